@@ -1,0 +1,166 @@
+package ndp
+
+import (
+	"math/rand/v2"
+	"slices"
+)
+
+// A Problem is an optimal-control problem: choose the controls stage by stage so that the sum of
+// the discounted running terms and the final term is greatest, or least.
+//
+// Fill one in with Go functions, or read one with package problemfile. The functions are called
+// from many goroutines at once, and must depend on their arguments alone.
+type Problem struct {
+	Name, Doc string
+	States    []State
+	Controls  []Control
+	Noise     []Noise
+
+	Stages   int     // 0 for an infinite horizon
+	Step     float64 // the duration of a stage; above 0 exactly when the model is an ODE
+	Discount float64 // per stage; 0 stands for 1
+	Minimize bool
+
+	ODE  func(at *Point, rates []float64) // the states' derivatives
+	Next func(at *Point, next []float64)  // or the states at the next stage
+
+	Running  func(at *Point) float64             // integrated over time with ODE, summed over stages with Next
+	Final    func(at *Point) float64             // paid after the last stage, or when Terminal holds; sees no U or W
+	Terminal func(at *Point) bool                // ends an episode; sees no U or W
+	Allowed  func(at *Point) bool                // whether U may be chosen in X; sees no W
+	Initial  func(at *Point, controls []float64) // the user's present policy; sees no U or W
+
+	Constraints []Constraint
+	Features    []Feature
+
+	// Source and Formulas are set by package problemfile. Formulas stand in for all the functions.
+	Source   *Source
+	Formulas *Formulas
+}
+
+// A Point is where a problem's function is evaluated. Its slices follow the order of the
+// problem's States, Controls and Noise, and hold only during the call.
+type Point struct {
+	X, U, W []float64
+	Stage   int     // from 0
+	Time    float64 // Stage·Step plus the time within the stage; with Next, the stage
+}
+
+// A Domain is the set that a state or control is taken from.
+type Domain struct {
+	Low, High float64   // for a discrete variable, Compile sets them from Values
+	Values    []float64 // when given, the variable is discrete and takes only these
+	Labels    []string  // when given, the text that each of Values stands for
+}
+
+// Discrete reports whether the variable takes only the listed values.
+func (d *Domain) Discrete() bool { return len(d.Values) > 0 }
+
+// Label returns the text that v stands for, if the variable's values are texts.
+func (d *Domain) Label(v float64) (string, bool) {
+	if len(d.Labels) > 0 {
+		if i := slices.Index(d.Values, v); i >= 0 {
+			return d.Labels[i], true
+		}
+	}
+	return "", false
+}
+
+// A State is one state variable. For a continuous one, Low and High bound where a run may start,
+// not where it may go; when they are equal, Compile sets both to Initial.
+type State struct {
+	Name, Unit string
+	Initial    float64
+	Domain
+}
+
+// A Control is constant within a stage.
+type Control struct {
+	Name, Unit string
+	Domain
+}
+
+// A Noise is a random input, independent of the others. It is either discrete, with Values and
+// Probabilities, or given by its inverse distribution function, such as distuv.Normal's Quantile.
+type Noise struct {
+	Name          string
+	PerEpisode    bool // drawn once per run and hidden from the policy, rather than once per stage
+	Values        []float64
+	Probabilities []float64
+	Inverse       func(p float64) float64
+}
+
+// Discrete reports whether the noise can be enumerated.
+func (n *Noise) Discrete() bool { return len(n.Values) > 0 }
+
+// Quantile maps p in (0, 1) to a value, so that a uniform p gives the noise's distribution.
+func (n *Noise) Quantile(p float64) float64 {
+	if !n.Discrete() {
+		return n.Inverse(p)
+	}
+	last := 0
+	for i, chance := range n.Probabilities {
+		if chance > 0 {
+			last = i
+			if p -= chance; p < 0 {
+				break
+			}
+		}
+	}
+	return n.Values[last]
+}
+
+// Sample draws one value.
+func (n *Noise) Sample(r *rand.Rand) float64 {
+	// Never 0 or 1, where a quantile may be infinite.
+	return n.Quantile((float64(r.Uint64()>>12) + 0.5) / (1 << 52))
+}
+
+// A Constraint holds when its slack is at least 0 at the end of every stage. Slack sees the
+// states and the time at the stage's end, and the stage's controls and noise.
+type Constraint struct {
+	Name  string
+	Slack func(at *Point) float64
+	Scale float64 // the size of the bound, such as 200 for V <= 200; 0 when it has none
+}
+
+// A Feature is a function of the states. When a problem has any, they are all that an
+// approximator or a parametric policy sees.
+type Feature struct {
+	Name  string
+	Value func(at *Point) float64
+}
+
+// A Source is all that package problemfile needs to make a problem again. Policies and
+// snapshots store it, as JSON.
+type Source struct {
+	File string   `json:"file"` // for messages only
+	Text string   `json:"text"`
+	Set  []string `json:"set,omitempty"` // overrides of parameters, each NAME=VALUE
+}
+
+// Sign is 1 when the objective is maximised and -1 when it is minimised. Rewards and final
+// terms are always in the problem's own sign.
+func (p *Problem) Sign() float64 {
+	if p.Minimize {
+		return -1
+	}
+	return 1
+}
+
+// Start returns the initial state.
+func (p *Problem) Start() []float64 {
+	x := make([]float64, len(p.States))
+	for i := range x {
+		x[i] = p.States[i].Initial
+	}
+	return x
+}
+
+// Finite reports whether every state, control and noise is discrete and the model is no ODE.
+func (p *Problem) Finite() bool {
+	return p.Step == 0 &&
+		!slices.ContainsFunc(p.States, func(s State) bool { return !s.Discrete() }) &&
+		!slices.ContainsFunc(p.Controls, func(c Control) bool { return !c.Discrete() }) &&
+		!slices.ContainsFunc(p.Noise, func(n Noise) bool { return !n.Discrete() })
+}
