@@ -1,0 +1,259 @@
+package gn
+
+import (
+	"gnrun/internal/diag"
+	"gnrun/internal/expr"
+)
+
+// Pos is a place in a net file. Nets built in Go leave it zero.
+type Pos = diag.Pos
+
+// An Expr is the text of an expression, and its position if it came from a file.
+// The zero Expr is absent, and selects the default.
+type Expr = expr.Source
+
+// E makes an expression.
+func E(text string) Expr { return Expr{Text: text} }
+
+// A Net is the definition of a generalized net. It mirrors a net file key for key, and zero
+// values are the file's defaults. Compile checks it.
+type Net struct {
+	Name, Doc   string
+	Params      []Param
+	Predicates  []Predicate
+	Clock       Clock
+	Stop        Expr
+	Report      []Assign
+	History     []History
+	Places      []Place // only those with attributes; see AllPlaces
+	Transitions []Transition
+	Tokens      []Entry
+	Pos         Pos
+}
+
+// A Param is a constant: Expr if that is given, and otherwise Value.
+type Param struct {
+	Name  string
+	Value Value
+	Expr  Expr
+	Pos   Pos
+}
+
+// A Predicate is a named condition. Without When it is a prose predicate, which a run
+// must bind or have answered.
+type Predicate struct {
+	Name, Means string
+	When        Expr
+	Source      string // its code in another tool, which could not be translated
+	Pos         Pos
+}
+
+// A Clock gives the first time, the length of a step and the last time.
+type Clock struct{ Start, Tick, Until Expr }
+
+// An Assign gives a name the value of an expression.
+type Assign struct {
+	Name string
+	Expr Expr
+	Pos  Pos
+}
+
+// A History says how much of a characteristic's past a token remembers:
+// the first value and the Last so many, or all if Last is absent.
+type History struct {
+	Name string
+	Last Expr
+	Pos  Pos
+}
+
+// A Place holds tokens, and gives them characteristics as they arrive.
+type Place struct {
+	Name, Doc string
+	Set       []Assign // the characteristic function Φ
+	Source    string   // a Φ from another tool, which could not be translated
+	Keep      []Ref    // nil keeps every characteristic, and an empty list none
+	Rename    string   // the name for tokens that a transition brings
+	Capacity  Expr
+	Priority  Expr
+	Delay     Expr
+	Merge     bool
+	Combine   []Combine // needs Merge
+	Sink      bool
+	Pos       Pos
+}
+
+// A Ref is a name, and where it was written.
+type Ref struct {
+	Name string
+	Pos  Pos
+}
+
+// Refs makes references to names.
+func Refs(names ...string) []Ref {
+	refs := make([]Ref, len(names))
+	for i, name := range names {
+		refs[i].Name = name
+	}
+	return refs
+}
+
+// A Combine says how a merging place unites the values of one characteristic.
+type Combine struct {
+	Name string
+	By   string // sum, min or max
+	Pos  Pos
+}
+
+// A Transition routes tokens from its inputs to its outputs.
+type Transition struct {
+	Name, Doc string
+	Matrix    []Row // the index matrix r, a row for each input
+	Outputs   []Ref // the columns; nil means in order of first mention
+	Type      Expr
+	Action    []Assign
+	Split     Split
+	Join      bool
+	JoinOn    Ref  // the characteristic that a group shares; needs Join
+	Batch     Expr // a number, or all
+	Active    *Window
+	Priority  Expr
+	Layout    Layout
+	Pos       Pos
+}
+
+// A Row is one input of a transition. Outputs without a cell are false.
+type Row struct {
+	From  string
+	Cells []Cell
+	Pos   Pos
+}
+
+// A Cell is the arc from an input to an output: its predicate, and its entry in the index matrix M.
+type Cell struct {
+	To       string
+	When     Expr // absent means true
+	Capacity Expr
+	Pos      Pos
+}
+
+// Split says which of its true outputs a token takes.
+type Split uint8
+
+// The file writes these as true, all and false.
+const (
+	SplitFree  Split = iota // every one that has room
+	SplitAll                // all of them, waiting until all have room
+	SplitFirst              // the first only
+)
+
+// A Window says when a transition is active: from At, For so long, and again Every so often.
+type Window struct{ At, For, Every Expr }
+
+// A Layout is a hint for figures, and means nothing to a run. Column counts from 1 at the left,
+// Row from 1 at the top, and 0 leaves the choice to the layout.
+type Layout struct{ Column, Row int }
+
+// An Entry brings tokens into the net.
+type Entry struct {
+	Place    Ref
+	Name     string
+	Priority Expr
+	Chars    []Field
+	Set      []Assign
+	At       Expr
+	Every    Expr
+	When     Expr
+	Count    Expr
+	From     *Table
+	Pos      Pos
+}
+
+// A Table gives one token for each row. A column named "at" is the time when the row is due.
+type Table struct {
+	File    string // as the net file names it
+	Columns []string
+	Rows    []TableRow
+}
+
+// A TableRow has a value for each column, or Absent where its cell is empty.
+type TableRow struct {
+	Values []Value
+	Pos    Pos
+}
+
+// Inputs returns the names of the input places, in row order.
+func (t *Transition) Inputs() []string {
+	names := make([]string, len(t.Matrix))
+	for i, row := range t.Matrix {
+		names[i] = row.From
+	}
+	return names
+}
+
+// Columns returns the names of the output places, in column order.
+func (t *Transition) Columns() []string {
+	var names []string
+	for _, ref := range t.columns() {
+		names = append(names, ref.Name)
+	}
+	return names
+}
+
+func (t *Transition) columns() []Ref {
+	if t.Outputs != nil {
+		return t.Outputs
+	}
+	var refs []Ref
+	seen := map[string]bool{}
+	for _, row := range t.Matrix {
+		for _, cell := range row.Cells {
+			if !seen[cell.To] {
+				seen[cell.To] = true
+				refs = append(refs, Ref{cell.To, cell.Pos})
+			}
+		}
+	}
+	return refs
+}
+
+// Predicate returns the text of the cell in the column to: "false" if there is none.
+func (r *Row) Predicate(to string) string {
+	for _, cell := range r.Cells {
+		switch {
+		case cell.To != to:
+		case cell.When.Given():
+			return cell.When.Text
+		default:
+			return "true"
+		}
+	}
+	return "false"
+}
+
+// AllPlaces returns every place with its attributes, in the order in which the transitions
+// name them, inputs before outputs. Results and markings list places in this order.
+func (n *Net) AllPlaces() []Place {
+	var places []Place
+	index := make(map[string]int, len(n.Transitions))
+	add := func(name string, pos Pos) {
+		if _, seen := index[name]; !seen {
+			index[name] = len(places)
+			places = append(places, Place{Name: name, Pos: pos})
+		}
+	}
+	places = make([]Place, 0, len(n.Transitions)+1)
+	for i := range n.Transitions {
+		for _, row := range n.Transitions[i].Matrix {
+			add(row.From, row.Pos)
+		}
+		for _, ref := range n.Transitions[i].columns() {
+			add(ref.Name, ref.Pos)
+		}
+	}
+	for _, p := range n.Places {
+		if i, ok := index[p.Name]; ok {
+			places[i] = p
+		}
+	}
+	return places
+}
