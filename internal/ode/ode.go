@@ -1,0 +1,218 @@
+// Package ode integrates one system of differential equations from many starts at once.
+//
+// A whole step of a method, with its error estimate and the choice of the next step size, is one
+// lane program, and every lane has its own step size. A lane that arrives is replaced by a waiting
+// one, so a hard lane holds up no other. Lanes start with an explicit Runge–Kutta method; one that
+// proves stiff goes on with a Rosenbrock method. Nothing passes between lanes, so a result does
+// not depend on what else is in the batch.
+package ode
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+	"sync"
+
+	"gnrun/internal/lanes"
+	"gnrun/internal/vec"
+)
+
+// A System is dx/dt = Rates, over a span of time.
+type System struct {
+	Graph  *lanes.Graph
+	States []lanes.Node // inputs of Graph
+	Params []lanes.Node // its other inputs, which stay as they are over the span
+	Rates  []lanes.Node
+	Span   float64
+	// Guards are formulas whose sign a step must not change unnoticed, for rates that are opaque.
+	Guards []lanes.Node
+}
+
+// A Solver is a compiled system. Goroutines may share it.
+type Solver struct {
+	System
+	invariants []lanes.Node // parts of the rates that are computed once per lane
+	layout     layout
+	begin      *lanes.Program
+	explicit   *lanes.Program
+	stiff      func() *lanes.Program
+}
+
+// Compile prepares a system for integration.
+func Compile(sys System) *Solver {
+	g := lanes.NewGraph()
+	s := &Solver{System: System{Graph: g, States: g.Inputs(len(sys.States)), Params: g.Inputs(len(sys.Params)), Span: sys.Span}}
+	copier := g.CopyFrom(sys.Graph).Bind(sys.States, s.States).Bind(sys.Params, s.Params).Regroup(sys.Rates, sys.States)
+	s.Rates = copier.Copy(sys.Rates...)
+	s.Guards = append(copier.Copy(sys.Guards...), g.Poles(s.Rates, s.States)...)
+	s.invariants = g.Invariants(slices.Concat(s.Rates, s.Guards), s.States)
+	s.layout = newLayout(len(s.States), len(s.invariants))
+	s.begin = s.compileBegin()
+	s.explicit = s.compileStep(tsitouras)
+	s.stiff = sync.OnceValue(func() *lanes.Program { return s.compileStep(rodas) })
+	return s
+}
+
+// An Integrator runs a solver for one goroutine.
+type Integrator struct {
+	*Solver
+	tolerance              float64
+	floors                 []float64
+	begin, explicit, stiff *lanes.Frame
+
+	job     job
+	waiting int // lanes of the begin frame that have not started: those before it have
+	begun   int // lanes that the begin frame holds
+	next    int // the first lane of the job that has not been in the begin frame
+
+	// Stiff lanes gather in the stiff frame, which runs whenever it is full.
+	explicitIDs, stiffIDs [vec.Width]int
+	stiffCount            int
+
+	// Steps counts the steps tried, by the explicit and the stiff method, over all lanes.
+	Steps [2]int
+}
+
+type job struct {
+	n       int
+	in, out [][]float64
+	valid   []bool
+}
+
+// NewIntegrator returns an integrator that keeps each step's error in state i within about
+// tolerance · (|xᵢ| + floors[i]).
+func (s *Solver) NewIntegrator(tolerance float64, floors []float64) *Integrator {
+	it := &Integrator{Solver: s, tolerance: tolerance, floors: floors, begin: s.begin.NewFrame()}
+	it.explicit = it.frame(s.explicit, 40*math.Pow(tolerance, -0.2))
+	return it
+}
+
+func (it *Integrator) frame(p *lanes.Program, mostSteps float64) *lanes.Frame {
+	f := p.NewFrame()
+	f.Fill(it.layout.settings+setStrictness, 1/(it.tolerance*it.tolerance))
+	f.Fill(it.layout.settings+setMostSteps, mostSteps)
+	f.Fill(it.layout.settings+setStiffSpan, stiffSpan*max(1, math.Pow(it.tolerance/1e-4, -0.2)))
+	for i, floor := range it.floors {
+		f.Fill(it.layout.settings+setFloors+i, floor*floor)
+	}
+	return f
+}
+
+// Advance integrates n lanes over the span. The columns of in are the states and then the
+// parameters; those of out are the states, and may be the same slices. A nil column of in is 0,
+// and one of out is dropped. valid is false for a lane that blew up, left the domain of the rates
+// or needed too many steps.
+func (it *Integrator) Advance(n int, in, out [][]float64, valid []bool) {
+	it.job = job{n, in, out, valid}
+	it.waiting, it.begun, it.next, it.stiffCount = 0, 0, 0, 0
+	f, ids := it.explicit, &it.explicitIDs
+	active := it.start(0, vec.Width)
+	for active > 0 {
+		it.Steps[0] += active
+		// From the top down, so that a lane that fills a gap has been dealt with.
+		for over := f.Run(active); over != 0; {
+			lane := bits.Len32(over) - 1
+			over &^= 1 << lane
+			if f.Regs[slotLeft][lane] == 0 {
+				it.finish(f, lane, ids[lane])
+			} else {
+				it.stiffen(lane)
+			}
+			if it.start(lane, 1) == 0 {
+				active--
+				it.move(f, lane, f, active)
+				ids[lane] = ids[active]
+			}
+		}
+	}
+	it.runStiff(0)
+}
+
+// start brings up to n waiting lanes into the explicit frame, from the given lane on.
+func (it *Integrator) start(lane, n int) int {
+	if it.waiting == it.begun && !it.beginBlock() {
+		return 0
+	}
+	n = min(n, it.begun-it.waiting)
+	if n == 1 {
+		it.move(it.explicit, lane, it.begin, it.waiting)
+	} else {
+		copy(it.explicit.Regs[:it.layout.settings], it.begin.Regs)
+	}
+	for i := range n {
+		it.explicitIDs[lane+i] = it.next - it.begun + it.waiting + i
+	}
+	it.waiting += n
+	return n
+}
+
+func (it *Integrator) beginBlock() bool {
+	n := min(vec.Width, it.job.n-it.next)
+	if n == 0 {
+		return false
+	}
+	for i, column := range it.job.in {
+		slot := it.layout.settings + i
+		if column == nil {
+			it.begin.Regs[slot] = vec.Reg{}
+		} else if it.begin.Reads(slot) {
+			copy(it.begin.Regs[slot][:n], column[it.next:it.next+n])
+		}
+	}
+	it.begin.Run(n)
+	it.waiting, it.begun, it.next = 0, n, it.next+n
+	return true
+}
+
+func (it *Integrator) move(to *lanes.Frame, toLane int, from *lanes.Frame, fromLane int) {
+	dst := to.Regs[slotLeft:it.layout.settings]
+	src := from.Regs[slotLeft:it.layout.settings][:len(dst)]
+	toLane, fromLane = toLane&(vec.Width-1), fromLane&(vec.Width-1)
+	for i := range dst {
+		dst[i][toLane] = src[i][fromLane]
+	}
+}
+
+func (it *Integrator) finish(f *lanes.Frame, lane, id int) {
+	lane &= vec.Width - 1
+	size := 0.0
+	states := f.Regs[slotStates:][:len(it.job.out)]
+	for i, column := range it.job.out {
+		if column != nil {
+			x := states[i][lane]
+			column[id] = x
+			size += x * x
+		}
+	}
+	it.job.valid[id] = size < Huge*Huge && f.Regs[slotLeft][lane] == 0
+}
+
+// Huge is the size from which a value counts as having blown up.
+const Huge = 1e100
+
+// stiffen hands a lane of the explicit frame over to the stiff method.
+func (it *Integrator) stiffen(lane int) {
+	if it.stiff == nil {
+		it.stiff = it.frame(it.Solver.stiff(), 200*math.Pow(it.tolerance, -0.25))
+	}
+	it.move(it.stiff, it.stiffCount, it.explicit, lane)
+	it.stiffIDs[it.stiffCount] = it.explicitIDs[lane]
+	it.stiffCount++
+	it.runStiff(vec.Width - 1)
+}
+
+// runStiff steps the stiff lanes until no more than keep are left.
+func (it *Integrator) runStiff(keep int) {
+	f, ids := it.stiff, &it.stiffIDs
+	for it.stiffCount > keep {
+		it.Steps[1] += it.stiffCount
+		for over := f.Run(it.stiffCount); over != 0; {
+			lane := bits.Len32(over) - 1
+			over &^= 1 << lane
+			it.finish(f, lane, ids[lane])
+			it.stiffCount--
+			it.move(f, lane, f, it.stiffCount)
+			ids[lane] = ids[it.stiffCount]
+		}
+	}
+}

@@ -1,0 +1,195 @@
+package ode
+
+import (
+	"math"
+	"slices"
+
+	"gnrun/internal/lanes"
+)
+
+type node = lanes.Node
+
+// What each lane carries from step to step. The states are followed by their rates, then by the
+// invariants.
+const (
+	slotOver   = iota // the lane has arrived, or this method has given it up
+	slotLeft          // time
+	slotSize          // of the next step
+	slotGrowth        // the most by which the size may grow after the next step
+	slotSteps         // tried so far
+	slotSigns         // of the guards, as bits
+	slotStates
+)
+
+// What all lanes share, after that.
+const (
+	setStrictness = iota // 1/tolerance²
+	setMostSteps
+	setStiffSpan
+	setFloors // squared, one per state
+)
+
+const (
+	safety     = 0.9
+	mostGrowth = 10
+	mostShrink = 0.1
+	// Below these shares of the span a lane is given up, and a guard's change of sign is believed.
+	leastSize    = 1e-14
+	crossingSize = 1e-11
+	// A lane is stiff when the time left is this many times the fastest time constant.
+	stiffSpan = 25
+)
+
+type layout struct{ rates, invariants, settings int }
+
+func newLayout(states, invariants int) layout {
+	return layout{slotStates + states, slotStates + 2*states, slotStates + 2*states + invariants}
+}
+
+// compileBegin returns the program that makes a lane's slots from the states and parameters,
+// which it takes in place of the settings.
+func (s *Solver) compileBegin() *lanes.Program {
+	g := lanes.NewGraph()
+	x, params := g.Inputs(len(s.States)), g.Inputs(len(s.Params))
+	at := g.CopyFrom(s.Graph).Bind(s.States, x).Bind(s.Params, params)
+	head := []node{slotLeft: g.Const(s.Span), slotSize: g.Const(s.Span), slotGrowth: g.Const(mostGrowth), slotSigns: signs(g, at.Copy(s.Guards...))}
+	var slots []lanes.Slot
+	for _, out := range slices.Concat(head, x, at.Copy(s.Rates...), at.Copy(s.invariants...)) {
+		slots = append(slots, lanes.Slot{Out: out})
+	}
+	for _, in := range slices.Concat(x, params) {
+		slots = append(slots, lanes.Slot{In: in, Out: in})
+	}
+	return g.Compile(slots)
+}
+
+func signs(g *lanes.Graph, guards []node) node {
+	sum := lanes.Zero
+	for i, guard := range guards {
+		sum = g.Add(sum, g.Scale(math.Ldexp(1, i%48), g.Less(guard, lanes.Zero)))
+	}
+	return g.Otherwise(sum, g.Const(-1))
+}
+
+// A trial is one step under construction.
+type trial struct {
+	*lanes.Graph
+	solver     *Solver
+	x, rates   []node // at the step's start
+	size       node
+	invariants []node
+	floors     []node // squared
+}
+
+// An outcome is what a method makes of a trial.
+type outcome struct {
+	x, rates []node // at the step's end
+	errors   []node
+	order    float64 // the power of the step size that the errors go with
+	// Two nearby points and the rates there show the fastest time constant; nil for a stiff method.
+	nearX, nearRates []node
+}
+
+func (t *trial) at(x []node) *lanes.Copier {
+	return t.CopyFrom(t.solver.Graph).Bind(t.solver.States, x).Bind(t.solver.invariants, t.invariants)
+}
+
+func (t *trial) ratesAt(x []node) []node { return t.at(x).Copy(t.solver.Rates...) }
+
+// combine returns, for each state, the weighted sum of the vectors. It adds up the weights of equal
+// nodes, so a state whose rate is steady costs almost nothing.
+func (t *trial) combine(weights []float64, vectors [][]node) []node {
+	sums := make([]node, len(t.x))
+	for i := range sums {
+		total := map[node]float64{}
+		for j, w := range weights {
+			total[vectors[j][i]] += w
+		}
+		for j := range weights {
+			if v := vectors[j][i]; math.Abs(total[v]) > 1e-14 {
+				sums[i] = t.Add(sums[i], t.Scale(total[v], v))
+				total[v] = 0
+			}
+		}
+	}
+	return sums
+}
+
+// along returns x + by·direction.
+func (t *trial) along(x []node, by node, direction []node) []node {
+	y := make([]node, len(x))
+	for i := range y {
+		y[i] = t.Add(x[i], t.Mul(by, direction[i]))
+	}
+	return y
+}
+
+// norm returns the weighted sum of squares.
+func (t *trial) norm(v, weights []node) node {
+	sum := lanes.Zero
+	for i := range v {
+		sum = t.Add(sum, t.Mul(t.Mul(v[i], v[i]), weights[i]))
+	}
+	return sum
+}
+
+// compileStep returns the program that tries one step of a method and chooses the next one's size.
+func (s *Solver) compileStep(method func(*trial) outcome) *lanes.Program {
+	g, l, n := lanes.NewGraph(), s.layout, len(s.States)
+	in := g.Inputs(l.settings + setFloors + n)
+	settings := in[l.settings:]
+	t := &trial{Graph: g, solver: s, x: in[slotStates:l.rates], rates: slices.Clone(in[l.rates:l.invariants]),
+		size: in[slotSize], invariants: in[l.invariants:l.settings], floors: settings[setFloors:]}
+	varies := s.Graph.Dependents(s.States...)
+	for i, rate := range s.Rates {
+		if !varies[rate] {
+			t.rates[i] = t.at(t.x).Copy(rate)[0]
+		}
+	}
+	o := method(t)
+
+	weights := make([]node, n)
+	for i := range weights {
+		weights[i] = g.Div(lanes.One, g.Add(g.Add(t.floors[i], g.Mul(t.x[i], t.x[i])), g.Mul(o.x[i], o.x[i])))
+	}
+	excess := g.Otherwise(g.Mul(t.norm(o.errors, weights), settings[setStrictness]), g.Const(math.Inf(1)))
+	factor := g.Scale(safety, g.Exp(g.Scale(-0.5/o.order, g.Log(excess))))
+	accepted := g.LessEq(excess, lanes.One)
+	out := slices.Clone(in)
+	if len(s.Guards) > 0 {
+		// Past a pole, as of S/(K + S) when S runs out, rates can look smooth again. The error
+		// estimate would not see that the step has jumped it.
+		after := signs(g, t.at(o.x).Copy(s.Guards...))
+		sound := g.Max(g.Equal(after, in[slotSigns]), g.Less(t.size, g.Const(crossingSize*s.Span)))
+		accepted = g.Mul(accepted, sound)
+		factor = g.Select(sound, factor, g.Min(g.Max(factor, g.Const(0.2)), g.Const(0.4)))
+		out[slotSigns] = g.Select(accepted, after, in[slotSigns])
+	}
+	size := g.Mul(t.size, g.Min(g.Max(factor, g.Const(mostShrink)), in[slotGrowth]))
+	left := g.Sub(in[slotLeft], g.Mul(accepted, t.size))
+	out[slotLeft] = left
+	// Equal steps to the end are safer than full ones and a remnant.
+	out[slotSize] = g.Div(left, g.Ceil(g.Div(g.Scale(0.97, left), size)))
+	out[slotGrowth] = g.Add(g.Scale(mostGrowth-1, accepted), lanes.One)
+	out[slotSteps] = g.Add(in[slotSteps], lanes.One)
+	over := g.Add(g.Less(out[slotSize], g.Const(leastSize*s.Span)), g.Less(settings[setMostSteps], out[slotSteps]))
+	if o.nearX != nil {
+		minus := g.Const(-1)
+		speed := g.Div(t.norm(t.along(o.rates, minus, o.nearRates), weights), t.norm(t.along(o.x, minus, o.nearX), weights))
+		// Stiff: the step is near the limit of stability, and many more such steps lie ahead.
+		reach := g.Min(g.Scale(0.5, t.size), g.Div(left, settings[setStiffSpan]))
+		over = g.Add(over, g.Otherwise(g.Less(lanes.One, g.Mul(speed, g.Mul(reach, reach))), lanes.Zero))
+	}
+	out[slotOver] = over // a lane that has arrived has 0/0 for a size, and NaN counts as true
+	for i, rate := range s.Rates {
+		out[slotStates+i] = g.Select(accepted, o.x[i], t.x[i])
+		if varies[rate] && o.rates != nil {
+			out[l.rates+i] = g.Select(accepted, o.rates[i], t.rates[i])
+		}
+	}
+	slots := make([]lanes.Slot, len(in))
+	for i := range slots {
+		slots[i] = lanes.Slot{In: in[i], Out: out[i]}
+	}
+	return g.Compile(slots)
+}
