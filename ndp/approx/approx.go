@@ -86,11 +86,13 @@ type named[T any] struct {
 }
 
 var approximators = []named[Approximator]{
+	{"network", Network{}},
 	{"linear", Linear{}},
 	{"quadratic", Linear{Quadratic: true}},
 }
 
 var extrapolations = []named[Extrapolation]{
+	{"density", Density{}},
 	{"hull", Hull{}},
 }
 

@@ -14,14 +14,16 @@ type saved interface {
 // LoadModel reads a model that encoding/json wrote.
 func LoadModel(data []byte) (Model, error) {
 	return load[Model]("approximator", data, map[string]saved{
-		"linear": new(polynomial),
+		"linear":  new(polynomial),
+		"network": new(network),
 	})
 }
 
 // LoadGuard reads a guard that encoding/json wrote.
 func LoadGuard(data []byte) (Guard, error) {
 	return load[Guard]("guard", data, map[string]saved{
-		"hull": new(ellipsoid),
+		"hull":    new(ellipsoid),
+		"density": new(density),
 	})
 }
 

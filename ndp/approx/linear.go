@@ -1,12 +1,5 @@
 package approx
 
-import (
-	"errors"
-
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
-)
-
 // Linear is least squares on a constant and the inputs, taken as features.
 type Linear struct {
 	Quadratic bool // add the product of each pair of inputs, squares included
@@ -18,63 +11,41 @@ func (l Linear) Fit(s Samples, o Options) (Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	weights, err := leastSquares(d.monomials(l.Quadratic), d.y, d.w, 1e-10*orOne(o.Smoothing))
+	p := &polynomial{Kind: "linear", scales: d.scales, Quadratic: l.Quadratic}
+	p.Weights, err = d.leastSquares(p.terms(), 1e-10*orOne(o.Smoothing), func(features []float64, i int) {
+		z := row(append(features[:0], 1), d.z, i)[1:]
+		if l.Quadratic {
+			products := features[:1+len(z)]
+			for j, a := range z {
+				for _, b := range z[:j+1] {
+					products = append(products, a*b)
+				}
+			}
+		}
+	})
 	if err != nil {
 		return nil, err
 	}
-	return fitted[Model](&polynomial{"linear", d.scales, l.Quadratic, weights})
-}
-
-// monomials returns the columns 1, z₁, z₂, … and then z₁z₁, z₂z₁, z₂z₂, ….
-func (d *standard) monomials(quadratic bool) [][]float64 {
-	ones := make([]float64, len(d.y))
-	floats.AddConst(1, ones)
-	columns := append([][]float64{ones}, d.z...)
-	if quadratic {
-		for j, a := range d.z {
-			for _, b := range d.z[:j+1] {
-				columns = append(columns, floats.MulTo(make([]float64, len(a)), a, b))
-			}
-		}
-	}
-	return columns
-}
-
-// leastSquares minimises the weighted mean squared error of a sum of columns,
-// plus ridge times the squared coefficients.
-func leastSquares(columns [][]float64, y, w []float64, ridge float64) ([]float64, error) {
-	p, n := len(columns), len(y)
-	gram, moments := mat.NewSymDense(p, nil), mat.NewVecDense(p, nil)
-	weighted := make([]float64, n)
-	for a, column := range columns {
-		floats.MulTo(weighted, column, w)
-		moments.SetVec(a, floats.Dot(weighted, y))
-		for b := a; b < p; b++ {
-			gram.SetSym(a, b, floats.Dot(weighted, columns[b]))
-		}
-		gram.SetSym(a, a, gram.At(a, a)*(1+1e-13)+ridge*float64(n))
-	}
-	var factor mat.Cholesky
-	if !factor.Factorize(gram) || factor.SolveVecTo(moments, moments) != nil {
-		return nil, errors.New("the least-squares problem is singular")
-	}
-	return moments.RawVector().Data, nil
+	return fitted[Model](p)
 }
 
 type polynomial struct {
 	Kind string `json:"kind"`
 	scales
 	Quadratic bool      `json:"quadratic"`
-	Weights   []float64 `json:"weights"` // in the order of monomials
+	Weights   []float64 `json:"weights"` // of 1, z₁, z₂, …, then z₁z₁, z₂z₁, z₂z₂, …
+}
+
+func (p *polynomial) terms() int {
+	d := len(p.In)
+	if p.Quadratic {
+		return (d + 1) * (d + 2) / 2
+	}
+	return d + 1
 }
 
 func (p *polynomial) prepare() bool {
-	d := len(p.In)
-	terms := 1 + d
-	if p.Quadratic {
-		terms += d * (d + 1) / 2
-	}
-	return p.valid() && len(p.Weights) == terms && finite(p.Weights...)
+	return p.valid() && len(p.Weights) == p.terms() && finite(p.Weights...)
 }
 
 func (p *polynomial) Predict(dst []float64, x [][]float64) {
