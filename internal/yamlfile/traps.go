@@ -1,0 +1,214 @@
+package yamlfile
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v4"
+
+	"gnrun/internal/diag"
+	"gnrun/internal/expr"
+)
+
+var (
+	tightColon = regexp.MustCompile(`^[\pL_][\pL\pN_]*:[^\s/\\]`)
+	integer    = regexp.MustCompile(`^[-+−]?\d+$`)
+	fraction   = regexp.MustCompile(`^\d+([eE][-+]?\d+)?(;|$)`)
+	hashNumber = regexp.MustCompile(`^#\d`)
+)
+
+// strayKey reports the key at index i of a {…} mapping, which has no value. Nearly always it is
+// the rest of the value before it, which YAML ended at a comma.
+func (r *Reader) strayKey(n *Node, i int) {
+	key := n.Content[i]
+	if key.Kind == broken {
+		return
+	}
+	before := key
+	if i > 0 {
+		before = n.Content[i-1]
+	}
+	switch {
+	case isPlain(key) && tightColon.MatchString(key.Value):
+		r.Errorf(key, "%q has no value", key.Value).Remedy("put a space after the colon")
+	case i == 0 || !isPlain(before) || isEmpty(before) || !isPlain(key):
+		r.Errorf(key, "%q has no value", key.Value).Remedy("write name: value")
+	case isDecimalComma(before, key):
+		r.Errorf(before, "YAML ends this number at the comma").Remedy("write %s.%s, with a decimal point", before.Value, key.Value)
+		before.Kind = broken
+	default:
+		whole := before.Value
+		for ; i < len(n.Content) && isEmpty(n.Content[i+1]); i += 2 {
+			whole += ", " + n.Content[i].Value
+			n.Content[i].Kind = broken
+		}
+		r.Errorf(before, "inside {…}, YAML ends this value at the comma").Remedy("put quotes round it: %q", whole)
+		before.Kind = broken
+	}
+	key.Kind = broken
+}
+
+// rejoin reports the items of a […] list that YAML split inside round brackets, and makes each one item again.
+func (r *Reader) rejoin(items []*Node) []*Node {
+	open := func(n *Node) int {
+		if !isPlain(n) {
+			return 0
+		}
+		return strings.Count(n.Value, "(") - strings.Count(n.Value, ")")
+	}
+	if !slices.ContainsFunc(items, func(n *Node) bool { return open(n) < 0 }) {
+		return items
+	}
+	var joined []*Node
+	for i := 0; i < len(items); i++ {
+		first := *items[i]
+		parts := []string{first.Value}
+		for depth := open(&first); depth > 0 && i+1 < len(items); depth += open(items[i]) {
+			i++
+			parts = append(parts, items[i].Value)
+		}
+		if len(parts) > 1 {
+			r.Errorf(&first, "inside […], YAML ends this item at the comma").Remedy("put quotes round it: %q", strings.Join(parts, ", "))
+			first.Kind = broken
+		}
+		joined = append(joined, &first)
+	}
+	return joined
+}
+
+// touches reports whether only a comma stands between two items.
+func touches(a, b *Node) bool {
+	return a.Line == b.Line && a.Column+utf8.RuneCountInString(a.Value)+1 == b.Column
+}
+
+func isDecimalComma(a, b *Node) bool {
+	return isPlain(a) && isPlain(b) && touches(a, b) && integer.MatchString(a.Value) && fraction.MatchString(b.Value)
+}
+
+// decimalCommas reports a list such as [0,5, 1,5] or [0,5; 1,5], whose commas are of two kinds.
+func (r *Reader) decimalCommas(n *Node) {
+	suspect, spaced := -1, false
+	for i := 1; i < len(n.Content); i++ {
+		a, b := n.Content[i-1], n.Content[i]
+		switch {
+		case !touches(a, b):
+			spaced = spaced || a.Line == b.Line && isPlain(a)
+		case !isDecimalComma(a, b) || i > 1 && touches(n.Content[i-2], a):
+			return
+		case strings.Contains(b.Value, ";"):
+			suspect, spaced, i = i, true, len(n.Content)
+		case suspect < 0:
+			suspect = i
+		}
+	}
+	if suspect > 0 && spaced {
+		a, b := n.Content[suspect-1], n.Content[suspect]
+		digits, _, _ := strings.Cut(b.Value, ";")
+		r.Errorf(a, "%s,%s may be one number or two", a.Value, digits).Remedy("write %s.%s for one, and %[1]s, %[2]s for two", a.Value, digits)
+	}
+}
+
+// cutAtHash reports text such as `order #5`, of which YAML keeps only the start.
+func (r *Reader) cutAtHash(n *Node) {
+	if isPlain(n) && hashNumber.MatchString(n.LineComment) {
+		r.Errorf(n, "YAML takes %q as a comment", n.LineComment).Remedy(`put "quotes" round the text, or a space after the # of a comment`)
+	}
+}
+
+// curlyQuoted returns what is inside a scalar that a word processor put in quotes.
+func curlyQuoted(n *Node) (inner string, ok bool) {
+	if !isPlain(n) || n.Value == "" || n.Value[0] < utf8.RuneSelf {
+		return "", false
+	}
+	for _, pair := range [][2]string{{"“", "”"}, {"‘", "’"}, {"„", "“"}, {"”", "”"}} {
+		rest, opens := strings.CutPrefix(n.Value, pair[0])
+		if inner, after, closes := strings.Cut(rest, pair[1]); opens && closes && after == "" {
+			return inner, true
+		}
+	}
+	return "", false
+}
+
+// droppedQuotes looks at a formula in YAML's quotes. 'idle' is text in an expression, but YAML leaves the name idle.
+func (r *Reader) droppedQuotes(n *Node) {
+	// Programs that write YAML put quotes round these words, for readers of YAML 1.1.
+	protected := slices.Contains([]string{"y", "n", "yes", "no", "on", "off"}, Word(n))
+	if n.Style == yaml.SingleQuotedStyle && expr.Quote(n.Value) == n.Value && !protected {
+		r.Errorf(n, "YAML drops these quotes, which leaves the name %s", n.Value).Under("'"+n.Value+"'").
+			Remedy(`for text write "'%s'", and for the name %[1]s`, n.Value)
+	} else if !strings.ContainsAny(n.Value, `'"()[]+*<>=`) {
+		r.quoted = append(r.quoted, n)
+	}
+}
+
+// explainQuotes gives the remedy to an error inside a formula that was probably meant as text.
+func (r *Reader) explainQuotes(d *diag.Diagnostic) {
+	for _, n := range r.quoted {
+		at := int(d.Pos.Col) - n.Column
+		if d.Pos.File == r.file && int(d.Pos.Line) == n.Line && at >= 0 && at <= utf8.RuneCountInString(n.Value)+1 {
+			if !strings.HasPrefix(d.Hint, "did you mean") {
+				d.Remedy(`YAML drops the outer quotes; for text write "'%s'"`, n.Value)
+			}
+			return
+		}
+	}
+}
+
+const quoteIt = `put "quotes" round the whole value`
+
+// syntaxHints gives the remedy for the library's messages. The first that fits wins.
+var syntaxHints = []struct {
+	message string
+	line    *regexp.Regexp // nil fits any
+	hint    string
+}{
+	{"max depth", nil, "nest the values less deeply"},
+	{"tab", nil, "indent with spaces only"},
+	{"indentation style", nil, "this file mixes tabs and spaces; indent with spaces only"},
+	{"anchor", nil, "a leading * is YAML's alias; " + quoteIt},
+	{"alias", nil, "a leading * is YAML's alias; " + quoteIt},
+	{"tag", nil, "a leading ! is YAML's tag; write not, or " + quoteIt},
+	{"escape", nil, `inside "double quotes", write each backslash twice`},
+	{"hexadecimal", nil, `inside "double quotes", write each backslash twice`},
+	{"quoted scalar", nil, "close the quotes that open here"},
+	{"block scalar", nil, "a leading > or | starts a block of text on the next line; " + quoteIt},
+	{"control characters", nil, "delete the invisible character"},
+	{"", regexp.MustCompile(`^[ \t]*\t`), "indent with spaces only, not tabs"},
+	{"", regexp.MustCompile(`^\s*[–−•]\s`), "start an item of a list with a plain -"},
+	{"", regexp.MustCompile(`[“”‘’„]`), `curly quotes do not quote in YAML; type straight ones: "…"`},
+	{"cannot start any token", nil, "YAML reserves this character at the start of a value; " + quoteIt},
+	{"", regexp.MustCompile(`^\s*(- )?[\pL_][\pL\pN_]*:[^\s/\\]`), "put a space after the colon"},
+	{"mapping values", regexp.MustCompile(`:\s.*:(\s|$)`), "a colon and a space start a key; " + quoteIt},
+	{"sequence entries", regexp.MustCompile(`:\s+-\s`), "a dash and a space start a list; " + quoteIt},
+	{"flow", regexp.MustCompile(`[\pL\pN)]\[|\?`), "inside {…} and […], a value cannot hold a bracket or ?; " + quoteIt},
+	{"", regexp.MustCompile(`[:,\[]\s*('[^']*'|"[^"]*")\s*[^\s,:\]}#]|:\s+\[.*\]\s*[^\s,\]}#]`), "YAML ends a value at its closing quote or bracket; " + quoteIt},
+	{"flow", nil, "close the bracket, put commas between entries, and put \"quotes\" round a value with a colon"},
+	{"expected ':'", nil, "write key: value, with a space after the colon"},
+	{"", nil, "line this key up with those beside it, and check the colon of the line above"},
+}
+
+func (r *Reader) syntaxFault(err error) *diag.Diagnostic {
+	e, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok {
+		return diag.Errorf(r.Pos(nil), "this is not valid YAML: %v", err)
+	}
+	mark, said := e.Mark, e.ContextMsg+": "+e.Message
+	// What was left open is found only later, often at the end of the file.
+	if e.ContextMark.Line > 0 && e.ContextMark.Line < mark.Line && !strings.Contains(e.ContextMsg, "block") && !strings.Contains(e.ContextMsg, "plain") &&
+		(!strings.Contains(e.ContextMsg, "flow") || mark.Line-e.ContextMark.Line == 1 || r.file.At(mark.Line, 0).Text() == "") {
+		mark = e.ContextMark
+	}
+	d := diag.Errorf(r.file.At(mark.Line, mark.Column), "this is not valid YAML: %s", e.Message)
+	line := d.Pos.Text()
+	line = line[:min(len(line), 1000)]
+	for _, h := range syntaxHints {
+		if strings.Contains(said, h.message) && (h.line == nil || h.line.MatchString(line)) {
+			d.Hint = h.hint
+			break
+		}
+	}
+	return d
+}

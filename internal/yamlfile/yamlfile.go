@@ -1,0 +1,229 @@
+// Package yamlfile reads the YAML of net files and problem files, keeping every position.
+//
+// A Reader's methods take a Node, which may be nil for an absent key, and return what they can.
+// They note each fault in Reader.Faults instead of stopping, so that a file gets all its errors at
+// once. Wherever YAML would silently read something other than what was meant, that is a fault.
+package yamlfile
+
+import (
+	"errors"
+	"io"
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+	"go.yaml.in/yaml/v4/plugin/loaderlimits"
+	"go.yaml.in/yaml/v4/plugin/tabindent"
+
+	"gnrun/internal/diag"
+	"gnrun/internal/infile"
+)
+
+// Limits on a file, beside infile.MaxBytes.
+const (
+	MaxNesting = 100
+	MaxEntries = 5_000_000 // keys and list items
+	MaxAliased = 1_000_000 // values that aliases may add
+)
+
+// A Node is a scalar, list or mapping. Aliases are already replaced by what they name.
+type Node = yaml.Node
+
+// broken is the Kind of a node whose fault has been reported.
+const broken yaml.Kind = 0
+
+// A Reader holds one parsed file and the faults found in it so far.
+type Reader struct {
+	Root   *Node
+	Faults diag.List
+
+	file   *diag.File
+	void   *diag.File // where stand-ins for faulty values are, so that Merge can drop their errors
+	quoted []*Node    // formulas that may have been meant as text
+}
+
+// Parse reads one YAML or JSON document. It fails only if nothing can be read.
+func Parse(name string, data []byte) (*Reader, error) {
+	text, err := infile.Text(name, data)
+	if err != nil {
+		return nil, diag.List{diagnostic(err)}
+	}
+	text = tidy(text)
+	r := &Reader{file: diag.NewFile(name, text), void: diag.NewFile(name, "")}
+	if fault := r.parse(text); fault != nil {
+		return nil, diag.List{fault}
+	}
+	return r, nil
+}
+
+func diagnostic(err error) *diag.Diagnostic {
+	var l diag.List
+	l.Add(err)
+	return l[0]
+}
+
+var (
+	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	// Text from a PDF or a web page has no-break spaces where YAML needs plain ones.
+	layoutSpace = regexp.MustCompile(`(?m)(^|[-:,\[{])[ \x{a0}\x{2007}\x{202f}]+|[ \x{a0}\x{2007}\x{202f}]+($|#)`)
+	plainSpace  = strings.NewReplacer("\u00a0", " ", "\u2007", " ", "\u202f", " ")
+)
+
+// tidy keeps every character at its line and column.
+func tidy(text string) string {
+	if strings.Contains(text, "\r") {
+		text = lineEnds.Replace(text)
+	}
+	if strings.Contains(text, "\u00a0") || strings.Contains(text, "\u2007") || strings.Contains(text, "\u202f") {
+		text = layoutSpace.ReplaceAllStringFunc(text, plainSpace.Replace)
+	}
+	return text
+}
+
+func (r *Reader) parse(text string) *diag.Diagnostic {
+	whole := r.file.At(0, 0)
+	// Each entry costs a few hundred bytes once parsed, so they are counted first, by their punctuation.
+	entries := 0
+	for _, mark := range []string{",", ":", "[", "- ", "-\n", "? ", "?\n"} {
+		entries += strings.Count(text, mark)
+	}
+	if entries > MaxEntries {
+		return diag.Errorf(whole, "the file has more than %d keys and items", MaxEntries).Remedy("put long lists of tokens in a CSV file")
+	}
+	loader, err := yaml.NewLoader(strings.NewReader(text),
+		yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthValue(MaxNesting)), tabindent.New()))
+	if err != nil {
+		return diagnostic(err)
+	}
+	for {
+		var doc Node
+		switch err := loader.Load(&doc); {
+		case errors.Is(err, io.EOF) && r.Root == nil:
+			return diag.Errorf(whole, "the file is empty")
+		case errors.Is(err, io.EOF):
+			_, fault := (&expansion{r: r, anchors: map[*Node]extent{}}).visit(r.Root, 1)
+			return fault
+		case err != nil:
+			return r.syntaxFault(err)
+		case isEmpty(doc.Content[0]) && !r.tagged(doc.Content[0]):
+		case r.Root != nil:
+			return diag.Errorf(r.Pos(&doc), "a second document starts here").Remedy("remove the ---, or give each document its own file")
+		default:
+			r.Root = doc.Content[0]
+		}
+	}
+}
+
+// An expansion replaces aliases by what they name, within the limits, and reports tags.
+type expansion struct {
+	r       *Reader
+	anchors map[*Node]extent
+	added   int
+}
+
+// An extent is the size of a node with its aliases expanded. Long text counts as several values.
+type extent struct{ values, depth int }
+
+func (e *expansion) visit(n *Node, depth int) (extent, *diag.Diagnostic) {
+	size := extent{1 + len(n.Value)/16, 1}
+	if n.Kind == yaml.AliasNode {
+		var finished bool
+		if size, finished = e.anchors[n.Alias]; !finished {
+			return size, diag.Errorf(e.r.Pos(n), "the alias *%s is inside the value that it names", n.Value)
+		}
+		if e.added += size.values; e.added > MaxAliased {
+			return size, diag.Errorf(e.r.Pos(n), "aliases add more than %d values to the file", MaxAliased)
+		}
+	}
+	if depth+size.depth-1 > MaxNesting {
+		return size, diag.Errorf(e.r.Pos(n), "values are nested more than %d deep", MaxNesting)
+	}
+	for i, child := range n.Content {
+		inner, fault := e.visit(child, depth+1)
+		if fault != nil {
+			return size, fault
+		}
+		size = extent{size.values + inner.values, max(size.depth, inner.depth+1)}
+		if child.Kind == yaml.AliasNode {
+			n.Content[i] = child.Alias
+		}
+	}
+	if e.r.tagged(n) {
+		e.r.Errorf(n, "YAML takes a leading ! as a tag, and drops it").Remedy(`write not instead of !, or put "quotes" round the whole value`).Width = 1
+		n.Kind = broken
+	}
+	if n.Anchor != "" {
+		e.anchors[n] = size
+	}
+	return size, nil
+}
+
+// tagged reports whether n has a tag other than !!str, which only says that it is text.
+func (r *Reader) tagged(n *Node) bool {
+	return n.Tag == "!" || n.Style&yaml.TaggedStyle != 0 && n.Tag != "!!str"
+}
+
+// Pos returns where n starts. A nil Node stands for the whole file.
+func (r *Reader) Pos(n *Node) diag.Pos {
+	if n == nil {
+		return r.file.At(0, 0)
+	}
+	return r.file.At(n.Line, n.Column)
+}
+
+// Errorf notes a fault at n, unless n has one already.
+func (r *Reader) Errorf(n *Node, format string, args ...any) *diag.Diagnostic {
+	d := diag.Errorf(r.Pos(n), format, args...)
+	if n == nil || n.Kind != broken {
+		r.Faults = append(r.Faults, d)
+	}
+	if isPlain(n) {
+		d.Under(n.Value)
+	}
+	return d
+}
+
+// Void is a position for a stand-in. Merge drops the diagnostics that lie there.
+func (r *Reader) Void() diag.Pos { return r.void.At(1, 1) }
+
+// Merge returns the file's faults together with err, the faults of meaning found in what was
+// read, leaving out those that only follow from a fault of form. It is nil if there is no fault.
+func (r *Reader) Merge(err error) error {
+	var later diag.List
+	later.Add(err)
+	all := append(diag.List{}, r.Faults...)
+	reported := map[diag.Pos]bool{}
+	for _, d := range all {
+		reported[d.Pos] = true
+	}
+	for i, d := range later {
+		if d.Pos.File == r.void || d.Pos.Line > 0 && reported[d.Pos] {
+			continue
+		}
+		if i < diag.MaxShown {
+			r.explainQuotes(d)
+		}
+		all = append(all, d)
+	}
+	return all.Err()
+}
+
+// IsMap reports whether n is a mapping.
+func IsMap(n *Node) bool { return n != nil && n.Kind == yaml.MappingNode }
+
+// IsList reports whether n is a list.
+func IsList(n *Node) bool { return n != nil && n.Kind == yaml.SequenceNode }
+
+// Word returns a scalar in lower case, for comparing with keywords such as none, and "" for any other node.
+func Word(n *Node) string {
+	if !isScalar(n) {
+		return ""
+	}
+	return strings.ToLower(strings.TrimSpace(n.Value))
+}
+
+func isScalar(n *Node) bool { return n != nil && n.Kind == yaml.ScalarNode }
+func isPlain(n *Node) bool  { return isScalar(n) && n.Style == 0 }
+func isNull(n *Node) bool   { return isPlain(n) && n.Tag == "!!null" }
+func isEmpty(n *Node) bool  { return isPlain(n) && n.Value == "" }
+func isFlow(n *Node) bool   { return n.Style&yaml.FlowStyle != 0 }
