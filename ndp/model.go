@@ -1,61 +1,135 @@
 package ndp
 
-// Formulas are a problem's functions as expressions.
-type Formulas struct{}
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"gnrun/internal/lanes"
+	"gnrun/internal/ode"
+)
+
+// huge is the size from which a value counts as having blown up.
+const huge = ode.Huge
 
 // A Model is a checked and compiled problem. It never changes, so goroutines may share it.
 type Model struct {
 	Problem // a copy, with its defaults filled in
 
 	HasTerminal, HasAllowed, HasInitial bool
+
+	formulas *Formulas
+	next     *function // next states and reward, if the model is no ODE
+	solver   *ode.Solver
+	floors   []float64 // for each of the solver's states, the size below which it counts as small
+
+	slacks, final, terminal, allowed, features, initial *function
+
+	factors func() ([]*factor, error)
 }
 
 // Compile checks a problem and prepares it for evaluation.
-func Compile(p *Problem) (*Model, error) { return &Model{Problem: *p}, nil }
-
-// Tolerances for NewStepper: the relative error allowed in one step of the integrator.
-const (
-	Fast     = 1e-4 // for searching
-	Accurate = 1e-9 // for scoring
-)
-
-// A Stepper evaluates a model over many lanes at once, for one goroutine. A lane's results depend
-// on that lane's inputs alone. Lanes are worked 32 at a time, so batches should be long.
-type Stepper struct{}
-
-// NewStepper returns a stepper that integrates to the given tolerance.
-func (m *Model) NewStepper(tolerance float64) *Stepper { return &Stepper{} }
-
-// Step takes the lanes of b through one stage.
-func (s *Stepper) Step(b *Batch) {}
-
-// Final sets out to the final term of len(out) states reached at the start of the given stage.
-func (s *Stepper) Final(stage int, x Columns, out []float64) {}
-
-// Terminal reports whether each of len(out) states ends an episode.
-func (s *Stepper) Terminal(stage int, x Columns, out []bool) {}
-
-// Allowed reports whether the controls may be chosen in each of len(out) states.
-func (s *Stepper) Allowed(stage int, x, u Columns, out []bool) {}
-
-// Features sets the first n lanes of out to the problem's features, or to the states if it has none.
-func (s *Stepper) Features(n int, x, out Columns) {}
-
-// Initial sets the first n lanes of u to the user's present policy, kept within the controls' domains.
-func (s *Stepper) Initial(n, stage int, x, u Columns) {}
-
-// Outcomes is the exact result of one stage from one state under one choice of controls.
-type Outcomes struct {
-	Next        Columns   // the distinct next states
-	Probability []float64 // of each; its length is their number
-	Reward      float64   // the expected running term
-	Slack       []float64 // each constraint's least slack over the outcomes
-	Valid       bool      // false if the model has no value for some outcome
+func Compile(p *Problem) (*Model, error) {
+	m := &Model{Problem: *p, formulas: p.Formulas}
+	m.fillDefaults()
+	if err := m.check(); err != nil {
+		return nil, fmt.Errorf("problem %q: %w", p.Name, err)
+	}
+	if m.formulas == nil {
+		m.formulas = formulasOf(&m.Problem)
+	}
+	f := m.formulas
+	m.HasTerminal, m.HasAllowed, m.HasInitial = f.Terminal != lanes.Zero, f.Allowed != lanes.One, len(f.Initial) > 0
+	m.slacks = f.compile(m.duration(), 1, f.Slacks...)
+	m.final, m.terminal, m.allowed = m.compile(f.Final), m.compile(f.Terminal), m.compile(f.Allowed)
+	m.features, m.initial = m.compile(f.Features...), m.compile(f.Initial...)
+	m.factors = sync.OnceValues(m.factorise)
+	if m.Step == 0 {
+		m.next = m.compile(append(slices.Clone(f.Dynamics), f.Running)...)
+	} else {
+		m.solver = ode.Compile(m.system())
+		m.findFloors()
+	}
+	return m, nil
 }
 
-// Enumerate calls visit for each lane of b in order, with the outcomes over all values of the
-// noise. It reads N, Stage, X and U. The outcomes hold only during the call.
-func (s *Stepper) Enumerate(b *Batch, visit func(lane int, o *Outcomes)) error { return nil }
+// duration is the time that a stage takes.
+func (m *Model) duration() float64 {
+	if m.Step == 0 {
+		return 1
+	}
+	return m.Step
+}
 
-// Branching is the number of evaluations that Enumerate makes per lane; +Inf if some noise is continuous.
-func (m *Model) Branching() float64 { return 1 }
+func (m *Model) compile(results ...lanes.Node) *function {
+	return m.formulas.compile(m.duration(), 0, results...)
+}
+
+func (m *Model) fillDefaults() {
+	if m.Discount == 0 {
+		m.Discount = 1
+	}
+	m.States, m.Controls = slices.Clone(m.States), slices.Clone(m.Controls)
+	for i := range m.States {
+		s := &m.States[i]
+		if s.Discrete() {
+			s.Low, s.High = slices.Min(s.Values), slices.Max(s.Values)
+		} else if s.Low == s.High {
+			s.Low, s.High = s.Initial, s.Initial
+		}
+	}
+	for i := range m.Controls {
+		if c := &m.Controls[i]; c.Discrete() {
+			c.Low, c.High = slices.Min(c.Values), slices.Max(c.Values)
+		}
+	}
+}
+
+// check finds what a Go program can get wrong. A file has had these checks, with positions.
+func (p *Problem) check() error {
+	var errs []error
+	require := func(ok bool, format string, args ...any) {
+		if !ok {
+			errs = append(errs, fmt.Errorf(format, args...))
+		}
+	}
+	domain := func(name string, d *Domain) {
+		require(math.Abs(d.Low) < huge && math.Abs(d.High) < huge && d.Low <= d.High, "%s has the range %v to %v; want finite bounds, the lower first", name, d.Low, d.High)
+		require(len(d.Labels) == 0 || len(d.Labels) == len(d.Values), "%s has %d Labels for %d Values", name, len(d.Labels), len(d.Values))
+	}
+	require(len(p.States) > 0, "it has no States")
+	require(p.Stages >= 0, "Stages is %d; want a positive number, or 0 for an infinite horizon", p.Stages)
+	require(p.Discount > 0 && p.Discount <= 1, "Discount is %v; want a number above 0 and at most 1", p.Discount)
+	require(p.Step >= 0 && p.Step < huge, "Step is %v; want the duration of a stage", p.Step)
+	if p.Formulas == nil {
+		require((p.ODE == nil) != (p.Next == nil), "it needs exactly one of ODE and Next")
+		require((p.ODE != nil) == (p.Step > 0), "Step, the duration of a stage, must be above 0 with ODE and 0 with Next")
+		require(!slices.ContainsFunc(p.Constraints, func(c Constraint) bool { return c.Slack == nil }), "a constraint has no Slack function")
+		require(!slices.ContainsFunc(p.Features, func(f Feature) bool { return f.Value == nil }), "a feature has no Value function")
+	} else {
+		f := p.Formulas
+		require(len(f.X) == len(p.States) && len(f.U) == len(p.Controls) && len(f.W) == len(p.Noise) &&
+			len(f.Slacks) == len(p.Constraints) && len(f.Features) == len(p.Features), "its variables or constraints are no longer those of its file")
+	}
+	for _, s := range p.States {
+		domain(s.Name, &s.Domain)
+		require(math.Abs(s.Initial) < huge, "%s starts at %v", s.Name, s.Initial)
+		require(!s.Discrete() || slices.Contains(s.Values, s.Initial), "%s starts at %v, which is not among its Values", s.Name, s.Initial)
+		require(!s.Discrete() || p.Step == 0, "%s is discrete, so it cannot follow an ODE", s.Name)
+	}
+	for _, c := range p.Controls {
+		domain(c.Name, &c.Domain)
+	}
+	for _, n := range p.Noise {
+		require(n.Discrete() != (n.Inverse != nil), "%s needs either Values or Inverse", n.Name)
+		total := 0.0
+		for _, chance := range n.Probabilities {
+			total += chance
+		}
+		require(!n.Discrete() || len(n.Values) == len(n.Probabilities) && slices.Min(n.Probabilities) >= 0 && math.Abs(total-1) < 1e-9,
+			"%s needs one probability per value, none negative, adding up to 1", n.Name)
+	}
+	return errors.Join(errs...)
+}

@@ -157,10 +157,11 @@ func (p *Problem) Start() []float64 {
 	return x
 }
 
-// Finite reports whether every state, control and noise is discrete and the model is no ODE.
+// Finite reports whether the problem is a finite Markov decision process: every state, control
+// and noise is discrete, and no noise is hidden for a whole episode.
 func (p *Problem) Finite() bool {
 	return p.Step == 0 &&
 		!slices.ContainsFunc(p.States, func(s State) bool { return !s.Discrete() }) &&
 		!slices.ContainsFunc(p.Controls, func(c Control) bool { return !c.Discrete() }) &&
-		!slices.ContainsFunc(p.Noise, func(n Noise) bool { return !n.Discrete() })
+		!slices.ContainsFunc(p.Noise, func(n Noise) bool { return !n.Discrete() || n.PerEpisode })
 }

@@ -1,0 +1,169 @@
+package ndp
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"gnrun/internal/lanes"
+	"gnrun/internal/ode"
+	"gnrun/internal/vec"
+)
+
+// Tolerances for NewStepper: the relative error allowed in one step of the integrator.
+const (
+	Fast     = 1e-4 // for searching
+	Accurate = 1e-9 // for scoring
+)
+
+// A Stepper evaluates a model over many lanes at once, for one goroutine. A lane's results depend
+// on that lane's inputs alone. Lanes are worked 8, 16 or 32 at a time, so long batches are cheapest.
+type Stepper struct {
+	m          *Model
+	integrator *ode.Integrator
+	frames     map[*function]*lanes.Frame
+	enumerator *enumerator
+
+	in, out        [][]float64
+	stages, truths []float64
+}
+
+// NewStepper returns a stepper that integrates to the given tolerance.
+func (m *Model) NewStepper(tolerance float64) *Stepper {
+	s := &Stepper{m: m, frames: map[*function]*lanes.Frame{}}
+	if m.solver != nil {
+		s.integrator = m.solver.NewIntegrator(tolerance, m.floors)
+	}
+	return s
+}
+
+// Step takes the lanes of b through one stage.
+func (s *Stepper) Step(b *Batch) {
+	stages := s.stageColumn(b.N, b.Stage, b.Stages)
+	if s.integrator != nil {
+		s.integrate(b, stages)
+	} else {
+		for i := range b.Valid[:b.N] {
+			b.Valid[i] = true
+		}
+		s.out = append(append(s.out[:0], b.Next...), b.Reward)
+		s.evaluate(s.m.next, b.N, s.arguments(b.X, b.U, b.W, stages), s.out, b.Valid)
+	}
+	if len(s.m.Constraints) > 0 {
+		s.evaluate(s.m.slacks, b.N, s.arguments(b.Next, b.U, b.W, stages), b.Slack, b.Valid)
+	}
+}
+
+// Final sets out to the final term of len(out) states reached at the start of the given stage.
+// It is not finite where the formula has no value.
+func (s *Stepper) Final(stage int, x Columns, out []float64) {
+	s.out = append(s.out[:0], out)
+	s.evaluateAt(s.m.final, len(out), stage, x, nil, s.out)
+}
+
+// Terminal reports whether each of len(out) states ends an episode.
+func (s *Stepper) Terminal(stage int, x Columns, out []bool) {
+	s.decide(s.m.terminal, stage, x, nil, out)
+}
+
+// Allowed reports whether the controls may be chosen in each of len(out) states.
+func (s *Stepper) Allowed(stage int, x, u Columns, out []bool) {
+	s.decide(s.m.allowed, stage, x, u, out)
+}
+
+// Features sets the first n lanes of out to the problem's features, or to the states if it has none.
+func (s *Stepper) Features(n int, x, out Columns) {
+	if len(s.m.Features) > 0 {
+		s.evaluateAt(s.m.features, n, 0, x, nil, out)
+		return
+	}
+	for i := range x {
+		copy(out[i][:n], x[i])
+	}
+}
+
+// Initial sets the first n lanes of u to the user's present policy, kept within the controls'
+// domains. The model must have one.
+func (s *Stepper) Initial(n, stage int, x, u Columns) {
+	s.evaluateAt(s.m.initial, n, stage, x, nil, u)
+	for i := range u {
+		for lane, v := range u[i][:n] {
+			u[i][lane] = s.m.Controls[i].nearest(v)
+		}
+	}
+}
+
+func (d *Domain) nearest(v float64) float64 {
+	best := min(max(v, d.Low), d.High)
+	distance := math.Inf(1)
+	for _, value := range d.Values {
+		if math.Abs(value-v) < distance {
+			best, distance = value, math.Abs(value-v)
+		}
+	}
+	return best
+}
+
+func (s *Stepper) decide(f *function, stage int, x, u Columns, out []bool) {
+	s.truths = slices.Grow(s.truths[:0], len(out))[:len(out)]
+	s.out = append(s.out[:0], s.truths)
+	s.evaluateAt(f, len(out), stage, x, u, s.out)
+	for i, truth := range s.truths {
+		out[i] = truth == 1
+	}
+}
+
+func (s *Stepper) stageColumn(n, stage int, stages []int) []float64 {
+	s.stages = slices.Grow(s.stages[:0], n)[:n]
+	for i := range s.stages {
+		if stages != nil {
+			stage = stages[i]
+		}
+		s.stages[i] = float64(stage)
+	}
+	return s.stages
+}
+
+// arguments lines up a function's columns. u and w may be nil if it does not read them.
+func (s *Stepper) arguments(x, u, w Columns, stages []float64) [][]float64 {
+	controls := len(s.m.States)
+	noise := controls + len(s.m.Controls)
+	last := noise + len(s.m.Noise)
+	s.in = slices.Grow(s.in[:0], last+1)[:last+1]
+	copy(s.in, x)
+	copy(s.in[controls:], u)
+	copy(s.in[noise:], w)
+	s.in[last] = stages
+	return s.in
+}
+
+func (s *Stepper) evaluateAt(f *function, n, stage int, x, u, out Columns) {
+	var stages []float64
+	if f.program.Reads(f.arguments) {
+		stages = s.stageColumn(n, stage, nil)
+	}
+	s.evaluate(f, n, s.arguments(x, u, nil, stages), out, nil)
+}
+
+// evaluate runs f over n lanes. It clears valid, if given, where a result is not finite.
+func (s *Stepper) evaluate(f *function, n int, in, out [][]float64, valid []bool) {
+	frame := s.frames[f]
+	if frame == nil {
+		frame = f.program.NewFrame()
+		s.frames[f] = frame
+	}
+	for lo := 0; lo < n; lo += vec.Width {
+		hi := min(lo+vec.Width, n)
+		for i, column := range in {
+			if frame.Reads(1 + i) {
+				copy(frame.Regs[1+i][:], column[lo:hi])
+			}
+		}
+		for bad := frame.Run(hi - lo); bad != 0 && valid != nil; bad &= bad - 1 {
+			valid[lo+bits.TrailingZeros32(bad)] = false
+		}
+		for i, column := range out {
+			copy(column[lo:hi], frame.Regs[1+f.arguments+i][:])
+		}
+	}
+}
