@@ -19,6 +19,7 @@ type Model struct {
 	Problem // a copy, with its defaults filled in
 
 	HasTerminal, HasAllowed, HasInitial bool
+	UsesStage                           bool // false if no formula reads the stage or the time; true for Go functions
 
 	formulas *Formulas
 	next     *function // next states and reward, if the model is no ODE
@@ -42,6 +43,9 @@ func Compile(p *Problem) (*Model, error) {
 	}
 	f := m.formulas
 	m.HasTerminal, m.HasAllowed, m.HasInitial = f.Terminal != lanes.Zero, f.Allowed != lanes.One, len(f.Initial) > 0
+	timed := f.Graph.Dependents(f.Stage, f.Time)
+	m.UsesStage = slices.ContainsFunc(slices.Concat(f.Dynamics, f.Slacks, []lanes.Node{f.Running, f.Final, f.Terminal, f.Allowed}),
+		func(n lanes.Node) bool { return timed[n] })
 	m.slacks = f.compile(m.duration(), 1, f.Slacks...)
 	m.final, m.terminal, m.allowed = m.compile(f.Final), m.compile(f.Terminal), m.compile(f.Allowed)
 	m.features, m.initial = m.compile(f.Features...), m.compile(f.Initial...)

@@ -36,6 +36,8 @@ type Problem struct {
 	// Source and Formulas are set by package problemfile. Formulas stand in for all the functions.
 	Source   *Source
 	Formulas *Formulas
+	// Table is the enumerated model, when package mdp made the problem from a table.
+	Table any
 }
 
 // A Point is where a problem's function is evaluated. Its slices follow the order of the
@@ -59,6 +61,9 @@ func (d *Domain) Discrete() bool { return len(d.Values) > 0 }
 // Label returns the text that v stands for, if the variable's values are texts.
 func (d *Domain) Label(v float64) (string, bool) {
 	if len(d.Labels) > 0 {
+		if i := int(v); i >= 0 && i < len(d.Values) && d.Values[i] == v {
+			return d.Labels[i], true
+		}
 		if i := slices.Index(d.Values, v); i >= 0 {
 			return d.Labels[i], true
 		}
@@ -160,7 +165,7 @@ func (p *Problem) Start() []float64 {
 // Finite reports whether the problem is a finite Markov decision process: every state, control
 // and noise is discrete, and no noise is hidden for a whole episode.
 func (p *Problem) Finite() bool {
-	return p.Step == 0 &&
+	return p.Table != nil || p.Step == 0 &&
 		!slices.ContainsFunc(p.States, func(s State) bool { return !s.Discrete() }) &&
 		!slices.ContainsFunc(p.Controls, func(c Control) bool { return !c.Discrete() }) &&
 		!slices.ContainsFunc(p.Noise, func(n Noise) bool { return !n.Discrete() || n.PerEpisode })
