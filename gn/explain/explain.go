@@ -1,0 +1,205 @@
+// Package explain puts the events of a run into plain sentences, in the net's own words.
+//
+// Most methods return a phrase that follows the name of its subject, so that many tokens can
+// share one: "stays in l9: W3, the NDP algorithm ends, is false".
+package explain
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gnrun/gn"
+	"gnrun/internal/expr"
+)
+
+// A Narrator explains the runs of one net. It is not safe for concurrent use.
+type Narrator struct {
+	inputs map[string]input // by place
+	docs   map[string]string
+	means  map[string]string
+	cells  map[string]*expr.Node // parsed predicates, by text
+}
+
+// An input is a place as the transition that reads it sees it.
+type input struct {
+	transition *gn.Transition
+	row        *gn.Row
+}
+
+// New returns a Narrator for a net that compiles.
+func New(net *gn.Net) *Narrator {
+	n := &Narrator{map[string]input{}, map[string]string{}, map[string]string{}, map[string]*expr.Node{}}
+	for i := range net.Transitions {
+		t := &net.Transitions[i]
+		for j := range t.Matrix {
+			n.inputs[t.Matrix[j].From] = input{t, &t.Matrix[j]}
+		}
+	}
+	for _, p := range net.Places {
+		n.docs[p.Name] = clause(p.Doc)
+	}
+	for _, p := range net.Predicates {
+		n.means[p.Name] = clause(p.Means)
+	}
+	return n
+}
+
+// Route says where a token went or why it stayed.
+func (n *Narrator) Route(r *gn.Route) string {
+	var held, refused, blocked []string
+	for _, cell := range r.Cells {
+		switch cell.Verdict {
+		case gn.True:
+			held = add(held, n.condition(r, cell))
+		case gn.False:
+			refused = add(refused, n.condition(r, cell))
+		case gn.Full:
+			blocked = append(blocked, cell.To+" is full")
+		case gn.Spent:
+			blocked = append(blocked, "the arc to "+cell.To+" has used up its capacity")
+		}
+	}
+	switch {
+	case r.Stayed == gn.Unmatched:
+		return n.Stay(r.From, r.Stayed)
+	case len(r.To) == 0 && len(r.Cells) == 0:
+		return "stays in " + r.From + ": its row of the matrix is all false"
+	case len(r.To) == 0:
+		return because("stays in "+r.From, append(blocked, refused...))
+	case len(held) == 0:
+		// Only plain `true` cells were taken, so what needs explaining is the way not taken.
+		return because(motion(r), append(blocked, refusals(r, refused)...))
+	}
+	return because(motion(r), append(held, blocked...))
+}
+
+func motion(r *gn.Route) string {
+	switch {
+	case len(r.To) > 1:
+		return "splits from " + r.From + " into " + list(r.To)
+	case r.To[0] == r.From:
+		return "returns to " + r.From
+	}
+	return "moves from " + r.From + " to " + r.To[0]
+}
+
+func refusals(r *gn.Route, reasons []string) []string {
+	var places []string
+	for _, cell := range r.Cells {
+		if cell.Verdict == gn.False {
+			places = append(places, cell.To)
+		}
+	}
+	if len(reasons) == 0 {
+		return nil
+	}
+	return []string{"not to " + strings.Join(places, " or ") + ", since " + strings.Join(reasons, "; ")}
+}
+
+// condition says what a cell's predicate came to, or nothing if the cell is a plain true.
+func (n *Narrator) condition(r *gn.Route, cell gn.Outcome) string {
+	text := n.inputs[r.From].row.Predicate(cell.To)
+	root, parsed := n.cells[text]
+	if !parsed {
+		root, _ = expr.Parse(gn.E(text)) // Compile has accepted it
+		n.cells[text] = root
+	}
+	truth := cell.Verdict == gn.True
+	node, inner := root, truth
+	for node.Op == expr.OpNot {
+		node, inner = node.Args[0], !inner
+	}
+	if node.Op == expr.OpLiteral {
+		return ""
+	}
+	if _, named := n.means[node.Name]; named && node.Op == expr.OpName {
+		return n.predicate(node.Name, inner)
+	}
+	var parts []string
+	for part := range root.All() {
+		i := slices.IndexFunc(r.Predicates, func(f gn.Field) bool { return f.Name == part.Name })
+		if part.Op == expr.OpName && i >= 0 {
+			holds, _ := r.Predicates[i].Value.Truth()
+			parts = add(parts, n.predicate(part.Name, holds))
+		}
+	}
+	phrase := fmt.Sprintf("“%s” is %t", oneLine(text), truth)
+	if len(parts) > 0 {
+		phrase += " (" + strings.Join(parts, "; ") + ")"
+	}
+	return phrase
+}
+
+func (n *Narrator) predicate(name string, truth bool) string {
+	if means := n.means[name]; means != "" {
+		name += ", " + means + ","
+	}
+	return fmt.Sprintf("%s is %t", name, truth)
+}
+
+// Stay says why a token is in a place, when there is only the reason and no Route to go by.
+func (n *Narrator) Stay(place string, why gn.Reason) string {
+	t := n.inputs[place].transition
+	switch {
+	case t == nil:
+		return "rests in " + place + ": no transition reads that place"
+	case why == gn.Delayed:
+		return "waits in " + place + ": its delay is not over"
+	case why == gn.Queued:
+		return "is ready in " + place + ", and waits for its turn at " + t.Name
+	case why == gn.Blocked:
+		return "stays in " + place + ": an output of " + t.Name + " is full, or an arc has used up its capacity"
+	case why == gn.Unmatched && t.JoinOn.Name != "":
+		return "stays in " + place + ": " + t.Name + " has no partner with the same " + t.JoinOn.Name + " that can move with it"
+	case why == gn.Unmatched:
+		return "stays in " + place + ": " + t.Name + " has no partner that can move with it"
+	}
+	return "stays in " + place + ": no predicate in its row holds"
+}
+
+// Arrival says how a token came to rest, and what its place gives it. It is empty after a
+// plain move to a place that has nothing to add to the Route.
+func (n *Narrator) Arrival(a *gn.Arrival) string {
+	var phrase string
+	switch doc := n.docs[a.Place]; {
+	case a.Entered && len(a.Parents) > 0:
+		phrase = "unites with a token that enters " + a.Place
+	case a.Entered:
+		phrase = "enters " + a.Place
+	case a.Dropped:
+		phrase = "leaves the net at " + a.Place
+	case len(a.Parents) > 1:
+		phrase = fmt.Sprintf("is united from %d tokens in %s", len(a.Parents), a.Place)
+	case doc != "" || len(a.Written) > 0:
+		phrase = "arrives in " + a.Place
+	default:
+		return ""
+	}
+	return because(phrase, add(nil, n.docs[a.Place]))
+}
+
+func because(phrase string, reasons []string) string {
+	if len(reasons) == 0 {
+		return phrase
+	}
+	return phrase + ": " + strings.Join(reasons, "; ")
+}
+
+// add appends a reason that is new and not empty.
+func add(reasons []string, reason string) []string {
+	if reason == "" || slices.Contains(reasons, reason) {
+		return reasons
+	}
+	return append(reasons, reason)
+}
+
+func list(names []string) string {
+	last := len(names) - 1
+	return strings.Join(names[:last], ", ") + " and " + names[last]
+}
+
+// clause fits a doc or a meaning into the middle of a sentence.
+func clause(text string) string { return strings.TrimSuffix(oneLine(text), ".") }
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
