@@ -2,11 +2,11 @@
 package infile
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -25,20 +25,32 @@ func Read(path string) ([]byte, error) {
 		return nil, Fault(path, err)
 	}
 	defer f.Close()
-	return ReadAll(path, f)
+	return readAll(path, f)
 }
 
-// ReadAll returns the bytes of an open file.
-func ReadAll(name string, r io.Reader) ([]byte, error) {
+// ReadFS returns the bytes of a regular file in fsys. Name is for messages.
+func ReadFS(fsys fs.FS, path, name string) ([]byte, error) {
+	// Opening a named pipe would wait for ever.
+	if info, err := fs.Stat(fsys, path); err == nil && !info.Mode().IsRegular() {
+		return nil, Fault(name, errors.New("it is not a regular file"))
+	}
+	f, err := fsys.Open(path)
+	if err != nil {
+		return nil, Fault(name, err)
+	}
+	defer f.Close()
+	return readAll(name, f)
+}
+
+func readAll(name string, r io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
 	if err != nil {
 		return nil, Fault(name, err)
 	}
-	return data, CheckSize(name, data)
+	return data, checkSize(name, data)
 }
 
-// CheckSize refuses more than MaxBytes.
-func CheckSize(name string, data []byte) error {
+func checkSize(name string, data []byte) error {
 	if len(data) > MaxBytes {
 		return diag.Errorf(diag.NewFile(name, "").At(0, 0), "the file is larger than the limit of %d MB", MaxBytes>>20)
 	}
@@ -60,27 +72,28 @@ func Decode(r io.Reader) io.Reader {
 
 // Text decodes a whole file, and refuses what is not Unicode text.
 func Text(name string, data []byte) (string, error) {
-	if err := CheckSize(name, data); err != nil {
+	if err := checkSize(name, data); err != nil {
 		return "", err
 	}
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
 		return "", Fault(name, err)
 	}
-	if !IsText(data) {
+	text := string(data)
+	if !IsText(text) {
 		line := 0
-		for text := range bytes.Lines(data) {
-			if line++; !IsText(text) {
+		for part := range strings.Lines(text) {
+			if line++; !IsText(part) {
 				break
 			}
 		}
 		return "", NotText(diag.NewFile(name, "").At(line, 0))
 	}
-	return string(data), nil
+	return text, nil
 }
 
 // IsText reports whether decoded bytes are UTF-8 without a zero byte.
-func IsText(data []byte) bool { return utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 }
+func IsText(s string) bool { return utf8.ValidString(s) && strings.IndexByte(s, 0) < 0 }
 
 // NotText is the diagnostic for a line that fails IsText.
 func NotText(pos diag.Pos) *diag.Diagnostic {

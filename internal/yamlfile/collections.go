@@ -154,3 +154,13 @@ func (r *Reader) Want(n *Node, what, want string) *diag.Diagnostic {
 	d.Hint = hint
 	return d
 }
+
+// Has reports whether n is a mapping with this key, in any letter case. It notes no fault.
+func Has(n *Node, key string) bool {
+	for i := 0; IsMap(n) && i < len(n.Content); i += 2 {
+		if Word(n.Content[i]) == key {
+			return true
+		}
+	}
+	return false
+}

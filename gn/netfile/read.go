@@ -1,0 +1,246 @@
+package netfile
+
+import (
+	"strconv"
+	"strings"
+
+	"gnrun/gn"
+	"gnrun/internal/yamlfile"
+)
+
+type node = yamlfile.Node
+
+// The keys of each kind of mapping.
+var (
+	netKeys        = []string{"name", "doc", "params", "predicates", "clock", "stop", "report", "history", "places", "transitions", "tokens", "$schema"}
+	predicateKeys  = []string{"means", "when", "source"}
+	clockKeys      = []string{"start", "tick", "until"}
+	placeKeys      = []string{"doc", "set", "source", "keep", "name", "capacity", "priority", "merge", "delay", "sink"}
+	transitionKeys = []string{"doc", "matrix", "outputs", "type", "action", "split", "join", "batch", "capacities", "active", "priority", "layout"}
+	windowKeys     = []string{"at", "for", "every"}
+	layoutKeys     = []string{"column", "row"}
+	tokenKeys      = []string{"place", "name", "priority", "chars", "set", "at", "every", "when", "count", "from"}
+)
+
+type reader struct {
+	*yamlfile.Reader
+	dir    folder
+	params map[string]bool
+}
+
+func (r *reader) net(root *node) *gn.Net {
+	if !yamlfile.IsMap(root) {
+		r.Want(root, "the file", "a net: keys such as transitions and tokens")
+		return nil
+	}
+	if yamlfile.Has(root, "states") && !yamlfile.Has(root, "transitions") {
+		r.Errorf(nil, "this is a problem file, not a net").Remedy("give it to gnrun solve")
+		return nil
+	}
+	keys := r.Keys(root, "the net", netKeys...)
+	net := &gn.Net{
+		Name: r.Text(keys.Get("name"), "name"),
+		Doc:  r.Text(keys.Get("doc"), "doc"),
+		Pos:  r.Pos(nil),
+	}
+	r.params = map[string]bool{}
+	for _, p := range r.Params(keys.Get("params")) {
+		net.Params = append(net.Params, gn.Param(p))
+		r.params[p.Name] = true
+	}
+	for _, p := range r.Pairs(keys.Get("predicates"), "predicates") {
+		net.Predicates = append(net.Predicates, r.predicate(p))
+	}
+	clock := r.Keys(keys.Get("clock"), "clock", clockKeys...)
+	net.Clock = gn.Clock{Start: r.expr(clock, "start"), Tick: r.expr(clock, "tick"), Until: r.expr(clock, "until", "none", "never", "forever")}
+	net.Stop = r.expr(keys, "stop", "none", "never")
+	net.Report = r.assigns(keys, "report")
+	for _, p := range r.Pairs(keys.Get("history"), "history") {
+		net.History = append(net.History, gn.History{Name: p.Name, Last: r.exprUnless(p.Value, "the history of "+p.Name, "all"), Pos: p.Pos})
+	}
+	net.Places = each(r.Pairs(keys.Get("places"), "places"), r.place)
+	net.Transitions = each(r.Pairs(keys.Get("transitions"), "transitions"), r.transition)
+	r.entries(net, r.Items(keys.Get("tokens")))
+	return net
+}
+
+// each maps items, and gives nil for none.
+func each[In, Out any](items []In, f func(In) Out) []Out {
+	if len(items) == 0 {
+		return nil
+	}
+	out := make([]Out, len(items))
+	for i, item := range items {
+		out[i] = f(item)
+	}
+	return out
+}
+
+// is reports whether n is one of the words. A parameter of that name hides a word.
+func (r *reader) is(n *node, words ...string) bool {
+	for _, word := range words {
+		if yamlfile.Word(n) == word && !r.params[n.Value] {
+			return true
+		}
+	}
+	return false
+}
+
+// expr reads the expression under key. The words stand for its default.
+func (r *reader) expr(keys yamlfile.Fields, key string, words ...string) gn.Expr {
+	return r.exprUnless(keys.Get(key), key, words...)
+}
+
+func (r *reader) exprUnless(n *node, what string, words ...string) gn.Expr {
+	if r.is(n, words...) {
+		return gn.Expr{}
+	}
+	return r.Expr(n, what)
+}
+
+func (r *reader) assigns(keys yamlfile.Fields, key string) []gn.Assign {
+	return each(r.Pairs(keys.Get(key), key), func(p yamlfile.Pair) gn.Assign {
+		return gn.Assign{Name: p.Name, Expr: r.Formula(p.Value, p.Name), Pos: p.Pos}
+	})
+}
+
+// refs reads a list of names. It is nil only if n is.
+func (r *reader) refs(n *node, what string) []gn.Ref {
+	if n == nil {
+		return nil
+	}
+	items := r.Items(n)
+	refs := make([]gn.Ref, 0, len(items))
+	for _, item := range items {
+		if name := r.Name(item, what); item == n && strings.Contains(name, ",") {
+			r.Errorf(n, "a list needs brackets").Remedy("write [%s]", name)
+			for part := range strings.SplitSeq(name, ",") {
+				refs = append(refs, gn.Ref{Name: strings.TrimSpace(part), Pos: r.Void()})
+			}
+		} else if name != "" {
+			refs = append(refs, gn.Ref{Name: name, Pos: r.Pos(item)})
+		}
+	}
+	return refs
+}
+
+func (r *reader) predicate(p yamlfile.Pair) gn.Predicate {
+	pred, what := gn.Predicate{Name: p.Name, Pos: p.Pos}, "the predicate "+p.Name
+	if !yamlfile.IsMap(p.Value) {
+		pred.When = r.Expr(p.Value, what)
+		return pred
+	}
+	faults := len(r.Faults)
+	keys := r.Keys(p.Value, what, predicateKeys...)
+	pred.Means, pred.Source = r.Text(keys.Get("means"), "means"), r.Text(keys.Get("source"), "source")
+	pred.When = r.expr(keys, "when")
+	if pred.Means == "" && pred.Source == "" && !pred.When.Given() {
+		if len(r.Faults) == faults {
+			r.Errorf(p.Value, "%s is empty", what).Remedy("give it means, when or both")
+		}
+		pred.When = r.StandIn()
+	}
+	return pred
+}
+
+func (r *reader) place(p yamlfile.Pair) gn.Place {
+	keys := r.Keys(p.Value, "the place "+p.Name, placeKeys...)
+	place := gn.Place{
+		Name:     p.Name,
+		Doc:      r.Text(keys.Get("doc"), "doc"),
+		Set:      r.assigns(keys, "set"),
+		Source:   r.Text(keys.Get("source"), "source"),
+		Rename:   r.Text(keys.Get("name"), "name"),
+		Capacity: r.expr(keys, "capacity", "none"),
+		Priority: r.expr(keys, "priority"),
+		Delay:    r.expr(keys, "delay", "none"),
+		Sink:     r.Truth(keys.Get("sink"), "sink"),
+		Pos:      p.Pos,
+	}
+	switch keep := keys.Get("keep"); yamlfile.Word(keep) {
+	case "all":
+	case "none":
+		place.Keep = []gn.Ref{}
+	default:
+		place.Keep = r.refs(keep, "keep")
+	}
+	switch merge := keys.Get("merge"); {
+	case yamlfile.IsMap(merge):
+		place.Merge, place.Combine = true, each(r.Pairs(merge, "merge"), r.combine)
+	case yamlfile.Word(merge) == "true":
+		place.Merge = true
+	case merge != nil && yamlfile.Word(merge) != "false":
+		r.Want(merge, "merge", "true, false, or a mapping such as {amount: sum}")
+	}
+	return place
+}
+
+func (r *reader) combine(p yamlfile.Pair) gn.Combine {
+	by := yamlfile.Word(p.Value)
+	if by != "sum" && by != "min" && by != "max" {
+		r.Want(p.Value, "merging "+p.Name, "sum, min or max")
+		by = "sum"
+	}
+	return gn.Combine{Name: p.Name, By: by, Pos: p.Pos}
+}
+
+func (r *reader) transition(p yamlfile.Pair) gn.Transition {
+	keys := r.Keys(p.Value, "the transition "+p.Name, transitionKeys...)
+	t := gn.Transition{
+		Name:     p.Name,
+		Doc:      r.Text(keys.Get("doc"), "doc"),
+		Outputs:  r.refs(keys.Get("outputs"), "outputs"),
+		Type:     r.expr(keys, "type"),
+		Action:   r.assigns(keys, "action"),
+		Batch:    r.expr(keys, "batch"),
+		Priority: r.expr(keys, "priority"),
+		Pos:      p.Pos,
+	}
+	if r.is(keys.Get("batch"), "all") {
+		t.Batch.Text = "all"
+	}
+	faults := len(r.Faults)
+	t.Matrix = each(r.Pairs(keys.Get("matrix"), "matrix"), func(p yamlfile.Pair) gn.Row { return r.row(&t, p) })
+	if len(r.Faults) > faults && (len(t.Matrix) == 0 || len(t.Columns()) == 0) {
+		t.Pos = r.Void() // that it has no inputs or outputs is no news
+	}
+	if n := keys.Get("capacities"); n != nil && !r.is(n, "none") {
+		r.capacities(&t, n)
+	}
+	switch split := keys.Get("split"); {
+	case yamlfile.Word(split) == "all":
+		t.Split = gn.SplitAll
+	case yamlfile.Word(split) == "false":
+		t.Split = gn.SplitFirst
+	case split != nil && yamlfile.Word(split) != "true":
+		r.Want(split, "split", "true, false or all")
+	}
+	if join := keys.Get("join"); join != nil && yamlfile.Word(join) != "false" {
+		if t.Join = true; yamlfile.Word(join) != "true" {
+			t.JoinOn = gn.Ref{Name: r.Name(join, "join"), Pos: r.Pos(join)}
+		}
+	}
+	if n := keys.Get("active"); n != nil && !r.is(n, "always") {
+		window := r.Keys(n, "active", windowKeys...)
+		t.Active = &gn.Window{At: r.expr(window, "at", "start", "clock.start"), For: r.expr(window, "for", "forever"), Every: r.expr(window, "every", "never")}
+	}
+	layout := r.Keys(keys.Get("layout"), "layout", layoutKeys...)
+	t.Layout = gn.Layout{Column: r.ordinal(layout, "column"), Row: r.ordinal(layout, "row")}
+	return t
+}
+
+// maxOrdinal is the last column or row that a layout may ask for.
+const maxOrdinal = 1_000_000
+
+func (r *reader) ordinal(keys yamlfile.Fields, key string) int {
+	n := keys.Get(key)
+	if n == nil {
+		return 0
+	}
+	i, err := strconv.Atoi(yamlfile.Word(n))
+	if err != nil || i < 1 || i > maxOrdinal {
+		r.Want(n, key, "a whole number from 1 to "+strconv.Itoa(maxOrdinal))
+		return 0
+	}
+	return i
+}
