@@ -133,13 +133,13 @@ def main() -> None:
     """Solve the file on the command line."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
-    parser.add_argument("substeps", type=int, help="Runge-Kutta steps per stage")
+    parser.add_argument("substeps", type=int, help="Runge-Kutta steps per stage, or 0 for CVODES")
     parser.add_argument("starts", type=int, nargs="?", default=1)
     parser.add_argument("--initial", type=json.loads, default={}, help="other initial states, as JSON")
     parser.add_argument("--rescore", action="store_true", help="score the best controls with CVODES")
     args = parser.parse_args()
     model = read(args.file, args.initial)
-    objective, controls = solve(model, runge_kutta(model, args.substeps), args.starts)
+    objective, controls = solve(model, runge_kutta(model, args.substeps) if args.substeps else cvodes(model), args.starts)
     if args.rescore:
         objective = rescore(model, controls)
     print(json.dumps({"objective": objective, "controls": dict(zip(model.controls, controls, strict=True))}))
