@@ -87,6 +87,10 @@ type named[T any] struct {
 
 var approximators = []named[Approximator]{
 	{"network", Network{}},
+	{"neighbours", Neighbours{}},
+	{"kernel", Kernel{}},
+	{"rbf", RBF{}},
+	{"cmac", CMAC{}},
 	{"linear", Linear{}},
 	{"quadratic", Linear{Quadratic: true}},
 }

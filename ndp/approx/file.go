@@ -14,8 +14,12 @@ type saved interface {
 // LoadModel reads a model that encoding/json wrote.
 func LoadModel(data []byte) (Model, error) {
 	return load[Model]("approximator", data, map[string]saved{
-		"linear":  new(polynomial),
-		"network": new(network),
+		"linear":     new(polynomial),
+		"neighbours": new(averager),
+		"kernel":     new(averager),
+		"rbf":        new(radial),
+		"cmac":       new(tiles),
+		"network":    new(network),
 	})
 }
 

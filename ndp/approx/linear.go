@@ -12,7 +12,7 @@ func (l Linear) Fit(s Samples, o Options) (Model, error) {
 		return nil, err
 	}
 	p := &polynomial{Kind: "linear", scales: d.scales, Quadratic: l.Quadratic}
-	p.Weights, err = d.leastSquares(p.terms(), 1e-10*orOne(o.Smoothing), func(features []float64, i int) {
+	equations := d.equations(p.terms(), func(features []float64, i int) {
 		z := row(append(features[:0], 1), d.z, i)[1:]
 		if l.Quadratic {
 			products := features[:1+len(z)]
@@ -23,8 +23,11 @@ func (l Linear) Fit(s Samples, o Options) (Model, error) {
 			}
 		}
 	})
-	if err != nil {
-		return nil, err
+	// No more decay than collinear inputs need: methods that iterate on this fit
+	// expect the plain projection.
+	p.Weights = zeros(p.terms())
+	if _, ok := equations.ridge(p.Weights, 1e-11*float64(len(d.y))*orOne(o.Smoothing)); !ok {
+		return nil, errSingular
 	}
 	return fitted[Model](p)
 }

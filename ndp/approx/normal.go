@@ -68,9 +68,9 @@ func (s system) solve(x []float64) (gain float64, ok bool) {
 
 func zeros(n int) []float64 { return make([]float64, n) }
 
-// leastSquares finds the p coefficients that minimise the weighted mean squared
-// error plus ridge times their squares. fill writes the features of sample i.
-func (d *standard) leastSquares(p int, ridge float64, fill func(features []float64, i int)) ([]float64, error) {
+// equations sets up weighted least squares on p features, which fill writes for
+// each sample.
+func (d *standard) equations(p int, fill func(features []float64, i int)) system {
 	s := newSystem(p, zeros)
 	rows := zeros(chunk * s.stride)
 	for lo := 0; lo < len(d.y); lo += chunk {
@@ -83,12 +83,41 @@ func (d *standard) leastSquares(p int, ridge float64, fill func(features []float
 		}
 		s.add(rows, n)
 	}
-	for i := range p {
-		*s.at(i, i) += 1e-13**s.at(i, i) + ridge*float64(len(d.y))
+	return s
+}
+
+var errSingular = errors.New("the least-squares problem is singular")
+
+// ridge overwrites the system. It sets x to minimise the sum of squared residuals
+// plus decay·|x|², and returns that sum.
+func (s system) ridge(x []float64, decay float64) (squares float64, ok bool) {
+	for i := range s.p {
+		*s.at(i, i) += decay + 1e-14**s.at(i, i)
 	}
-	x := zeros(p)
-	if _, ok := s.solve(x); !ok {
-		return nil, errors.New("the least-squares problem is singular")
+	total := *s.at(s.p, s.p)
+	explained, ok := s.solve(x)
+	return max(0, total-explained-decay*floats.Dot(x, x)), ok
+}
+
+// decayFor gives the weight decay that suits n samples whose squared residuals sum
+// to squares. It is the ratio of their variance to the weights' prior variance,
+// which makes a fit the most probable one under a Gaussian prior.
+func decayFor(squares float64, n int, smoothing float64) float64 {
+	return smoothing*squares/float64(n) + 1e-12*float64(n)
+}
+
+// regularised solves the equations of n samples with the decay that suits them,
+// taking the prior variance from the coefficients themselves.
+func (s system) regularised(n int, smoothing float64) (x []float64, squares float64, err error) {
+	work := newSystem(s.p, zeros)
+	x = zeros(s.p)
+	for range 4 {
+		copy(work.a, s.a)
+		var ok bool
+		prior := max(1, floats.Dot(x, x)/float64(s.p))
+		if squares, ok = work.ridge(x, decayFor(squares, n, smoothing/prior)); !ok {
+			return nil, 0, errSingular
+		}
 	}
-	return x, nil
+	return x, squares, nil
 }

@@ -79,6 +79,14 @@ func (f frame) valid() bool {
 	return len(f) > 0
 }
 
+// standardRow appends point i of x to buf, in standard units.
+func (f frame) standardRow(buf []float64, x [][]float64, i int) []float64 {
+	for j, s := range f {
+		buf = append(buf, (x[j][i]-s.Mean)*s.gain())
+	}
+	return buf
+}
+
 // departs reports whether the point is not finite, or differs by more than a
 // measurement's rounding in an input that was constant.
 func (f frame) departs(point []float64) bool {

@@ -2,7 +2,6 @@ package approx
 
 import (
 	"math"
-	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
@@ -64,13 +63,6 @@ func (t *trainer) release() {
 	arenas.Put(t.memory)
 }
 
-// decay is the ratio of the residuals' variance to the weights' prior variance,
-// which makes the fit the most probable network under a Gaussian prior.
-func (t *trainer) decay(p point) float64 {
-	n := float64(t.n)
-	return t.smoothing*p.error/n + 1e-12*n
-}
-
 // train returns the weights reached from the best of several hidden layers.
 func (t *trainer) train(starts [][]float64, iterations int) []float64 {
 	n, layer := float64(t.n), t.inputs*t.units
@@ -88,7 +80,7 @@ func (t *trainer) train(starts [][]float64, iterations int) []float64 {
 	step, moved := zeros(t.full.p), true
 	for ; iterations > 0 && idle < 3 && at.error > closeEnough*n && damping < 1e6*n; iterations-- {
 		if moved {
-			decay = t.decay(at)
+			decay = decayFor(at.error, t.n, t.smoothing)
 			t.linearise(at.weights, decay)
 		}
 		copy(t.damped.a, t.full.a)
@@ -111,23 +103,18 @@ func (t *trainer) train(starts [][]float64, iterations int) []float64 {
 		damping *= max(0.2, 1-miss*miss*miss)
 		at, trial, growth = trial, at, 2
 	}
-	return slices.Clip(at.weights)
+	return at.weights
 }
 
 // project completes p from its hidden layer: the best output layer, and the sums.
-func (t *trainer) project(p *point, decay float64) bool {
+func (t *trainer) project(p *point, decay float64) (ok bool) {
 	s, out := t.output, p.weights[t.inputs*t.units:]
 	hidden(t.design, t.slopes, t.z, p.weights, t.root, s.stride, t.inputs, t.units)
 	clear(s.a)
 	for lo := 0; lo < t.n; lo += 2 * chunk {
 		s.add(t.design[lo*s.stride:], min(2*chunk, t.n-lo))
 	}
-	for i := range s.p {
-		*s.at(i, i) += decay
-	}
-	total := *s.at(s.p, s.p)
-	explained, ok := s.solve(out)
-	p.error = max(0, total-explained-decay*floats.Dot(out, out))
+	p.error, ok = s.ridge(out, decay)
 	p.size = floats.Dot(p.weights, p.weights)
 	return ok
 }
