@@ -93,8 +93,8 @@ def rescore(model: Model, controls: list[list[float]]) -> float:
     return float(model.final(path[:, -1]) + ca.sum2(costs))
 
 
-def solve(model: Model, stage: Any, starts: int) -> tuple[float, list[list[float]]]:
-    """Return the best objective and controls over some starting guesses."""
+def solve(model: Model, stage: Any, starts: int, first: list[list[float]]) -> tuple[float, list[list[float]]]:
+    """Return the best objective and controls over some starting guesses, of which the first may be given."""
     sign, stages, x0 = model.sign, model.stages, ca.DM(model.start)
     xs, us = ca.MX.sym("X", len(model.start), stages), ca.MX.sym("U", len(model.controls), stages)
     ends, costs = stage.map(stages)(ca.horzcat(x0, xs[:, :-1]), us)
@@ -115,7 +115,7 @@ def solve(model: Model, stage: Any, starts: int) -> tuple[float, list[list[float
     rng, found = np.random.default_rng(0), []
     for start in range(starts):
         share = np.full((stages, len(low)), 0.25) if start == 0 else rng.random((stages, len(low))) * rng.random()
-        guess = low + share * (high - low)
+        guess = np.array(first).T if first and start == 0 else low + share * (high - low)
         path = np.array(stage.mapaccum(stages)(x0, guess.T)[0])
         began = time.process_time()
         result = solver(x0=np.r_[path.T.ravel(), guess.ravel()], **bounds)
@@ -133,13 +133,14 @@ def main() -> None:
     """Solve the file on the command line."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
-    parser.add_argument("substeps", type=int, help="Runge-Kutta steps per stage, or 0 for CVODES")
+    parser.add_argument("substeps", type=int, help="Runge-Kutta steps per stage")
     parser.add_argument("starts", type=int, nargs="?", default=1)
     parser.add_argument("--initial", type=json.loads, default={}, help="other initial states, as JSON")
+    parser.add_argument("--guess", type=json.loads, default=[], help="the first guess: a JSON list per control")
     parser.add_argument("--rescore", action="store_true", help="score the best controls with CVODES")
     args = parser.parse_args()
     model = read(args.file, args.initial)
-    objective, controls = solve(model, runge_kutta(model, args.substeps) if args.substeps else cvodes(model), args.starts)
+    objective, controls = solve(model, runge_kutta(model, args.substeps), args.starts, args.guess)
     if args.rescore:
         objective = rescore(model, controls)
     print(json.dumps({"objective": objective, "controls": dict(zip(model.controls, controls, strict=True))}))
