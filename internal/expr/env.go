@@ -1,0 +1,128 @@
+package expr
+
+import (
+	"context"
+	"math/rand/v2"
+
+	"gnrun/internal/diag"
+)
+
+// Limits on what one evaluation may build or do.
+const (
+	MaxItems = 20_000_000  // values in one list or record, at any depth
+	MaxDepth = 1000        // lists within lists
+	MaxWork  = 200_000_000 // items handled inside one comprehension
+)
+
+// An Env is what compiled code runs in. One goroutine uses it at a time.
+type Env struct {
+	Chars   *Chars // of the token at hand
+	Host    any    // for the Scope's own closures
+	Context context.Context
+	Rand    func(stream int) *rand.Rand
+
+	stack  []Value // arguments of the calls under way
+	locals []Value // variables of the comprehensions under way
+	work   int64
+	call   Call
+}
+
+// A Call is handed to a function beside its arguments.
+type Call struct {
+	env    *Env
+	stream int
+}
+
+// Context is the run's context. Long work should return its error when it is cancelled.
+func (c *Call) Context() context.Context { return c.env.Context }
+
+// Rand returns the calling expression's own random stream. It is good until the function returns.
+func (c *Call) Rand() *rand.Rand { return c.env.Rand(c.stream) }
+
+// A Fault is an error in an evaluation. Compiled code panics with one, so that the
+// usual path returns a bare value; Env.Try turns it back into an error.
+type Fault struct {
+	*diag.Diagnostic
+	Source  Source
+	Where   string // what the expression is for
+	Cause   error  // from a function, if it was one that failed
+	missing bool   // `??` may recover
+}
+
+// Unwrap gives the diagnostic and the function's own error.
+func (f *Fault) Unwrap() []error {
+	if f.Cause == nil {
+		return []error{f.Diagnostic}
+	}
+	return []error{f.Diagnostic, f.Cause}
+}
+
+// Try runs f and returns the fault that stopped it, if any.
+func (e *Env) Try(f func()) (fault *Fault) {
+	stack, locals := len(e.stack), len(e.locals)
+	defer func() {
+		if r := recover(); r != nil {
+			var ok bool
+			if fault, ok = r.(*Fault); !ok {
+				panic(r)
+			}
+			e.stack, e.locals = e.stack[:stack], e.locals[:locals]
+		}
+	}()
+	f()
+	return nil
+}
+
+// A Slot holds one characteristic of a token.
+type Slot struct {
+	Value Value
+	tag   uint64 // when it was written, above the characteristic's number
+}
+
+const idBits = 22
+
+// MaxChars is how many different characteristics a net may name.
+const MaxChars = 1 << idBits
+
+// ID is the number of the characteristic.
+func (s *Slot) ID() int { return int(s.tag & (MaxChars - 1)) }
+
+// Written is the moment of the latest write.
+func (s *Slot) Written() int64 { return int64(s.tag >> idBits) }
+
+// NewSlot makes a slot.
+func NewSlot(id int, v Value, written int64) Slot {
+	return Slot{v, uint64(written)<<idBits | uint64(id)}
+}
+
+// Chars are a token's characteristics, sorted by ID. So a token pays only for those that it has,
+// and characteristic i is never further in than slot i: where most tokens have it.
+type Chars []Slot
+
+// Find returns the slot of a characteristic, or nil.
+func (c Chars) Find(id int) *Slot {
+	for i := min(id, len(c)-1); i >= 0; i-- {
+		if c[i].ID() == id {
+			return &c[i]
+		}
+	}
+	return nil
+}
+
+// Put writes a characteristic.
+func (c *Chars) Put(id int, v Value, written int64) {
+	slot := c.Find(id)
+	if slot == nil {
+		slot = c.insert(id)
+	}
+	*slot = NewSlot(id, v, written)
+}
+
+func (c *Chars) insert(id int) *Slot {
+	*c = append(*c, Slot{})
+	s, i := *c, len(*c)-1
+	for ; i > 0 && s[i-1].ID() > id; i-- {
+		s[i] = s[i-1]
+	}
+	return &s[i]
+}
