@@ -1,0 +1,193 @@
+package ndp
+
+import (
+	"encoding/json"
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"gnrun/ndp/approx"
+)
+
+// A Bellman is an approximated Bellman function: the cost-to-go of each stage, and what a
+// search for the greedy controls needs beside it. The zero value has learned nothing.
+type Bellman struct {
+	Stages []*Stage `json:"stages"` // one for an infinite horizon; nil where nothing is learned
+	Limits []Limit  `json:"limits"` // one per constraint
+}
+
+// A Limit says how a search treats one constraint.
+type Limit struct {
+	Size  float64 `json:"size"`  // of the constrained quantity
+	Price float64 `json:"price"` // the gain that a backup gives up per unit of violation
+}
+
+// A Stage is what has been learned about one stage.
+type Stage struct {
+	Value *CostToGo `json:"value,omitempty"`
+	Guide Guide     `json:"guide"`
+	// Change is the summed absolute change that the latest backup made to the values, and
+	// Largest the largest of them in size.
+	Change  float64 `json:"change"`
+	Largest float64 `json:"largest"`
+}
+
+// A Guide tells a search where to begin. It is a summary of a backup's greedy controls.
+type Guide struct {
+	Guess       []Affine  `json:"guess"` // of each control
+	Low         []float64 `json:"low"`   // the controls worth trying when the guess is poor
+	High        []float64 `json:"high"`
+	Spread      []float64 `json:"spread"`      // the change in each control that loses Temperature
+	Temperature float64   `json:"temperature"` // a gain
+	// The box around the samples' features.
+	Least []float64 `json:"least"`
+	Most  []float64 `json:"most"`
+}
+
+// An Affine is a constant followed by one slope per feature.
+type Affine []float64
+
+func (a Affine) at(features Columns, lane int) float64 {
+	v := a[0]
+	for i, slope := range a[1:] {
+		v += slope * features[i][lane]
+	}
+	return v
+}
+
+func (a Affine) fill(dst []float64, features Columns) {
+	for i := range dst {
+		dst[i] = a[0]
+	}
+	for i, slope := range a[1:] {
+		floats.AddScaled(dst, slope, features[i][:len(dst)])
+	}
+}
+
+// A CostToGo is one stage's fitted value: a linear trend, plus an approximator of what is left.
+// Near the optimal path the trend is nearly all of the value, yet the best control depends on
+// the small rest, which an approximator fitted to the whole would smooth away.
+type CostToGo struct {
+	Axes    []Affine     `json:"axes"` // the approximator's inputs
+	Trend   Affine       `json:"trend"`
+	Rest    approx.Model `json:"rest"`
+	Guard   approx.Guard `json:"guard,omitempty"`
+	Caution float64      `json:"caution"` // the gain given up per unit of the guard's penalty
+}
+
+// predict sets value, and penalty unless it is nil, at the first len(value) lanes.
+func (c *CostToGo) predict(value, penalty []float64, features, scratch Columns) {
+	n := len(value)
+	for i, axis := range c.Axes {
+		axis.fill(scratch[i][:n], features)
+	}
+	c.Rest.Predict(value, scratch)
+	floats.AddConst(c.Trend[0], value)
+	for i, slope := range c.Trend[1:] {
+		floats.AddScaled(value, slope, features[i][:n])
+	}
+	if penalty == nil {
+		return
+	}
+	if c.Guard == nil {
+		clear(penalty)
+		return
+	}
+	if K("gw", 0) > 0 {
+		features = scratch
+	}
+	c.Guard.Penalty(penalty, features)
+	floats.Scale(c.Caution, penalty)
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (c *CostToGo) UnmarshalJSON(data []byte) error {
+	type plain CostToGo
+	saved := struct {
+		*plain
+		Rest  json.RawMessage `json:"rest"`
+		Guard json.RawMessage `json:"guard"`
+	}{plain: (*plain)(c)}
+	err := json.Unmarshal(data, &saved)
+	if err == nil {
+		c.Rest, err = approx.LoadModel(saved.Rest)
+	}
+	if err == nil && saved.Guard != nil {
+		c.Guard, err = approx.LoadGuard(saved.Guard)
+	}
+	return err
+}
+
+func (b *Bellman) stage(layer int) *Stage {
+	if layer < 0 || layer >= len(b.Stages) {
+		return nil
+	}
+	return b.Stages[layer]
+}
+
+func (b *Bellman) value(layer int) *CostToGo {
+	if s := b.stage(layer); s != nil {
+		return s.Value
+	}
+	return nil
+}
+
+// Fitted is the number of stages that have an approximator.
+func (b *Bellman) Fitted() int {
+	n := 0
+	for layer := range b.Stages {
+		if b.value(layer) != nil {
+			n++
+		}
+	}
+	return n
+}
+
+// with returns a copy of b with one stage replaced.
+func (b *Bellman) with(layers, layer int, s *Stage) *Bellman {
+	next := &Bellman{Stages: make([]*Stage, layers), Limits: b.Limits}
+	copy(next.Stages, b.Stages)
+	next.Stages[layer] = s
+	return next
+}
+
+// change is the measure of the paper's stopping rule: the summed absolute change of the latest
+// sweep, as a share of the largest value.
+func (b *Bellman) change() float64 {
+	sum, largest := 0.0, math.SmallestNonzeroFloat64
+	for _, s := range b.Stages {
+		if s != nil {
+			sum, largest = sum+s.Change, max(largest, s.Largest)
+		}
+	}
+	return min(sum/largest, math.MaxFloat64)
+}
+
+var errMisfit = errors.New("the Bellman function was not learned for this problem")
+
+// check makes sure that a Bellman function, which may come from a file, has the task's shape.
+func (t *Task) check(b *Bellman) error {
+	d, m := t.inputs(), len(t.Model.Controls)
+	affine := func(n int, as ...Affine) bool {
+		return len(as) == n && !slices.ContainsFunc(as, func(a Affine) bool { return len(a) != d+1 })
+	}
+	ok := len(b.Limits) == len(t.Model.Constraints) && (len(b.Stages) == 0 || len(b.Stages) == t.layers())
+	for _, s := range b.Stages {
+		if s == nil {
+			continue
+		}
+		g := &s.Guide
+		ok = ok && affine(m, g.Guess...) && len(g.Low) == m && len(g.High) == m && len(g.Spread) == m &&
+			len(g.Least) == d && len(g.Most) == d
+		if v := s.Value; v != nil {
+			ok = ok && affine(d, v.Axes...) && affine(1, v.Trend) && v.Rest != nil && v.Rest.Inputs() == d &&
+				(v.Guard == nil || v.Guard.Inputs() == d)
+		}
+	}
+	if !ok {
+		return errMisfit
+	}
+	return nil
+}

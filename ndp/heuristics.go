@@ -1,0 +1,287 @@
+package ndp
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+)
+
+// A heuristic is a suboptimal policy, with controls given as shares of their ranges. For a
+// finite horizon it is a profile: one share per stage and control. An infinite horizon needs
+// feedback to come to rest, so there it is a constant and a slope per feature for each control.
+type heuristic struct {
+	shares []float64
+	merit  float64
+}
+
+// A nursery breeds heuristics, so that the first samples lie where good policies go.
+type nursery struct {
+	*Task
+	random       *rand.Rand
+	seed         uint64
+	width        int // shares per control
+	centre, unit []float64
+	limits       []Limit
+}
+
+// Heuristic feedback is tried from a few starts, and for a limited time.
+const (
+	heuristicStarts = 3
+	heuristicStages = 60
+)
+
+func (t *Task) newNursery(seed uint64) *nursery {
+	n := &nursery{Task: t, random: stream(seed, planStream), seed: seed, width: t.Model.Stages}
+	if !t.infinite() {
+		return n
+	}
+	n.width = 1 + t.inputs()
+	const count = 32
+	starts := NewColumns(len(t.Model.States), count)
+	for lane := range count {
+		x := t.Model.Start()
+		t.spreadStart(lane, x)
+		starts.SetLane(lane, x)
+	}
+	w := t.workspace()
+	defer w.release()
+	for _, column := range w.featuresOf(starts, count) {
+		mean, sd := stat.PopMeanStdDev(column[:count], nil)
+		if sd <= 1e-9*math.Abs(mean) {
+			sd = cmp.Or(math.Abs(mean), 1)
+		}
+		n.centre, n.unit = append(n.centre, mean), append(n.unit, sd)
+	}
+	return n
+}
+
+// spreadStart sets x to start i of a sequence that begins with the initial state and then fills
+// the range of starts evenly.
+func (t *Task) spreadStart(i int, x []float64) {
+	for k := range x {
+		if s := &t.Model.States[k]; i > 0 && s.High > s.Low {
+			x[k] = s.at(halton(i, k))
+		}
+	}
+}
+
+// constant returns the heuristic that holds the controls at point i of a scan.
+func (n *nursery) constant(i int) heuristic {
+	shares := make([]float64, n.width*len(n.Model.Controls))
+	for j := range n.Model.Controls {
+		for k := range n.width {
+			if k == 0 || !n.infinite() {
+				shares[j*n.width+k] = scanShare(i, j)
+			}
+		}
+	}
+	return heuristic{shares: shares}
+}
+
+// invent returns a heuristic at random: ramps, growth curves, switches and pulses, often far
+// smaller than the range, which users tend to give generously.
+func (n *nursery) invent() heuristic {
+	r := n.random
+	shares := make([]float64, n.width*len(n.Model.Controls))
+	for own := range slices.Chunk(shares, n.width) {
+		if n.infinite() {
+			own[0] = r.Float64()
+			steepness := math.Pow(10, -2*r.Float64()) / 2
+			for k := range own[1:] {
+				own[1+k] = steepness * r.NormFloat64()
+			}
+			continue
+		}
+		height := 1.0
+		if r.IntN(3) > 0 {
+			height = math.Pow(r.Float64(), 1.5)
+		}
+		from, to, shape := r.Float64(), r.Float64(), r.IntN(4)
+		bend, rate, switches := math.Exp(r.NormFloat64()), 3*r.NormFloat64(), 1+3*r.Float64()
+		for k := range own {
+			time := (float64(k) + 0.5) / float64(n.width)
+			switch shape {
+			case 0:
+				own[k] = from + (to-from)*math.Pow(time, bend)
+			case 1:
+				own[k] = math.Exp(rate*time - max(rate, 0))
+			default:
+				if r.Float64()*float64(n.width) < switches {
+					from = clamp(1.5*r.Float64()-0.25, 0, 1)
+				}
+				own[k] = from
+			}
+			own[k] *= height
+		}
+	}
+	return heuristic{shares: shares}
+}
+
+// vary returns a relative of a heuristic, by differential evolution and a local change.
+func (n *nursery) vary(parent heuristic, ranked []heuristic) heuristic {
+	r := n.random
+	leader := ranked[r.IntN(1+len(ranked)/5)].shares
+	a, b := ranked[r.IntN(len(ranked))].shares, ranked[r.IntN(len(ranked))].shares
+	pull, push := r.Float64(), 0.3+0.5*r.Float64()
+	shares := slices.Clone(parent.shares)
+	for i := range shares {
+		shares[i] += pull*(leader[i]-shares[i]) + push*(a[i]-b[i])
+	}
+	if n.infinite() {
+		return heuristic{shares: shares}
+	}
+	if r.IntN(2) == 0 {
+		own := shares[r.IntN(len(n.Model.Controls))*n.width:][:n.width]
+		length := 1 + int(float64(n.width)*math.Pow(r.Float64(), 3)/2)
+		first := r.IntN(n.width+length-1) - length + 1
+		factor, shift := math.Exp(r.NormFloat64()), 0.0
+		if r.IntN(3) == 0 {
+			factor, shift = 1, 0.5*r.NormFloat64()
+		}
+		for k := max(first, 0); k < min(first+length, n.width); k++ {
+			own[k] = own[k]*factor + shift
+		}
+	}
+	for i := range shares {
+		shares[i] = clamp(shares[i], 0, 1)
+	}
+	return heuristic{shares: shares}
+}
+
+// law sets a cohort's controls by the heuristic of each run.
+func (n *nursery) law(of func(run int) heuristic) func(*workspace, *cohort) {
+	return func(w *workspace, c *cohort) {
+		var features Columns
+		if n.infinite() {
+			features = w.featuresOf(c.X, c.N)
+		}
+		for lane, r := range c.members {
+			for j := range c.U {
+				own := of(r.index).shares[j*n.width:]
+				share := own[n.layer(c.Stage)]
+				for i, column := range features {
+					share += own[1+i] * (column[lane] - n.centre[i]) / n.unit[i]
+				}
+				c.U[j][lane] = n.Model.Controls[j].at(share)
+			}
+		}
+		w.permit(c)
+	}
+}
+
+// try sets the heuristics' merits. The first trial also sets the prices of the constraints.
+func (n *nursery) try(ctx context.Context, heuristics []heuristic) error {
+	starts := 1
+	if n.infinite() && n.ranged() {
+		starts = heuristicStarts
+	}
+	runs, err := n.perform(ctx, experiment{
+		runs: len(heuristics) * starts, stages: heuristicStages, seed: n.seed, calm: true, brief: true,
+		start: func(run int, x []float64) { n.spreadStart(run%starts, x) },
+		law:   n.law(func(run int) heuristic { return heuristics[run/starts] }),
+	})
+	if err != nil {
+		return err
+	}
+	if n.limits == nil {
+		n.limits = n.priceConstraints(runs)
+	}
+	for i := range heuristics {
+		heuristics[i].merit = 0
+		for _, r := range runs[i*starts : (i+1)*starts] {
+			heuristics[i].merit += r.merit(n.limits) / float64(starts)
+		}
+	}
+	return nil
+}
+
+// priceConstraints prices each constraint by how much the gain and its slack vary among runs.
+func (t *Task) priceConstraints(runs []Run) []Limit {
+	spread := func(of func(*Run) float64) float64 {
+		values := []float64{}
+		for i := range runs {
+			if !runs[i].failed {
+				values = append(values, of(&runs[i]))
+			}
+		}
+		if len(values) == 0 {
+			return 1
+		}
+		return cmp.Or(quantile(values, 0.9)-quantile(values, 0.3), slices.Max(values)-slices.Min(values), math.Abs(values[0]), 1)
+	}
+	gain := spread(func(r *Run) float64 { return r.gain })
+	limits := make([]Limit, len(t.Model.Constraints))
+	for c, constraint := range t.Model.Constraints {
+		slack := spread(func(r *Run) float64 { return r.tightest[c] })
+		limits[c] = Limit{Size: cmp.Or(math.Abs(constraint.Scale), slack), Price: K("price", 3) * gain / slack}
+	}
+	return limits
+}
+
+// breed returns up to size heuristics whose runs do not fail, the best first.
+func (n *nursery) breed(ctx context.Context, size int) ([]heuristic, error) {
+	const constants = 32
+	all := make([]heuristic, constants+int(K("pool", 4))*size)
+	for i := range all {
+		if i < constants {
+			all[i] = n.constant(i)
+		} else {
+			all[i] = n.invent()
+		}
+	}
+	if n.Model.HasInitial && !n.infinite() {
+		runs, err := n.perform(ctx, experiment{runs: 1, calm: true, law: (*workspace).initialLaw})
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, n.imitate(runs[0].Controls))
+	}
+	if err := n.try(ctx, all); err != nil {
+		return nil, err
+	}
+	all = slices.DeleteFunc(all, func(h heuristic) bool { return math.IsInf(h.merit, -1) })
+	rank := func() { slices.SortStableFunc(all, func(a, b heuristic) int { return cmp.Compare(b.merit, a.merit) }) }
+	rank()
+	all = all[:min(size, len(all))]
+	for range int(K("gens", 8)) {
+		children := make([]heuristic, len(all))
+		for i, parent := range all {
+			children[i] = n.vary(parent, all)
+		}
+		if err := n.try(ctx, children); err != nil {
+			return nil, err
+		}
+		// A child replaces only its own parent, which keeps the heuristics varied.
+		for i, child := range children {
+			if child.merit > all[i].merit {
+				all[i] = child
+			}
+		}
+		rank()
+	}
+	return all, nil
+}
+
+// imitate returns the profile that repeats a run's controls.
+func (n *nursery) imitate(controls []float64) heuristic {
+	h, m := n.constant(0), len(n.Model.Controls)
+	for i, u := range controls {
+		control := &n.Model.Controls[i%m]
+		share := (u - control.Low) / cmp.Or(control.High-control.Low, 1)
+		if control.Discrete() {
+			share = (float64(slices.Index(control.Values, u)) + 0.5) / float64(len(control.Values))
+		}
+		h.shares[i%m*n.width+i/m] = share
+	}
+	return h
+}
+
+// initialLaw is the user's present policy.
+func (w *workspace) initialLaw(c *cohort) {
+	w.stepper(learning).Initial(c.N, c.Stage, c.X, c.U)
+	w.permit(c)
+}

@@ -1,0 +1,159 @@
+package ndp
+
+import "math"
+
+// A parabola is a quadratic function of the offset from a stencil's centre.
+type parabola struct {
+	height float64
+	slope  []float64
+	bend   []float64 // the Hessian, row after row
+}
+
+// stencilSize is the number of points that fix a parabola in n controls: the centre, two along
+// each axis, and one for each pair of axes.
+func stencilSize(n int) int { return 1 + 2*n + n*(n-1)/2 }
+
+// through makes p pass through a stencil's values. Its points lie near and far along each axis.
+func (p *parabola) through(values, near, far []float64) {
+	n := len(near)
+	p.height, p.slope, p.bend = values[0], resize(p.slope, n), resize(p.bend, n*n)
+	pair := 1 + 2*n
+	for i := range n {
+		a, b := (values[1+2*i]-p.height)/near[i], (values[2+2*i]-p.height)/far[i]
+		bend := 2 * (a - b) / (near[i] - far[i])
+		p.slope[i], p.bend[i*n+i] = a-bend*near[i]/2, bend
+		for j := range i {
+			cross := (values[pair] - values[1+2*i] - values[1+2*j] + p.height) / (near[i] * near[j])
+			p.bend[i*n+j], p.bend[j*n+i] = cross, cross
+			pair++
+		}
+	}
+}
+
+func (p *parabola) at(d []float64) float64 {
+	v := p.height
+	for i, di := range d {
+		slope := p.slope[i]
+		for j, dj := range d {
+			slope += p.bend[i*len(d)+j] * dj / 2
+		}
+		v += slope * di
+	}
+	return v
+}
+
+// climb sets d to the top of p within a box around 0, one axis at a time.
+func (p *parabola) climb(d, low, high []float64) {
+	n := len(d)
+	clear(d)
+	for range 1 + 12*(n-1) {
+		moved := false
+		for i := range d {
+			slope, bend := p.slope[i], p.bend[i*n+i]
+			for j, dj := range d {
+				if j != i {
+					slope += p.bend[i*n+j] * dj
+				}
+			}
+			top := d[i]
+			if rise := slope + bend*(low[i]+high[i])/2; bend < 0 {
+				top = clamp(-slope/bend, low[i], high[i])
+			} else if rise > 0 {
+				top = high[i]
+			} else if rise < 0 || bend > 0 {
+				top = low[i]
+			}
+			moved = moved || math.Abs(top-d[i]) > 1e-4*(high[i]-low[i])
+			d[i] = top
+		}
+		if !moved {
+			return
+		}
+	}
+}
+
+// A localProblem is to maximise a parabola in a box, paying a price for each unit by which
+// other parabolas, the slacks, fall below 0.
+type localProblem struct {
+	gain      parabola
+	slacks    []parabola
+	prices    []float64
+	low, high []float64
+
+	lagrangian   parabola
+	multipliers  []float64
+	short, spare []float64
+}
+
+// solve sets d to the best offset. It finds each constraint's multiplier in turn.
+func (l *localProblem) solve(d []float64) {
+	l.gain.climb(d, l.low, l.high)
+	l.multipliers = resize(l.multipliers, len(l.slacks))
+	clear(l.multipliers)
+	for range 4 * len(l.slacks) {
+		worst, most := -1, 0.0
+		for c := range l.slacks {
+			if cost := -l.slacks[c].at(d) * l.prices[c]; cost > most && l.multipliers[c] < l.prices[c] {
+				worst, most = c, cost
+			}
+		}
+		if worst < 0 {
+			return
+		}
+		l.meet(worst, d)
+	}
+}
+
+// meet raises one multiplier until its constraint holds at d, or its price is reached.
+func (l *localProblem) meet(c int, d []float64) {
+	slack := &l.slacks[c]
+	l.short, l.spare = append(l.short[:0], d...), resize(l.spare, len(d))
+	low, high := max(l.multipliers[c], 1e-10*l.prices[c]), l.prices[c]
+	if l.respond(c, high, l.spare); slack.at(l.spare) < 0 {
+		copy(d, l.spare)
+		return
+	}
+	for range 10 {
+		middle := math.Sqrt(low * high)
+		if l.respond(c, middle, d); slack.at(d) < 0 {
+			low = middle
+			copy(l.short, d)
+		} else {
+			high = middle
+			copy(l.spare, d)
+		}
+	}
+	l.multipliers[c] = low
+	// The response may jump, so the bound is sought on the line between the two sides.
+	between := func(share float64) float64 {
+		for i := range d {
+			d[i] = l.short[i] + share*(l.spare[i]-l.short[i])
+		}
+		return slack.at(d)
+	}
+	low, high = 0, 1
+	for range 20 {
+		if middle := (low + high) / 2; between(middle) < 0 {
+			low = middle
+		} else {
+			high = middle
+		}
+	}
+	between(high)
+}
+
+// respond sets one multiplier, and d to the top of the Lagrangian.
+func (l *localProblem) respond(c int, multiplier float64, d []float64) {
+	l.multipliers[c] = multiplier
+	p := &l.lagrangian
+	p.slope, p.bend = append(p.slope[:0], l.gain.slope...), append(p.bend[:0], l.gain.bend...)
+	for c, multiplier := range l.multipliers {
+		for i, v := range l.slacks[c].slope {
+			p.slope[i] += multiplier * v
+		}
+		for i, v := range l.slacks[c].bend {
+			p.bend[i] += multiplier * v
+		}
+	}
+	p.climb(d, l.low, l.high)
+}
