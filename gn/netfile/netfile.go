@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 
 	"gnrun/gn"
+	"gnrun/gn/xgn"
+	"gnrun/internal/diag"
 	"gnrun/internal/infile"
 	"gnrun/internal/yamlfile"
 )
@@ -84,6 +86,17 @@ func readFS(fsys fs.FS, name string) draft {
 }
 
 func read(name string, data []byte, dir folder) draft {
+	if xgn.Is(data) {
+		net, err := xgn.Parse(name, data, dir.fsys)
+		if err != nil {
+			return failed(err)
+		}
+		return draft{net, func(err error) error {
+			var faults diag.List
+			faults.Add(err)
+			return faults.Err()
+		}}
+	}
 	file, err := yamlfile.Parse(name, data)
 	if err != nil {
 		return failed(err)
