@@ -1,5 +1,7 @@
 package layout
 
+import "slices"
+
 // Sizes, in points.
 const (
 	Radius         = 11.0 // of a place
@@ -69,4 +71,9 @@ func (l Label) LineCentre(i int) Point {
 func (t Transition) Mark() []Point {
 	x, y := t.Top.X, t.Top.Y
 	return []Point{{x - MarkWidth/2, y - MarkHeight}, {x + MarkWidth/2, y - MarkHeight}, {x, y}}
+}
+
+// Arcs returns those of In and Out that exist.
+func (p Place) Arcs() []*Arc {
+	return slices.DeleteFunc([]*Arc{p.In, p.Out}, func(a *Arc) bool { return a == nil })
 }

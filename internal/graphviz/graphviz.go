@@ -1,0 +1,73 @@
+// Package graphviz renders DOT with goccy/go-graphviz, and keeps that library's habits from
+// reaching the rest of the program.
+//
+// The library compiles WebAssembly while it is initialised, before main. Package cache gives it a
+// private, checked folder for the result, and package lazy lets a command put that work off until
+// something is drawn.
+package graphviz
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/goccy/go-graphviz/cgraph"
+	"github.com/goccy/go-graphviz/gvc"
+
+	"gnrun/internal/graphviz/cache"
+	"gnrun/internal/graphviz/startup"
+)
+
+func init() {
+	if !startup.Held() {
+		cache.Leave()
+	}
+}
+
+// engine starts the library, if that was put off.
+var engine = sync.OnceValues(func() (*gvc.Context, error) {
+	if startup.Held() {
+		cache.Enter()
+		err := startup.Run()
+		if err != nil { // the disk may be full
+			cache.Disable()
+			err = startup.Run()
+		}
+		cache.Leave()
+		if err != nil {
+			return nil, fmt.Errorf("cannot start graphviz: %v", err)
+		}
+	}
+	return gvc.NewWithPlugins(context.Background())
+})
+
+// busy guards the one WebAssembly module that all of the library's instances share.
+var busy sync.Mutex
+
+// Render draws a graph whose nodes and edges all have positions, in a format such as svg or json.
+// Each call leaks some memory inside the library, so it is not for use in a loop over frames.
+func Render(dot []byte, format string) (data []byte, err error) {
+	busy.Lock()
+	defer busy.Unlock()
+	gv, err := engine()
+	if err != nil {
+		return nil, err
+	}
+	graph, err := cgraph.ParseBytes(dot)
+	if graph == nil {
+		return nil, errors.Join(errors.New("graphviz cannot read the figure"), err)
+	}
+	defer func() { err = errors.Join(err, graph.Close()) }()
+	ctx := context.Background()
+	if err := gv.Layout(ctx, graph, "nop2"); err != nil {
+		return nil, fmt.Errorf("graphviz: %w", err)
+	}
+	var out bytes.Buffer
+	err = errors.Join(gv.RenderData(ctx, graph, format, &out), gv.FreeLayout(ctx, graph))
+	if err == nil && out.Len() == 0 {
+		err = fmt.Errorf("graphviz wrote no %s", format)
+	}
+	return out.Bytes(), err
+}

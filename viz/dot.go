@@ -1,0 +1,100 @@
+package viz
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"strings"
+
+	"gnrun/viz/layout"
+	"gnrun/viz/typeface"
+)
+
+// A dotWriter writes a graph in which everything has its position, for graphviz's nop2 engine.
+type dotWriter struct {
+	bytes.Buffer
+	height float64
+}
+
+// dot returns the figure as DOT, with further shapes on top of it.
+func (f *Figure) dot(over overlay) []byte {
+	d := &dotWriter{height: f.Height}
+	d.WriteString("digraph net {\n  graph [layout=nop2, notranslate=true, pad=0.2, outputorder=edgesfirst]\n")
+	fmt.Fprintf(d, "  node [fixedsize=true, label=\" \", fontname=%q]\n  edge [arrowsize=%g]\n", typeface.Family, headLength/10)
+	for j, t := range f.Transitions {
+		middle := layout.Point{X: t.Top.X, Y: (t.Top.Y + t.Bottom.Y) / 2}
+		d.node(fmt.Sprint("transition-", j), "transition", middle, layout.BarWidth-lineWidth, t.Bottom.Y-t.Top.Y, "shape=box, style=filled, fillcolor=black")
+		// Graphviz draws a triangle around its centre of gravity, in three quarters of the node's height.
+		tip := layout.Point{X: t.Top.X, Y: t.Top.Y - layout.MarkHeight*2/3}
+		d.node(fmt.Sprint("mark-", j), "mark", tip, layout.MarkWidth, layout.MarkHeight*4/3, "shape=invtriangle")
+		d.label(fmt.Sprint("transition-", j), t.Label, layout.TransitionFont)
+	}
+	for i, p := range f.Places {
+		id := fmt.Sprint("place-", i)
+		d.node(id, "place", p.Centre, 2*layout.Radius, 2*layout.Radius, "shape=circle")
+		d.label(id, p.Label, layout.PlaceFont)
+		if p.In != nil {
+			d.arc(fmt.Sprint("in-", i), fmt.Sprint("transition-", p.In.Transition), id, p.In.Points, 0)
+		}
+		if p.Out != nil {
+			d.arc(fmt.Sprint("out-", i), id, fmt.Sprint("transition-", p.Out.Transition), p.Out.Points, (layout.BarWidth-lineWidth)/2)
+		}
+	}
+	for i, s := range over.shapes {
+		d.shape(fmt.Sprint("flow-", i), s)
+	}
+	d.WriteString("}\n")
+	return d.Bytes()
+}
+
+// point turns the figure over, as graphviz measures upwards.
+func (d *dotWriter) point(p layout.Point) string { return fmt.Sprintf("%.6g,%.6g", p.X, d.height-p.Y) }
+
+func (d *dotWriter) node(id, class string, at layout.Point, width, height float64, attributes string) {
+	const inch = 72
+	fmt.Fprintf(d, "  %q [id=%[1]q, class=%q, pos=%q, width=%.5f, height=%.5f, %s]\n", id, class, d.point(at), width/inch, height/inch, attributes)
+}
+
+func (d *dotWriter) label(owner string, l layout.Label, size float64) {
+	for k, text := range l.Lines {
+		d.words(fmt.Sprint(owner, "-label-", k), "label", write(l.LineCentre(k), text, size, "black"))
+	}
+}
+
+// dotText keeps text from being read as an escape or as an entity.
+var dotText = strings.NewReplacer(`\`, `\\`, `"`, `\"`, `&`, `&amp;`)
+
+func (d *dotWriter) words(id, class string, s shape) {
+	d.node(id, class, s.points[0], typeface.Width(s.text, s.size), s.size,
+		fmt.Sprintf(`shape=plaintext, margin=0, fontsize=%g, fontcolor=%q, label="%s"`, s.size, s.fill, dotText.Replace(s.text)))
+}
+
+// arc writes a line as a spline of straight pieces. Every arc ends going right, at an outline
+// that lies gap before its last point.
+func (d *dotWriter) arc(id, from, to string, points []layout.Point, gap float64) {
+	last := points[len(points)-1]
+	tip, neck := layout.Point{X: last.X - gap, Y: last.Y}, layout.Point{X: last.X - gap - headLength, Y: last.Y}
+	fmt.Fprintf(d, "  %q -> %q [id=%q, class=arc, pos=\"e,%s %s", from, to, id, d.point(tip), d.point(points[0]))
+	for i := 1; i < len(points); i++ {
+		a, b := points[i-1], points[i]
+		if i == len(points)-1 {
+			b = neck
+		}
+		fmt.Fprintf(d, " %s %s %[2]s", d.point(a), d.point(b))
+	}
+	d.WriteString("\"]\n")
+}
+
+// shape writes a part of an overlay, whose lines are all upright.
+func (d *dotWriter) shape(id string, s shape) {
+	paint := fmt.Sprintf("style=filled, fillcolor=%q, color=%q", s.fill, cmp.Or(s.stroke, s.fill))
+	switch s.form {
+	case words:
+		d.words(id, s.class, s)
+	case circle:
+		d.node(id, s.class, s.points[0], 2*s.size, 2*s.size, "shape=circle, "+paint)
+	case line:
+		a, b := s.points[0], s.points[1]
+		d.node(id, s.class, layout.Point{X: a.X, Y: (a.Y + b.Y) / 2}, s.size-lineWidth, b.Y-a.Y, fmt.Sprintf("shape=box, style=filled, color=%q", s.stroke))
+	}
+}

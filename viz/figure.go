@@ -1,0 +1,51 @@
+// Package viz draws a net as the literature does, and the tokens in it. It reads nets, results and
+// steps, and never runs anything.
+//
+// Package layout decides where everything stands. Graphviz renders that once, as SVG or as drawing
+// operations, and whatever changes during a run is laid over its rendering, so that nothing else
+// ever moves.
+package viz
+
+import (
+	"sync"
+
+	"gnrun/gn"
+	"gnrun/viz/layout"
+)
+
+// A Figure is a net that has been laid out. It is safe for concurrent use.
+type Figure struct {
+	*layout.Layout
+	net        *gn.Net
+	place      map[string]int
+	transition map[string]int
+	svgBody    func() ([]byte, error)
+	drawing    func() ([]shape, error)
+}
+
+// New lays out a net, or refuses one past layout.MaxTransitions or layout.MaxPlaces.
+func New(net *gn.Net) (*Figure, error) {
+	l, err := layout.New(net)
+	if err != nil {
+		return nil, err
+	}
+	f := &Figure{Layout: l, net: net, place: map[string]int{}, transition: map[string]int{}}
+	for i, p := range l.Places {
+		f.place[p.Name] = i
+	}
+	for j, t := range l.Transitions {
+		f.transition[t.Name] = j
+	}
+	f.svgBody, f.drawing = sync.OnceValues(f.renderSVG), sync.OnceValues(f.renderShapes)
+	return f, nil
+}
+
+// An overlay is what is drawn on top of a figure. It may ask for a larger page, for a caption.
+type overlay struct {
+	shapes        []shape
+	width, height float64
+}
+
+func (f *Figure) size(over overlay) (width, height float64) {
+	return max(f.Width, over.width), max(f.Height, over.height)
+}

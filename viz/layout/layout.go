@@ -1,0 +1,138 @@
+// Package layout places the parts of a net in the notation of the literature: a transition is a
+// bar, its inputs come from the left, and its output places stand in a row each on its right.
+//
+// A place joins at most two transitions, so a net is a graph with places for edges, and is drawn in
+// layers. There are four passes:
+//
+//   - columns.go gives each transition a column. An arc that skips columns or runs back gets a
+//     wire: a horizontal line with a row to itself in every column that it passes.
+//   - order.go sorts bars, wires and source places from top to bottom, for the fewest crossings.
+//   - rows.go gives them heights, by a linear program that keeps arcs straight and bars short.
+//   - tracks.go gives each vertical line a track in the channel between two columns.
+//
+// Places, bars and labels stand only in columns, and vertical lines only in channels. That is why
+// no arc can pass through anything, whatever the order.
+package layout
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gnrun/gn"
+	"gnrun/internal/diag"
+)
+
+// The largest net that is drawn.
+const (
+	MaxTransitions = 1000
+	MaxPlaces      = 3000
+)
+
+// none stands for the missing transition of a source or a final place.
+const none = -1
+
+// A graph is a net reduced to what a figure shows.
+type graph struct {
+	nodes   []node
+	edges   []edge
+	centred bool // place labels stand over their circles, as some are too long for the corner
+}
+
+// A node is a transition.
+type node struct {
+	name            string
+	label           text
+	hint            gn.Layout
+	inputs, outputs []int
+}
+
+// An edge is a place.
+type edge struct {
+	name        string
+	label       text
+	from, to    int
+	column, row int // its index among the outputs of from, and among the inputs of to
+}
+
+// New lays out a net. The same net always gives the same layout.
+func New(net *gn.Net) (*Layout, error) {
+	g, err := newGraph(net)
+	if err != nil {
+		return nil, err
+	}
+	columns, visits := g.columns()
+	plain := g.arrange(columns, visits, math.MaxInt)
+	if width := g.foldWidth(plain, slices.Max(columns)+1); width > 0 {
+		// Each fold may cost a crossing, and no more.
+		if folded := g.arrange(columns, visits, width); folded.Crossings <= plain.Crossings+slices.Max(columns)/width {
+			return folded, nil
+		}
+	}
+	return plain, nil
+}
+
+func (g *graph) arrange(columns []int, visits []visit, width int) *Layout {
+	d := newDiagram(g, columns, visits, width)
+	d.untangle()
+	d.polish()
+	return d.draw()
+}
+
+// foldWidth returns after how many columns a long, flat figure should go on in a new band,
+// as text does in a new line; or 0 if it should not.
+func (g *graph) foldWidth(l *Layout, columns int) int {
+	const longest, flattest, wanted = 9, 5, 1.8
+	aspect := l.Width / l.Height
+	if columns <= longest || aspect < flattest || slices.ContainsFunc(g.nodes, func(n node) bool { return n.hint != gn.Layout{} }) {
+		return 0
+	}
+	bands := int(math.Round(math.Sqrt(aspect / wanted)))
+	return (columns + bands - 1) / bands
+}
+
+func newGraph(net *gn.Net) (*graph, error) {
+	if len(net.Transitions) == 0 {
+		return nil, diag.List{diag.Errorf(net.Pos, "the net has no transitions to draw")}
+	}
+	places := net.AllPlaces()
+	if len(net.Transitions) > MaxTransitions || len(places) > MaxPlaces {
+		return nil, diag.List{{
+			Message: fmt.Sprintf("the net is too large to draw: it has %d transitions and %d places, and the limits are %d and %d",
+				len(net.Transitions), len(places), MaxTransitions, MaxPlaces),
+			Hint: "draw a part of it",
+		}}
+	}
+	g := &graph{}
+	index := make(map[string]int, len(places))
+	for i, p := range places {
+		index[p.Name] = i
+		label := newText(p.Name, PlaceFont)
+		g.edges = append(g.edges, edge{name: p.Name, label: label, from: none, to: none})
+		g.centred = g.centred || label.width > cornerWidth
+	}
+	var faults diag.List
+	for i := range net.Transitions {
+		t := &net.Transitions[i]
+		claim := func(name, role string, owner *int) {
+			if *owner != none {
+				faults.Errorf(t.Pos, "place %q is an %s of both %s and %s", name, role, net.Transitions[*owner].Name, t.Name).
+					Remedy("give each transition a place of its own")
+			}
+			*owner = i
+		}
+		n := node{name: t.Name, label: newText(t.Name, TransitionFont), hint: t.Layout}
+		for row, name := range t.Inputs() {
+			e := &g.edges[index[name]]
+			claim(name, "input", &e.to)
+			e.row, n.inputs = row, append(n.inputs, index[name])
+		}
+		for column, name := range t.Columns() {
+			e := &g.edges[index[name]]
+			claim(name, "output", &e.from)
+			e.column, n.outputs = column, append(n.outputs, index[name])
+		}
+		g.nodes = append(g.nodes, n)
+	}
+	return g, faults.Err()
+}

@@ -1,0 +1,223 @@
+package layout
+
+import (
+	"math/rand/v2"
+	"slices"
+)
+
+// The search is bounded by work and not by the clock, so that every machine draws the same figure.
+// A unit is about one test of two lines for crossing.
+const (
+	siftWork   = 60e6 // for improving the first order
+	shakeWork  = 12e6 // for trying others
+	polishWork = 20e6
+)
+
+// around is greater than any rank.
+const around = 1 << 30
+
+// angle numbers the rim of a channel: down the left side, then up the right.
+// Two links cross if and only if their ends alternate around that rim. All ends at one bar
+// count as one point, as the bar's ports can always be sorted so that those links do not cross.
+func (e *end) angle() int {
+	if e.right {
+		return around - e.rank
+	}
+	return e.rank
+}
+
+func alternate(a, b, c, d int) int {
+	a, b, c, d = min(a, b), max(a, b), min(c, d), max(c, d)
+	if a < c && c < b && b < d || c < a && a < d && d < b {
+		return 1
+	}
+	return 0
+}
+
+func (l *link) crosses(m *link) int {
+	return alternate(l.from.angle(), l.to.angle(), m.from.angle(), m.to.angle())
+}
+
+// crossesWire counts the links that cut it where it passes straight through their channel.
+func crossesWire(links []*link, it *item) (n int) {
+	if it.first == it.last {
+		return 0
+	}
+	for _, l := range links {
+		if it.first <= l.channel && l.channel < it.last {
+			n += alternate(l.from.angle(), l.to.angle(), it.rank, around-it.rank)
+		}
+	}
+	return n
+}
+
+// between counts the crossings that depend on which of two neighbours is the higher.
+func (d *diagram) between(a, b *item) int {
+	n := crossesWire(a.links, b) + crossesWire(b.links, a)
+	for _, l := range a.links {
+		for _, m := range b.links {
+			if l.channel == m.channel {
+				n += l.crosses(m)
+			}
+		}
+	}
+	d.work += (len(a.links) + 1) * (len(b.links) + 1)
+	return n
+}
+
+func (d *diagram) crossings() (n int) {
+	for _, links := range d.channels {
+		for i, l := range links {
+			for _, m := range links[:i] {
+				n += l.crosses(m)
+			}
+		}
+		d.work += len(links) * len(links) / 2
+	}
+	for _, it := range d.order {
+		for _, links := range d.channels[it.first:it.last] {
+			n += crossesWire(links, it)
+			d.work += len(links)
+		}
+	}
+	return n
+}
+
+// An option is a position for an item, and how many crossings it would add.
+type option struct{ position, extra int }
+
+// options appends the positions that would really differ for an item, nearest first on each side.
+func (d *diagram) options(found []option, it *item) []option {
+	home, rank := d.position(it), it.rank
+	for _, step := range [2]int{1, -1} {
+		extra := 0
+		for i := home + step; i >= 0 && i < len(d.order); i += step {
+			other := d.order[i]
+			if it.row > 0 && other.row > 0 && it.row != other.row {
+				break
+			}
+			if it.sharesColumn(other) {
+				it.rank = other.rank - step
+				extra -= d.between(it, other)
+				it.rank = other.rank + step
+				extra += d.between(it, other)
+				found = append(found, option{i, extra})
+			}
+		}
+	}
+	it.rank = rank
+	d.work += len(d.order)
+	return found
+}
+
+// sift moves each item in turn to its best position, until none gains or the work is spent
+// (Bachmaier, Brandenburg, Brunner and Hübner's global sifting). With a random source, an item
+// also wanders among equally good positions.
+func (d *diagram) sift(limit int, random *rand.Rand) {
+	var options []option
+	for gained := true; gained; {
+		gained = false
+		for _, it := range slices.Backward(slices.Clone(d.order)) {
+			if d.work > limit {
+				return
+			}
+			best, ties := option{d.position(it), 0}, 1
+			options = d.options(options[:0], it)
+			for _, o := range options {
+				if o.extra < best.extra {
+					best, ties, gained = o, 1, true
+				} else if o.extra == best.extra && random != nil {
+					if ties++; random.IntN(ties) == 0 {
+						best = o
+					}
+				}
+			}
+			if best.position != d.position(it) {
+				d.move(it, best.position)
+			}
+		}
+	}
+}
+
+// untangle searches for the order with the fewest crossings: it sifts, shakes the result
+// and sifts again.
+func (d *diagram) untangle() {
+	d.sift(siftWork, nil)
+	fewest, best := d.crossings(), slices.Clone(d.order)
+	current := slices.Clone(best)
+	random := rand.New(rand.NewPCG(1, 1))
+	limit := d.work + shakeWork
+	for tries := 30 * len(d.order); tries > 0 && fewest > 0 && d.work < limit; tries-- {
+		d.shake(random)
+		d.sift(limit, random)
+		n := d.crossings()
+		if n < fewest {
+			fewest = n
+			copy(best, d.order)
+		}
+		if n <= fewest+1 { // a slightly worse order may lead on to a better one
+			copy(current, d.order)
+		}
+		d.restore(current)
+	}
+	d.restore(best)
+}
+
+// shake makes a change that sifting cannot: it turns a stretch upside down,
+// or moves a bar together with its sources and wires.
+func (d *diagram) shake(random *rand.Rand) {
+	if random.IntN(2) == 0 {
+		i, j := random.IntN(len(d.order)), random.IntN(len(d.order))
+		slices.Reverse(d.order[min(i, j) : max(i, j)+1])
+	} else {
+		chosen := d.bars[random.IntN(len(d.bars))]
+		var group, rest []*item
+		for _, it := range d.order {
+			if it == chosen || it.kind != bar && (d.edges[it.index].from == chosen.index || d.edges[it.index].to == chosen.index) {
+				group = append(group, it)
+			} else {
+				rest = append(rest, it)
+			}
+		}
+		d.order = slices.Insert(rest, random.IntN(len(rest)+1), group...)
+	}
+	d.obeyRows()
+}
+
+// polish chooses the best-looking order among those with no more crossings.
+func (d *diagram) polish() {
+	limit := d.work + polishWork
+	least, best := d.rows().ugliness(), slices.Clone(d.order)
+	try := func() bool {
+		if u := d.rows().ugliness(); u < least {
+			least = u
+			copy(best, d.order)
+			return true
+		}
+		d.restore(best)
+		return false
+	}
+	hinted := slices.ContainsFunc(d.bars, func(it *item) bool { return it.row > 0 })
+	for gained := true; gained; {
+		gained = false
+		if !hinted && d.work < limit {
+			slices.Reverse(d.order)
+			d.renumber()
+			gained = try()
+		}
+		for _, it := range slices.Clone(d.order) {
+			if d.work > limit {
+				return
+			}
+			for _, o := range d.options(nil, it) {
+				if o.extra > 0 || d.work > limit {
+					continue
+				}
+				if d.move(it, o.position); try() {
+					gained = true
+					break
+				}
+			}
+		}
+	}
+}

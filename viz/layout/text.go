@@ -1,0 +1,82 @@
+package layout
+
+import (
+	"strings"
+	"unicode"
+
+	"gnrun/viz/typeface"
+)
+
+const (
+	cornerWidth = 30  // of the widest label that stands at a circle's top left
+	wrapEms     = 9   // a line's usual greatest width, in font sizes
+	wrapLines   = 3   // a label that would need more lines is set wider instead
+	maxRunes    = 160 // of a label
+)
+
+// A text is a label before it has a position.
+type text struct {
+	lines []string
+	width float64
+}
+
+func (t text) height() float64 { return float64(len(t.lines)) * LineHeight }
+
+// at places the text with the middle of its lower edge at (x, y).
+func (t text) at(x, y float64) Label {
+	return Label{t.lines, Box{Point{x - t.width/2, y - t.height()}, Point{x + t.width/2, y}}}
+}
+
+func newText(name string, size float64) text {
+	rest := []rune(Display(name))
+	if len(rest) > maxRunes {
+		rest = append(rest[:maxRunes-1], '…')
+	}
+	limit := max(wrapEms*size, typeface.Width(string(rest), size)/wrapLines+size)
+	var t text
+	for len(rest) > 0 {
+		n := lineLength(rest, size, limit)
+		line := strings.TrimSpace(string(rest[:n]))
+		t.lines, rest = append(t.lines, line), rest[n:]
+		t.width = max(t.width, typeface.Width(line, size))
+	}
+	return t
+}
+
+// lineLength returns how many runes go on the next line. It breaks between words, and inside
+// one only when that word is twice as long as a line.
+func lineLength(runes []rune, size, limit float64) int {
+	width, lastBreak := 0.0, 0
+	for i, r := range runes {
+		width += typeface.Width(string(r), size)
+		if i > 0 && r != ' ' && (strings.ContainsRune(" _-/", runes[i-1]) || unicode.IsLower(runes[i-1]) && unicode.IsUpper(r)) {
+			lastBreak = i
+		}
+		switch {
+		case width > limit && lastBreak > 0:
+			return lastBreak
+		case width > 2*limit:
+			return i
+		}
+	}
+	return len(runes)
+}
+
+// Display writes a name on one line as papers do: l16 is l₁₆.
+func Display(name string) string {
+	if letter, digits, ok := Indexed(name); ok {
+		return letter + strings.Map(func(r rune) rune { return r - '0' + '₀' }, digits)
+	}
+	words := strings.FieldsFunc(strings.ToValidUTF8(name, "�"), func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
+	if len(words) == 0 {
+		return "␣"
+	}
+	return strings.Join(words, " ")
+}
+
+// Indexed splits a name that is one letter and a number, such as Z2.
+func Indexed(name string) (letter, digits string, ok bool) {
+	letter = strings.TrimRight(name, "0123456789")
+	runes := []rune(letter)
+	return letter, name[len(letter):], letter != name && len(runes) == 1 && unicode.IsLetter(runes[0])
+}

@@ -1,0 +1,75 @@
+package viz
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"html"
+	"regexp"
+
+	"gnrun/internal/graphviz"
+	"gnrun/viz/layout"
+	"gnrun/viz/typeface"
+)
+
+// SVG returns the empty figure as an <svg> element for a page. It has no background and no styles,
+// and its viewBox is the layout's coordinates. With I the index of a place and J of a transition,
+// its groups are:
+//
+//	id                                       class
+//	place-I                                  place
+//	transition-J, mark-J                     transition, mark (the bar, and its triangle)
+//	in-I, out-I                              arc
+//	place-I-label-K, transition-J-label-K    label (line K)
+func (f *Figure) SVG() ([]byte, error) { return f.svg(overlay{}, "") }
+
+// svgClutter matches graphviz's comments, its titles (which show ids as tooltips), the blank
+// labels of shapes, and its background.
+var svgClutter = regexp.MustCompile(`(?m)^(<!--.*-->|<title>.*</title>|<text [^>]*> </text>|<polygon fill="white" stroke="none" .*/>)\n`)
+
+// renderSVG returns the group in which graphviz draws the graph.
+func (f *Figure) renderSVG() ([]byte, error) {
+	svg, err := graphviz.Render(f.dot(overlay{}), "svg")
+	if err != nil {
+		return nil, err
+	}
+	_, body, _ := bytes.Cut(svg, []byte("</title>\n"))
+	body, _, whole := bytes.Cut(body, []byte("</svg>"))
+	if !whole {
+		return nil, errors.New("graphviz wrote an incomplete SVG")
+	}
+	body = bytes.ReplaceAll(svgClutter.ReplaceAll(body, nil), []byte("&#45;"), []byte("-"))
+	// Graphviz's own opening tag would crop the margins, and so shift the coordinates.
+	return append(fmt.Appendf(nil, `<g class="graph" transform="translate(0 %g)">`+"\n", f.Height), body...), nil
+}
+
+func (f *Figure) svg(over overlay, background string) ([]byte, error) {
+	body, err := f.svgBody()
+	if err != nil {
+		return nil, err
+	}
+	var b bytes.Buffer
+	width, height := f.size(over)
+	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" width="%gpt" height="%gpt" viewBox="0 0 %[1]g %[2]g" role="img" aria-label="%s">`+"\n",
+		width, height, html.EscapeString(layout.Display(cmp.Or(f.net.Name, "A generalized net"))))
+	if background != "" {
+		fmt.Fprintf(&b, `<rect width="%g" height="%g" fill="%s"/>`+"\n", width, height, background)
+	}
+	b.Write(body)
+	for _, s := range over.shapes {
+		at := s.points[0]
+		switch s.form {
+		case circle:
+			fmt.Fprintf(&b, `<circle class="%s" cx="%.6g" cy="%.6g" r="%.6g" fill="%s" stroke="%s"/>`, s.class, at.X, at.Y, s.size, s.fill, cmp.Or(s.stroke, "none"))
+		case line:
+			fmt.Fprintf(&b, `<path class="%s" d="M%.6g,%.6gV%.6g" stroke="%s" stroke-width="%g"/>`, s.class, at.X, at.Y, s.points[1].Y, s.stroke, s.size)
+		case words:
+			fmt.Fprintf(&b, `<text class="%s" x="%.6g" y="%.6g" text-anchor="middle" font-family="%s" font-size="%g" fill="%s">%s</text>`,
+				s.class, at.X, at.Y+baselineDrop*s.size, typeface.Family, s.size, s.fill, html.EscapeString(s.text))
+		}
+		b.WriteByte('\n')
+	}
+	b.WriteString("</svg>\n")
+	return b.Bytes(), nil
+}
