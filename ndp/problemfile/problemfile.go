@@ -1,0 +1,151 @@
+// Package problemfile reads an optimal-control problem from a *.problem.yaml file.
+//
+// The file's expressions are compiled for many lanes at once, so a problem from a file is
+// evaluated several times as fast as the same problem written as Go functions.
+package problemfile
+
+import (
+	"path/filepath"
+	"strings"
+
+	"gnrun/internal/diag"
+	"gnrun/internal/infile"
+	"gnrun/internal/lanes"
+	"gnrun/internal/yamlfile"
+	"gnrun/ndp"
+)
+
+// Limits on a problem, beside those on any YAML file.
+const (
+	MaxVariables = 100 // each of states, controls, noises, features and constraints
+	MaxStages    = 100_000
+	MaxValues    = 10_000_000 // of one discrete variable
+)
+
+// Load reads the problem in the file at path. Each of set is NAME=VALUE, and overrides a parameter.
+func Load(path string, set []string) (*ndp.Problem, error) {
+	data, err := infile.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(ndp.Source{File: path, Text: string(data), Set: set})
+}
+
+// Parse reads a problem from a file's contents. An error lists all of the file's faults, with
+// their positions. The problem's Source gives the same problem again, also after a trip through JSON.
+func Parse(source ndp.Source) (*ndp.Problem, error) {
+	r, err := read(source)
+	if err != nil {
+		return nil, err
+	}
+	return r.problem, nil
+}
+
+// A reader builds a problem from a parsed file.
+type reader struct {
+	yaml       *yamlfile.Reader
+	keys       yamlfile.Fields
+	faults     diag.List // of meaning; yaml has those of form
+	problem    *ndp.Problem
+	formulas   *ndp.Formulas
+	translator *lanes.Translator
+
+	names    map[string]*binding
+	declared []*binding
+	warnings diag.List
+	infinite bool // the horizon has no stages
+}
+
+func read(source ndp.Source) (*reader, error) {
+	var err error
+	if source.Text, err = infile.Text(source.File, []byte(source.Text)); err != nil {
+		return nil, err
+	}
+	y, err := yamlfile.Parse(source.File, []byte(source.Text))
+	if err != nil {
+		return nil, err
+	}
+	if !yamlfile.IsMap(y.Root) {
+		y.Want(y.Root, "a problem", "keys such as states, controls and ode")
+		return nil, y.Merge(nil)
+	}
+	if isNet(y) {
+		y.Errorf(nil, "this is a net, not a problem").Remedy("run it with gnrun run")
+		return nil, y.Merge(nil)
+	}
+	r := &reader{yaml: y, problem: &ndp.Problem{Source: &source}, names: map[string]*binding{}}
+	r.keys = y.Keys(y.Root, "a problem", "name", "doc", "params", "states", "controls", "noise", "let", "ode", "next",
+		"horizon", "features", "terminal", "maximize", "minimize", "maximise", "minimise", "constraints")
+	r.build()
+	return r, y.Merge(r.faults.Err())
+}
+
+func isNet(y *yamlfile.Reader) bool {
+	for i := 0; i < len(y.Root.Content); i += 2 {
+		if yamlfile.Word(y.Root.Content[i]) == "transitions" {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *reader) build() {
+	p := r.problem
+	p.Name, p.Doc = r.yaml.Text(r.keys.Get("name"), "name"), r.yaml.Text(r.keys.Get("doc"), "doc")
+	if p.Name == "" {
+		p.Name = nameOfFile(p.Source.File)
+	}
+	states, controls, noise := r.section("states"), r.section("controls"), r.section("noise")
+	if len(states) == 0 {
+		r.yaml.Errorf(r.keys.Get("states"), "the problem has no states").Remedy("add states: {x: 1}, each with its initial value")
+	}
+	p.States, p.Controls, p.Noise = make([]ndp.State, len(states)), make([]ndp.Control, len(controls)), make([]ndp.Noise, len(noise))
+	p.Formulas = ndp.NewFormulas(p)
+	r.formulas, r.translator = p.Formulas, lanes.NewTranslator(p.Formulas.Graph, &r.faults)
+
+	// Every name is declared before any is used, so that a use in the wrong place can be explained.
+	params, lets := r.yaml.Params(r.keys.Get("params")), r.yaml.Pairs(r.keys.Get("let"), "let")
+	r.declareClock()
+	for _, param := range params {
+		r.declare(param.Name, param.Pos, roleParam)
+	}
+	stateNames, controlNames := r.declareAll(states, roleState), r.declareAll(controls, roleControl)
+	noiseNames, letNames := r.declareAll(noise, roleNoise), r.declareAll(lets, roleLet)
+
+	r.params(params)
+	r.horizon()
+	for i, s := range states {
+		stateNames[i].define(r.state(i, s))
+	}
+	controlKeys := make([]yamlfile.Fields, len(controls))
+	for i, c := range controls {
+		var v lanes.Value
+		v, controlKeys[i] = r.control(i, c)
+		controlNames[i].define(v)
+	}
+	for i, n := range noise {
+		noiseNames[i].define(r.noise(i, n))
+	}
+	for i, let := range lets {
+		r.let(letNames[i], let)
+	}
+	r.dynamics(stateNames)
+	r.choices(controlNames, controlKeys)
+	r.objective()
+	r.features()
+	r.constraints()
+}
+
+// section returns the entries under a key, within the limit.
+func (r *reader) section(key string) []yamlfile.Pair {
+	pairs := r.yaml.Pairs(r.keys.Get(key), key)
+	if len(pairs) > MaxVariables {
+		r.faults.Errorf(pairs[MaxVariables].Pos, "%s has %d entries; the limit is %d", key, len(pairs), MaxVariables)
+	}
+	return pairs
+}
+
+func nameOfFile(path string) string {
+	name, _, _ := strings.Cut(filepath.Base(path), ".")
+	return name
+}
