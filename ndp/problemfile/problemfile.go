@@ -24,11 +24,38 @@ const (
 
 // Load reads the problem in the file at path. Each of set is NAME=VALUE, and overrides a parameter.
 func Load(path string, set []string) (*ndp.Problem, error) {
-	data, err := infile.Read(path)
+	source, err := Read(path, set)
 	if err != nil {
 		return nil, err
 	}
-	return Parse(ndp.Source{File: path, Text: string(data), Set: set})
+	return Parse(source)
+}
+
+// Read returns the source in the file at path, without parsing it.
+func Read(path string, set []string) (ndp.Source, error) {
+	data, err := infile.Read(path)
+	return ndp.Source{File: path, Text: string(data), Set: set}, err
+}
+
+// Params lists the names that a source's Set may override. It leaves a file's faults to Parse.
+func Params(source ndp.Source) []string {
+	if isTable(source.File) {
+		return []string{"discount", "stages", "start"}
+	}
+	y, err := yamlfile.Parse(source.File, []byte(source.Text))
+	if err != nil {
+		return nil
+	}
+	var names []string
+	for _, p := range y.Pairs(y.Keys(y.Root, "a problem", "params").Get("params"), "params") {
+		names = append(names, p.Name)
+	}
+	return names
+}
+
+func isTable(path string) bool {
+	ext := strings.ToLower(filepath.Ext(path))
+	return ext == ".csv" || ext == ".tsv"
 }
 
 // Parse reads a problem from a file's contents. An error lists all of the file's faults, with
