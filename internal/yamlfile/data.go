@@ -70,7 +70,7 @@ func (r *Reader) plainData(n *Node) expr.Value {
 		return expr.Number(float64(x))
 	case commaNumber.MatchString(number):
 		r.Errorf(n, "the number %s is written with a comma or a space", text).
-			Remedy(`write it like 1234.5; a list goes in [brackets], and text in "quotes"`)
+			Remedy(`write it like 1234.5, with a decimal point; a list goes in [brackets], and text in "quotes"`)
 		return expr.Value{}
 	}
 	if inner, ok := curlyQuoted(n); ok {

@@ -6,6 +6,7 @@
 package yamlfile
 
 import (
+	"encoding/json"
 	"errors"
 	"io"
 	"regexp"
@@ -69,13 +70,25 @@ var (
 	plainSpace  = strings.NewReplacer("\u00a0", " ", "\u2007", " ", "\u202f", " ")
 )
 
-// tidy keeps every character at its line and column.
+// jsonEscape matches an escaped backslash, or a character that JSON writes as a surrogate pair, which YAML does not take.
+var jsonEscape = regexp.MustCompile(`\\\\|(?i:\\ud[89ab]..\\ud[c-f]..)`)
+
+// tidy mends what YAML would refuse or misread, and keeps every line where it is.
 func tidy(text string) string {
 	if strings.Contains(text, "\r") {
 		text = lineEnds.Replace(text)
 	}
 	if strings.Contains(text, "\u00a0") || strings.Contains(text, "\u2007") || strings.Contains(text, "\u202f") {
 		text = layoutSpace.ReplaceAllStringFunc(text, plainSpace.Replace)
+	}
+	if (strings.Contains(text, `\ud`) || strings.Contains(text, `\uD`)) && json.Valid([]byte(text)) {
+		text = jsonEscape.ReplaceAllStringFunc(text, func(escape string) string {
+			var letter string
+			if escape == `\\` || json.Unmarshal([]byte(`"`+escape+`"`), &letter) != nil {
+				return escape
+			}
+			return letter
+		})
 	}
 	return text
 }

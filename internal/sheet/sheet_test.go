@@ -1,0 +1,191 @@
+package sheet
+
+import (
+	"errors"
+	"io"
+	"math"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+	"pgregory.net/rapid"
+
+	"gnrun/internal/expr"
+)
+
+// dump writes a table as its header and rows, separated by slashes.
+func dump(r *Reader, err error) (string, error) {
+	if err != nil {
+		return "", err
+	}
+	out := strings.Join(r.Columns, " ")
+	for {
+		if err := r.Next(); errors.Is(err, io.EOF) {
+			return out, nil
+		} else if err != nil {
+			return "", err
+		}
+		out += " /"
+		for i := range r.Columns {
+			v, err := r.Value(i)
+			if err != nil {
+				return "", err
+			} else if v == expr.Missing {
+				out += " _"
+			} else {
+				out += " " + v.String()
+			}
+		}
+	}
+}
+
+func TestSavedForms(t *testing.T) {
+	const clean, want = "at,unit_price\n0,1.5\n2,-1234.25\n", "at unit_price / 0 1.5 / 2 -1234.25"
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("at\tunit_price\r\n0\t1,5\r\n2\t-1234,25\r\n")
+	for _, text := range []string{
+		clean, utf16, "\ufeff" + clean, strings.TrimSpace(clean),
+		strings.ReplaceAll(clean, "\n", "\r\n"), strings.ReplaceAll(clean, "\n", "\r"), strings.ReplaceAll(clean, "\n", "\r\r\n"),
+		strings.ReplaceAll(clean, ",", " , "), strings.ReplaceAll(clean, ",", "|"), strings.ReplaceAll(clean, "\n", ",,\n,,,\n"),
+		"AT;Unit Price\n0;1,5\n2;-1.234,25\n",
+		"sep=;\nat;unit_price\n0;1,50\n2;−1\u00a0234,25\n",
+		"at,unit_price\n0,\"1,5\"\n2,\"-1234,25\"\n",
+		"\"at\",\"unit_price\"\n\"0\",\"150%\"\n\"2\",\"-1,234.25\"\n",
+		"Prices, in euros, for 2024\n\n" + clean,
+		"Prices;;\nYear;2024;\n;;\n;at;unit_price\n;0;1,5\n;2;-1234,25\n",
+		",at,unit_price\n1,0,1.5\n2,2,-1.23425E+03\n",
+		"at,unit_price\n0,1.5\n\ufeffat,unit_price\n2,-1234.25\n",
+	} {
+		if got, err := dump(Parse("f", []byte(text), "at", "unit_price")); got != want {
+			t.Errorf("Parse(%q): got %q, %v", text, got, err)
+		}
+		if got, err := dump(NewReader("f", strings.NewReader(text), "at", "unit_price")); got != want {
+			t.Errorf("NewReader(%q): got %q, %v", text, got, err)
+		}
+	}
+}
+
+func TestTables(t *testing.T) {
+	for text, want := range map[string]string{
+		"x\n1,5\n2\n":                                "x / 1.5 / 2",
+		"Title\nx\n1\n":                              "x / 1",
+		"Title\n\na;b\nu;v\n":                        "a b / 'u' 'v'",
+		"a,b\nx,y\n":                                 "a b / 'x' 'y'",
+		"X,x\n1,2\n":                                 "X x / 1 2",
+		"x,y\n1.234,TRUE\n,\"a,\nb\"\n5\n":           `x y / 1.234 true / _ 'a,\nb' / 5 _`,
+		"x;y\n1,234;2\n0,5;3\n":                      "x y / 1.234 2 / 0.5 3",
+		"x;y\n1.234;1.234,5\n":                       "x y / 1234 1234.5",
+		"x,y\n\"1,234\",\"1,234,567\"\n":             "x y / 1234 1234567",
+		"x,y,z\n12345678901234567890,NaN,1.2.2024\n": "x y z / '12345678901234567890' 'NaN' '1.2.2024'",
+		"x,y\n5\" pipe,2\n":                          "f:2: a quote in this row is not closed, or is in the middle of a cell",
+
+		"x;y\n1.234;2\n":       `f:2:1: in 1.234, the "." may mark decimals or thousands`,
+		"x,y\n2.5,\"1,234\"\n": `f:2:5: in 1,234, the "," may mark decimals or thousands`,
+		"x,y\n1,5,2\n":         `f:2:5: the header has no name for the cell "2"`,
+		"x,y\n\"a,1\nb,2\n":    "f:2: a quote in this row is not closed, or is in the middle of a cell",
+		"1,2\n3,4\n":           "f:1:1: the first row holds numbers, not the names of the columns",
+		"x,y,y\n":              `f:1:5: two columns are named "y"`,
+		"\n,,\n":               "f: the table is empty",
+		"x\ncaf\xe9\n":         "f:2: this is not UTF-8 text",
+		"x\n" + strings.Repeat("a", 2*MaxRowBytes): "f: a row is longer than the limit of 1 MB",
+	} {
+		got, err := dump(Parse("f", []byte(text), "x"))
+		if err != nil {
+			got, _, _ = strings.Cut(err.Error(), "\n")
+			got, _, _ = strings.Cut(got, "; ")
+		}
+		if got != want {
+			t.Errorf("%.40q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+// A typist fails the test if it is read before the answer to its last line.
+type typist struct {
+	t    *testing.T
+	line string
+}
+
+func (p *typist) Read(b []byte) (int, error) {
+	if p.line == "" {
+		p.t.Fatal("the reader waits for a line that it does not need")
+	}
+	n := copy(b, p.line)
+	p.line = p.line[n:]
+	return n, nil
+}
+
+func TestAStreamAnswersAtOnce(t *testing.T) {
+	in := &typist{t, "level\n"}
+	r, err := NewReader("f", in, "level")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line, want := range map[string]float64{"1\n": 1, "2,5\r\n": 2.5} {
+		in.line = line
+		if err := r.Next(); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := r.Number(0); got != want {
+			t.Errorf("got %v, %v; want %v", got, err, want)
+		}
+	}
+}
+
+func TestFormulasStayText(t *testing.T) {
+	var b strings.Builder
+	w := NewWriter(&b)
+	w.Text("=1+1", "@x", "-a", " +b", "'=c", "a;=b", "it's")
+	w.Number(-1.5, math.NaN())
+	w.Value(expr.Numbers([]float64{1, 2}))
+	if err := errors.Join(w.EndRow(), w.Flush()); err != nil {
+		t.Fatal(err)
+	}
+	if want := `'=1+1,'@x,'-a,' +b,''=c,"a;=b",it's,-1.5,,"[1, 2]"` + "\n"; b.String() != want {
+		t.Errorf("got %s, want %s", b.String(), want)
+	}
+}
+
+func TestWhatIsWrittenReadsBack(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		x, text := rapid.Float64().Draw(t, "x"), rapid.StringMatching(`[-=+@'"a,;α]([-=a,;"\t\n ]*[a"])?`).Draw(t, "text")
+		var b strings.Builder
+		b.WriteString("x,text\n")
+		w := NewWriter(&b)
+		w.Number(x)
+		w.Text(text)
+		_, _ = w.EndRow(), w.Flush()
+		r, err := Parse("f", []byte(b.String()), "x", "text")
+		if err != nil || r.Next() != nil {
+			t.Fatalf("cannot read %q: %v", b.String(), err)
+		}
+		if got, err := r.Number(0); got != x || r.Text(1) != text {
+			t.Fatalf("got %v and %q from %q: %v", got, r.Text(1), b.String(), err)
+		}
+	})
+}
+
+func FuzzRead(f *testing.F) {
+	f.Add("sep=;\nTitle\n;x;\"Y\"\n;1.234,5;'=a\n;5%;\"b\r\nc\"\n")
+	f.Add("x,y\n1.234,\"1,234\"\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		_, whole := dump(Parse("f", []byte(text), "x"))
+		_, stream := dump(NewReader("f", strings.NewReader(text), "x"))
+		for _, err := range []error{whole, stream} {
+			if err != nil && !strings.HasPrefix(err.Error(), "f:") {
+				t.Errorf("an error has no position: %v", err)
+			}
+		}
+	})
+}
+
+func BenchmarkStream(b *testing.B) {
+	text := "state,action,next,probability,reward\n" + strings.Repeat("12345,left,12346,0.25,-1.5\n", 100_000)
+	b.SetBytes(int64(len(text)))
+	for b.Loop() {
+		r, _ := NewReader("f", strings.NewReader(text), "state")
+		for r.Next() == nil {
+			_, _ = r.Number(3)
+			_, _ = r.Number(4)
+		}
+	}
+}
