@@ -15,7 +15,7 @@ params:
 
 predicates:
   Over: {means: the last generation has been reached, when: generation == generations}
-  Fittest: {means: no individual is fitter, when: id == Select.fittest.id}
+  Fittest: {means: no individual is fitter, when: "id == Select.ranked[0].id"}
 
 places:
   offspring:
@@ -31,12 +31,12 @@ places:
   parents:
     doc: the genes of two parents, each the fitter of two individuals drawn at random
     set:
-      genes: max_by([choice(Select.all), choice(Select.all)], 'fitness').genes
-      mate: max_by([choice(Select.all), choice(Select.all)], 'fitness').genes
+      genes: Select.ranked[min(randint(0, size - 1), randint(0, size - 1))].genes
+      mate: Select.ranked[min(randint(0, size - 1), randint(0, size - 1))].genes
   children:
     doc: one parent's genes up to a random cut, and the other's after it
     set:
-      cut: integer(1, last)
+      cut: randint(1, last)
       genes: genes[:cut] + mate[cut:]
     keep: [id, genes, generation]
   elite:
@@ -57,8 +57,7 @@ transitions:
     batch: all
     split: false   # a token takes only the first output whose predicate holds
     action:
-      all: tokens(population)
-      fittest: max_by(Select.all, 'fitness')
+      ranked: sort(tokens(population), [-p.fitness for p in tokens(population)])
     outputs:      [best,             retired, elite,   parents]
     matrix:
       population: [Over and Fittest, Over,    Fittest, true]
@@ -79,7 +78,7 @@ tokens:
     count: size
     set:
       id: index
-      genes: "[integer(0, 1) for w in weights]"
+      genes: "[randint(0, 1) for w in weights]"
       generation: 0
 
 stop: count(best) == 1

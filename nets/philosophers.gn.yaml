@@ -23,12 +23,12 @@ predicates:
     when: not (holder in [p.seat for p in tokens(eating)])
 
 places:
-  thinking: {doc: a philosopher who is thinking, delay: "integer(1, 6)"}
+  thinking: {doc: a philosopher who is thinking, delay: "randint(1, 6)"}
   hungry: {doc: a philosopher who waits for two forks}
   eating:
     doc: one more meal
     set: {meals: meals + 1}
-    delay: integer(2, 4)
+    delay: randint(2, 4)
   table: {doc: a free fork, keep: [fork]}
   held:
     doc: the seat of the fork's holder
