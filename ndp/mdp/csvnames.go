@@ -1,0 +1,95 @@
+package mdp
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gnrun/internal/diag"
+	"gnrun/ndp"
+)
+
+// names numbers the states or actions of a table as they come.
+type names struct {
+	ids     map[string]int32
+	texts   []string
+	numbers []float64 // as many as texts, if all are numbers
+	domain  ndp.Domain
+}
+
+func (n *names) add(text string, x float64, numeric bool) int32 {
+	if n.ids == nil {
+		n.ids = map[string]int32{}
+	}
+	text = strings.Clone(text)
+	n.ids[text], n.texts = int32(len(n.texts)), append(n.texts, text)
+	if numeric {
+		n.numbers = append(n.numbers, x)
+	}
+	return n.ids[text]
+}
+
+// order makes the domain, and gives each name's place in it: numbers ascend, and texts stay as they came.
+func (n *names) order() []int32 {
+	if len(n.numbers) < len(n.texts) {
+		n.domain.Labels, n.numbers = n.texts, counting(len(n.texts))
+	}
+	n.domain.Values = slices.Compact(slices.Sorted(slices.Values(n.numbers)))
+	places := make([]int32, len(n.numbers))
+	for i, x := range n.numbers {
+		place, _ := slices.BinarySearch(n.domain.Values, x)
+		places[i] = int32(place)
+	}
+	return places
+}
+
+func (n *names) word(place int32) string {
+	return (&variable{Domain: &n.domain}).word(n.domain.Values[place])
+}
+
+func (n *names) find(text string) (int, bool) {
+	if n.domain.Labels != nil {
+		id, ok := n.ids[text]
+		return int(id), ok
+	}
+	x, err := strconv.ParseFloat(text, 64)
+	place, ok := slices.BinarySearch(n.domain.Values, x)
+	return place, ok && err == nil
+}
+
+// settle applies the settings, each NAME=VALUE.
+func (t *tableReader) settle(table *Table, settings []string) error {
+	for _, setting := range settings {
+		name, value, _ := strings.Cut(setting, "=")
+		value = strings.TrimSpace(value)
+		var err error
+		switch name = strings.TrimSpace(name); name {
+		case "discount":
+			if table.Discount, err = strconv.ParseFloat(value, 64); err != nil || !(table.Discount > 0 && table.Discount <= 1) {
+				return fmt.Errorf("got %q for the discount, want a number above 0 and at most 1", value)
+			}
+		case "stages":
+			if table.Stages, err = strconv.Atoi(value); err != nil || table.Stages < 1 || table.Stages > MaxStates {
+				return fmt.Errorf("got %q for the stages, want a whole number from 1 to %d", value, MaxStates)
+			}
+		case "start":
+			var ok bool
+			if table.Start, ok = t.states.find(value); !ok {
+				return fmt.Errorf("the start %q is not a state of the table; %s", value, diag.Suggest(value, t.states.texts[:min(len(t.states.texts), 1000)]))
+			}
+		default:
+			return fmt.Errorf("a table has no parameter %q; %s", name, diag.Suggest(name, []string{"discount", "stages", "start"}))
+		}
+	}
+	if table.Discount > 0 || table.Stages > 0 {
+		return nil
+	}
+	for s := range t.states.domain.Values {
+		if t.ends(s) {
+			return nil
+		}
+	}
+	return errors.New("no state of the table is terminal, so it needs a horizon: add --set discount=0.95, say, or --set stages=10")
+}

@@ -1,0 +1,375 @@
+package mdp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/bits"
+	"slices"
+
+	"gnrun/internal/parallel"
+	"gnrun/ndp"
+	"gnrun/viz/chart"
+)
+
+// maxSweeps ends an iteration that would otherwise seem to hang.
+const maxSweeps = 200_000
+
+// An Iterate is a value and a choice of action for every state, at one moment of value or policy iteration.
+type Iterate struct {
+	on
+	Values  []float64
+	Choice  []int32
+	Chances []float64 // for each pair, if the policy is random
+
+	Iterations int     // sweeps of value iteration, or improvements that changed the policy
+	Change     float64 // the largest in a value, in the latest backup
+	Changed    int     // states whose action the latest improvement changed
+	Converged  bool
+	Diverged   bool
+
+	Exact bool    // Values are the true values of the policy
+	Noise float64 // gains below this are rounding
+	Shift float64 // to be added to the values of states with actions, after which
+	Bound float64 // neither the optimal values nor the policy's are further away than this
+
+	Fitted  []float64 // in fitted value iteration, the values before the latest sweep
+	Ceiling float64   // and what no true value or first guess exceeds
+	Curve   Curve
+
+	shortcut shortcut
+}
+
+func (m *Model) iterate(choice []int32, values []float64) *Iterate {
+	return &Iterate{on: on{m}, Values: values, Choice: choice, Bound: math.Inf(1)}
+}
+
+// Guess starts value iteration with the same value in every state that is not terminal.
+func (m *Model) Guess(value float64) *Iterate {
+	return m.iterate(make([]int32, m.size()), m.flat(m.outward(value)))
+}
+
+// longest stands for the length of a run where no discount bounds it.
+func (m *Model) longest() float64 {
+	if m.undiscounted() {
+		return float64(m.n)
+	}
+	return m.horizon()
+}
+
+// Sweep backs up every state once. It converges when no value can be wrong by more than tolerance,
+// as a share. In place, each backup uses the newest values. A finite horizon takes a single sweep,
+// from the last stage to the first.
+func (it *Iterate) Sweep(ctx context.Context, inPlace bool, tolerance float64) (*Iterate, error) {
+	m := it.m
+	next, err := it.backup(ctx, inPlace || m.stages > 0 && it.Fitted == nil, tolerance)
+	if err != nil {
+		return nil, err
+	}
+	if next.Iterations++; it.Fitted != nil {
+		return next, nil // Fit judges it
+	}
+	if m.stages > 0 {
+		next.Exact, next.Converged = true, true
+	}
+	next.Curve = it.Curve.add(float64(next.Iterations), next.Change)
+	return next, next.certify(ctx, tolerance, 1024)
+}
+
+// backup makes the next iterate, with MacQueen's bounds on its error.
+func (it *Iterate) backup(ctx context.Context, inPlace bool, tolerance float64) (*Iterate, error) {
+	m, next := it.m, *it
+	next.Chances, next.Exact = nil, false
+	var err error
+	if inPlace || m.stages > 0 {
+		next.Choice = slices.Clone(it.Choice)
+		next.Values, err = m.backup(ctx, it.Values, next.Choice, inPlace)
+	} else {
+		next.shortcut, next.Values, next.Choice, err = it.shortcut.backup(ctx, m, it.Values, it.Choice)
+	}
+	if err != nil {
+		return nil, err
+	}
+	d := differ(it.Values, next.Values)
+	next.Change, next.Shift, next.Bound, next.Converged = d.size(), 0, math.Inf(1), false
+	if !finite(next.Change) {
+		return nil, errors.New("the values are too large to hold; scale the rewards down")
+	}
+	if m.stages == 0 && m.discount < 1 {
+		if inPlace {
+			d = difference{min(d.least, 0), max(d.most, 0)}
+		}
+		tail := m.discount / (1 - m.discount)
+		next.Shift, next.Bound = tail*(d.least+d.most)/2, tail*d.span()/2
+		next.Converged = next.Bound <= tolerance*m.scale(next.Values, next.Shift)
+	}
+	return &next, nil
+}
+
+// certify settles by an exact test what the bounds cannot: without a discount there are none, and
+// with one near 1 they are slow. Once the values have stopped moving, or now and then after many
+// iterations, it evaluates the greedy policy and sees whether anything improves on it.
+func (it *Iterate) certify(ctx context.Context, tolerance float64, patience int) error {
+	m := it.m
+	still := m.undiscounted() && it.Change <= tolerance*m.scale(it.Values, 0) || it.Change <= 1e-15*largestFinite(it.Values) && !m.oneSign()
+	overdue := it.Iterations >= patience && bits.OnesCount(uint(it.Iterations)) == 1
+	switch {
+	case it.Converged:
+		return nil
+	case it.Iterations >= maxSweeps:
+		return fmt.Errorf("the values have not converged in %d iterations; use --method policy-iteration", it.Iterations)
+	case !still && !overdue:
+		return nil
+	}
+	choice, err := m.greedy(ctx, it.Values, it.Choice)
+	if err != nil {
+		return err
+	}
+	trial, err := m.iterate(choice, it.Values).Evaluate(ctx, 0, 0)
+	if err != nil {
+		return err
+	}
+	better, err := trial.Improve(ctx, 0)
+	if err != nil {
+		return err
+	}
+	it.Choice, it.Values, it.Exact, it.Converged = trial.Choice, trial.Values, true, better.Converged
+	return nil
+}
+
+// A Start says which policy a method begins with, or evaluates.
+type Start int
+
+// The policies to start with.
+const (
+	Sensible Start = iota // the problem's initial policy; without one, heading for the end or else for the best reward
+	Given                 // the problem's initial policy; without one, Uniform
+	Uniform               // every allowed action with equal chance
+)
+
+// FirstPolicy returns a policy that has not been evaluated.
+func (m *Model) FirstPolicy(start Start) *Iterate {
+	it := m.iterate(nil, m.flat(0))
+	switch given := m.compiled != nil && m.compiled.HasInitial; {
+	case start == Uniform || start == Given && !given:
+		it.Choice, it.Chances = make([]int32, m.size()), make([]float64, 0, m.pairs)
+		for s := range m.size() {
+			for count, a := m.menu(s).count, int32(0); a < count; a++ {
+				it.Chances = append(it.Chances, 1/float64(count))
+			}
+		}
+	case !given:
+		it.Choice = m.towardsEnd()
+	default:
+		it.Choice = m.initial()
+		if start == Sensible && m.undiscounted() {
+			m.mend(it.Choice)
+		}
+	}
+	return it
+}
+
+// mend heads for the end wherever a policy would never get there.
+func (m *Model) mend(choice []int32) {
+	in, safe := m.where(func(c menu) bool { return c.count == 0 }), m.towardsEnd()
+	m.predecessors().attract(in, func(p pair, _ int32) bool { return choice[p.state] == p.a })
+	for s := range choice {
+		if !in[s] {
+			choice[s] = safe[s]
+		}
+	}
+}
+
+// initial takes in each state the allowed action nearest to the problem's initial policy.
+func (m *Model) initial() []int32 {
+	choice := make([]int32, m.size())
+	stepper := m.compiled.NewStepper(ndp.Accurate)
+	x, u := m.states.columns(m.n), ndp.NewColumns(len(m.actions), m.n)
+	controls := make([]float64, len(m.actions))
+	for stage := range max(m.stages, 1) {
+		stepper.Initial(m.n, stage, x, u)
+		for s := range m.n {
+			c, nearest := m.menu(stage*m.n+s), math.Inf(1)
+			for a := range c.count {
+				distance := 0.0
+				for i, value := range m.actions.vector(c.action(a), controls) {
+					distance += math.Abs(value - u[i][s])
+				}
+				if distance < nearest {
+					nearest, choice[stage*m.n+s] = distance, a
+				}
+			}
+		}
+	}
+	return choice
+}
+
+// columns lists the first n combinations.
+func (s space) columns(n int) ndp.Columns {
+	c, x := ndp.NewColumns(len(s), n), make([]float64, len(s))
+	for i := range n {
+		c.SetLane(i, s.vector(i, x))
+	}
+	return c
+}
+
+// Evaluate finds the values of the policy: exactly if sweeps is 0, and otherwise by at most so many
+// sweeps, fewer once more would not help to reach tolerance.
+func (it *Iterate) Evaluate(ctx context.Context, sweeps int, tolerance float64) (*Iterate, error) {
+	m, next := it.m, *it
+	// Undiscounted sweeps are sure to converge only from below, where a policy's true values lie.
+	if sweeps > 0 && m.stages == 0 && it.Chances == nil && !(m.undiscounted() && it.Iterations == 0) {
+		return &next, next.relax(ctx, sweeps, tolerance)
+	}
+	truth, err := m.evaluate(ctx, it.Choice, it.Chances, it.Values)
+	if err != nil {
+		return nil, err
+	}
+	if s := slices.Index(truth.values, math.Inf(-1)); s >= 0 && it.Changed > 0 {
+		return nil, fmt.Errorf("the total is unbounded: from %s a policy can gain for ever; give a discount below 1 or a number of stages", m.name(s))
+	}
+	next.Values, next.Exact = truth.values, true
+	if truth.iterated || !m.oneSign() {
+		next.Noise = max(it.Noise, 1e-12*largestFinite(next.Values))
+		// Only rounding can make an improvement no better, so take it for more.
+		if it.Changed > 0 && differ(it.Values, next.Values).most <= next.Noise {
+			next.Noise *= 4
+		}
+	}
+	return &next, nil
+}
+
+// relax sweeps the policy's own equations.
+func (it *Iterate) relax(ctx context.Context, sweeps int, tolerance float64) (err error) {
+	m := it.m
+	if it.shortcut, err = it.shortcut.follow(ctx, m, it.Choice); err != nil {
+		return err
+	}
+	chain := it.shortcut.chain
+	// While the policy is still changing, its values need be no better than the policy is.
+	enough := max(tolerance*m.scale(it.Values, it.Shift)*(1-m.discount), it.Bound*(1-m.discount)*float64(it.Changed)/float64(m.n)/3)
+	if !finite(enough) {
+		enough = (m.most - m.least) / 50
+	}
+	v, spare := it.Values, [2][]float64{make([]float64, m.n), make([]float64, m.n)}
+	for i := range sweeps {
+		out := spare[i%2]
+		err := parallel.For(ctx, len(chain), m.grain()*max(1, m.pairs/m.n), func(_, lo, hi int) {
+			for k := lo; k < hi; k++ {
+				chain[k].carry(v, out[k*blockSize:], m.discount)
+			}
+		})
+		if err != nil {
+			return err
+		}
+		d := differ(v, out)
+		if v = out; d.span() <= enough && m.discount < 1 {
+			break
+		}
+	}
+	it.Values, it.Exact = v, false
+	return nil
+}
+
+// Improve makes the policy greedy. After an exact evaluation it converges when no action changes,
+// and after a partial one as Sweep does.
+func (it *Iterate) Improve(ctx context.Context, tolerance float64) (*Iterate, error) {
+	if s := slices.Index(it.Values, math.Inf(-1)); s >= 0 {
+		return nil, fmt.Errorf("from %s the policy practically never ends; give an initial policy that does, or a discount below 1", it.m.name(s))
+	}
+	next, err := it.backup(ctx, false, tolerance)
+	if err != nil {
+		return nil, err
+	}
+	next.Changed = 0
+	for s, a := range it.Choice {
+		switch gain := next.Values[s] - it.Values[s]; {
+		case next.Choice[s] == a && it.Chances == nil:
+		case it.Exact && it.Chances == nil && gain <= it.Noise+1e-12*math.Abs(it.Values[s]):
+			next.Choice[s] = a
+		default:
+			next.Changed++
+		}
+	}
+	next.Curve = it.Curve.add(float64(it.Iterations+1), next.Change)
+	if it.Chances != nil {
+		if next.Choice, err = it.m.greedy(ctx, it.Values, next.Choice); err != nil {
+			return nil, err
+		}
+	}
+	if it.Exact {
+		next.Values, next.Converged, next.Exact = it.Values, next.Changed == 0, next.Changed == 0
+		next.Shift, next.Bound = 0, math.Inf(1)
+	}
+	if !next.Exact {
+		next.Iterations++
+	}
+	if it.Exact {
+		return next, nil
+	}
+	return next, next.certify(ctx, tolerance, 128)
+}
+
+// Policy returns the greedy policy or, in policy iteration, the policy at hand.
+func (it *Iterate) Policy(ctx context.Context) (*Policy, error) {
+	m := it.m
+	switch {
+	case it.Diverged:
+		return nil, fmt.Errorf("%w: after %d sweeps they reach %.3g, where no true value exceeds %.3g; use an averager, such as the approximator kernel or neighbours",
+			ErrDiverged, it.Iterations, largestFinite(it.Values), it.Ceiling)
+	case it.Exact:
+		return m.valued(it.Choice, it.Chances, it.Values, it.Iterations)
+	case it.Fitted == nil && m.n > 20_000 && it.Bound <= 1e-7*smallest(it.Values, it.Shift):
+		// The bounds hold for the policy's own values too, so a large model is spared solving for them.
+		v := slices.Clone(it.Values)
+		for s := range v {
+			if m.menu(s).count > 0 {
+				v[s] += it.Shift
+			}
+		}
+		return m.valued(it.Choice, nil, v, it.Iterations)
+	}
+	choice, err := it.Choice, error(nil)
+	if it.Chances == nil {
+		if choice, err = m.greedy(ctx, it.Values, it.Choice); err != nil {
+			return nil, err
+		}
+	}
+	return m.policy(ctx, choice, it.Chances, it.Values, it.Iterations)
+}
+
+func smallest(v []float64, shift float64) float64 {
+	least := math.Inf(1)
+	for _, x := range v {
+		if size := math.Abs(x + shift); size < least && x != 0 {
+			least = size
+		}
+	}
+	return least
+}
+
+// Describe says how far the iteration has come.
+func (it *Iterate) Describe() string {
+	return fmt.Sprintf("values of %d states at iteration %d", it.m.size(), it.Iterations)
+}
+
+// Figures gives iterations, change, changed, value (of the initial state), converged and diverged.
+func (it *Iterate) Figures() map[string]any {
+	return map[string]any{
+		"iterations": it.Iterations, "change": it.Change, "changed": it.Changed,
+		"value": it.m.outward(it.Values[it.m.start]), "converged": it.Converged, "diverged": it.Diverged,
+	}
+}
+
+// Charts draws the convergence, and the values and policy.
+func (it *Iterate) Charts() []chart.Chart {
+	charts := it.Curve.chart("Convergence", "iteration", "largest change of a value", true)
+	if it.Fitted != nil {
+		charts = it.Curve.chart("Size of the values", "iteration", "largest value", true)
+	}
+	if it.Chances != nil {
+		return append(charts, it.m.picture(it.Values, nil)...)
+	}
+	return append(charts, it.m.picture(it.Values, it.Choice)...)
+}

@@ -1,0 +1,293 @@
+package mdp
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+	"sync"
+
+	"gnrun/ndp"
+)
+
+// A Model is a finite Markov decision process in sparse form. It never changes.
+type Model struct {
+	problem  *ndp.Problem
+	compiled *ndp.Model // nil for a table
+	states   space
+	actions  space
+
+	n        int        // states in one stage
+	stages   int        // 0 for an infinite horizon
+	layers   [][]*block // one, or one for each stage and one for the end; equal stages share theirs
+	discount float64
+	start    int
+
+	census
+	rest []int32 // without a discount, each state's action that can go on for ever at no reward, or -1
+
+	predecessors func() *arcs
+	firstPair    func() []int32 // where each state's actions start in a table of all pairs
+	firstOutcome func() []int32
+	observations func() *observations
+}
+
+// A census is what one pass over the model finds.
+type census struct {
+	pairs, outcomes int
+	ends            bool    // some state is terminal
+	least, most     float64 // of the rewards and final terms, and 0
+}
+
+// blockSize is the number of states that are built, stored and swept together. Small blocks
+// spread over the cores, and let a large model grow without ever being copied.
+const blockSize = 64
+
+// A block holds consecutive states. A state without actions is terminal, or lost if its final
+// term is NaN: no policy is feasible from it, and no action leads to it.
+type block struct {
+	first []int32   // each state's first pair, and the end
+	final []float64 // by state
+
+	action []int32 // by pair
+	reward []float64
+	row    []int32 // each pair's first outcome, and the end
+
+	next []int32 // by outcome
+	prob []float64
+}
+
+func (b *block) size() int { return len(b.final) }
+
+func (b *block) outcomes(pair int32) ([]int32, []float64) {
+	lo, hi := b.row[pair], b.row[pair+1]
+	return b.next[lo:hi], b.prob[lo:hi]
+}
+
+// expect is the mean of v over a pair's outcomes.
+func (b *block) expect(pair int32, v []float64) float64 {
+	next, prob := b.outcomes(pair)
+	sum := 0.0
+	for j, s := range next {
+		sum += prob[j] * v[s]
+	}
+	return sum
+}
+
+// A menu is the choice that one state offers. Its actions count from 0.
+type menu struct {
+	b     *block
+	first int32
+	count int32
+	base  int // the first state of the stage that follows
+	final float64
+}
+
+func (m *Model) menu(state int) menu {
+	stage, base := 0, 0
+	if m.stages > 0 {
+		stage = state / m.n
+		state -= stage * m.n
+		base = (stage + 1) * m.n
+	}
+	b, i := m.layers[stage][uint(state)/blockSize], uint(state)%blockSize
+	return menu{b, b.first[i], b.first[i+1] - b.first[i], base, b.final[i]}
+}
+
+func (c menu) terminal() bool         { return c.count == 0 && !math.IsNaN(c.final) }
+func (c menu) lost() bool             { return c.count == 0 && math.IsNaN(c.final) }
+func (c menu) action(a int32) int     { return int(c.b.action[c.first+a]) }
+func (c menu) reward(a int32) float64 { return c.b.reward[c.first+a] }
+
+// outcomes gives the next states, which count from c.base.
+func (c menu) outcomes(a int32) ([]int32, []float64) { return c.b.outcomes(c.first + a) }
+
+// worth is the value of taking an action when v values what follows.
+func (c menu) worth(a int32, discount float64, v []float64) float64 {
+	return c.reward(a) + discount*c.b.expect(c.first+a, v[c.base:])
+}
+
+// find returns the place in the menu of one of the problem's actions, or -1.
+func (c menu) find(action int) int32 {
+	for a := range c.count {
+		if c.action(a) == action {
+			return a
+		}
+	}
+	return -1
+}
+
+// draw samples an outcome, and gives its state and its place in the row.
+func (c menu) draw(a int32, r *rand.Rand) (state, place int) {
+	next, prob := c.outcomes(a)
+	if len(next) > 1 {
+		place = pick(prob, r.Float64())
+	}
+	return c.base + int(next[place]), place
+}
+
+// pick returns the item at the quantile p of a distribution.
+func pick(chances []float64, p float64) int {
+	for i, chance := range chances {
+		if p -= chance; p < 0 {
+			return i
+		}
+	}
+	return len(chances) - 1
+}
+
+// Problem returns the problem that the model describes.
+func (m *Model) Problem() *ndp.Problem { return m.problem }
+
+// Describe gives the model's size.
+func (m *Model) Describe() string {
+	if m.stages > 0 {
+		return fmt.Sprintf("%d states in each of %d stages, %d state–action pairs", m.n, m.stages, m.pairs)
+	}
+	return fmt.Sprintf("%d states, %d state–action pairs", m.n, m.pairs)
+}
+
+// size counts the states of all stages.
+func (m *Model) size() int { return m.n * len(m.layers) }
+
+// undiscounted reports whether only an end keeps the sum of the rewards finite.
+func (m *Model) undiscounted() bool { return m.stages == 0 && m.discount == 1 }
+
+// oneSign reports whether values are sums without cancellation, so that even tiny ones are accurate.
+func (m *Model) oneSign() bool { return m.least == 0 || m.most == 0 }
+
+// horizon is the most stages that count towards a value; +Inf when undiscounted.
+func (m *Model) horizon() float64 {
+	if m.stages > 0 {
+		return min(float64(m.stages), 1/(1-m.discount))
+	}
+	return 1 / (1 - m.discount)
+}
+
+// outward turns a value into the problem's own sign.
+func (m *Model) outward(v float64) float64 { return m.problem.Sign()*v + 0 }
+
+// flat returns values that are the final term in states without actions, and level elsewhere.
+func (m *Model) flat(level float64) []float64 {
+	v := make([]float64, m.size())
+	for s := range v {
+		if c := m.menu(s); c.count == 0 {
+			v[s] = c.final
+		} else {
+			v[s] = level
+		}
+	}
+	return v
+}
+
+// name words a state for a message.
+func (m *Model) name(state int) string {
+	if m.stages > 0 {
+		return fmt.Sprintf("%s at stage %d", m.states.name(state%m.n), state/m.n)
+	}
+	return m.states.name(state)
+}
+
+// A space numbers the combinations of some discrete variables, the last varying fastest.
+type space []variable
+
+type variable struct {
+	name string
+	*ndp.Domain
+	places func() map[float64]int
+}
+
+func spaces(p *ndp.Problem) (states, actions space) {
+	for i := range p.States {
+		states = append(states, newVariable(p.States[i].Name, &p.States[i].Domain))
+	}
+	for i := range p.Controls {
+		actions = append(actions, newVariable(p.Controls[i].Name, &p.Controls[i].Domain))
+	}
+	return states, actions
+}
+
+func newVariable(name string, d *ndp.Domain) variable {
+	return variable{name, d, sync.OnceValue(func() map[float64]int {
+		places := make(map[float64]int, len(d.Values))
+		for i, x := range d.Values {
+			places[rounded(x)] = i
+		}
+		return places
+	})}
+}
+
+// rounded drops the digits that arithmetic such as 0.1 + 0.2 gets wrong.
+func rounded(x float64) float64 {
+	if math.Abs(x) < 1e-12 {
+		return 0
+	}
+	fraction, exponent := math.Frexp(x)
+	return math.Ldexp(math.Round(fraction*(1<<36))/(1<<36), exponent)
+}
+
+// place finds a value among the variable's, or gives -1.
+func (v *variable) place(x float64) int {
+	if i := int(x - v.Values[0]); i >= 0 && i < len(v.Values) && v.Values[i] == x {
+		return i
+	}
+	for _, near := range [...]float64{x, x * (1 + 1e-11), x * (1 - 1e-11)} {
+		if i, ok := v.places()[rounded(near)]; ok {
+			return i
+		}
+	}
+	return -1
+}
+
+func (v *variable) word(x float64) string {
+	if label, ok := v.Label(x); ok {
+		return label
+	}
+	return number(x)
+}
+
+func number(x float64) string { return strconv.FormatFloat(x, 'g', 10, 64) }
+
+// count is a float so that it cannot overflow.
+func (s space) count() float64 {
+	n := 1.0
+	for _, v := range s {
+		n *= float64(len(v.Values))
+	}
+	return n
+}
+
+// vector sets x to the combination with the given number, and returns it. A nil x is allocated.
+func (s space) vector(index int, x []float64) []float64 {
+	if x == nil {
+		x = make([]float64, len(s))
+	}
+	for i := len(s) - 1; i >= 0; i-- {
+		values := s[i].Values
+		x[i], index = values[index%len(values)], index/len(values)
+	}
+	return x
+}
+
+// index numbers a combination. If a value is not one of its variable's, stray is that variable.
+func (s space) index(x []float64) (index int, stray *variable) {
+	for i := range s {
+		place := s[i].place(x[i])
+		if place < 0 {
+			return 0, &s[i]
+		}
+		index = index*len(s[i].Values) + place
+	}
+	return index, nil
+}
+
+func (s space) name(index int) string { return s.words(s.vector(index, nil)) }
+
+func (s space) words(x []float64) string {
+	parts := make([]string, len(s))
+	for i := range s {
+		parts[i] = s[i].name + " = " + s[i].word(x[i])
+	}
+	return strings.Join(parts, ", ")
+}
