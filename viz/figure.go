@@ -1,8 +1,8 @@
 // Package viz draws a net as the literature does, and the tokens in it. It reads nets, results and
 // steps, and never runs anything.
 //
-// Package layout decides where everything stands. Graphviz renders that once, as SVG or as drawing
-// operations, and whatever changes during a run is laid over its rendering, so that nothing else
+// Package layout decides where everything stands. Graphviz renders that once as SVG, from which
+// pixels are drawn too. Whatever changes during a run is laid over that rendering, so nothing else
 // ever moves.
 package viz
 
@@ -36,7 +36,7 @@ func New(net *gn.Net) (*Figure, error) {
 	for j, t := range l.Transitions {
 		f.transition[t.Name] = j
 	}
-	f.svgBody, f.drawing = sync.OnceValues(f.renderSVG), sync.OnceValues(f.renderShapes)
+	f.svgBody, f.drawing = sync.OnceValues(f.renderSVG), sync.OnceValues(f.readShapes)
 	return f, nil
 }
 

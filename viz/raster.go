@@ -54,7 +54,7 @@ func (c *canvas) draw(shapes []shape) {
 			c.fill(s.stroke, ring(s.points[0], s.size+lineWidth/2, 1), ring(s.points[0], s.size-lineWidth/2, -1))
 		case polygon:
 			c.fill(s.fill, s.points)
-			c.stroke(s.stroke, s.size, append(s.points[:len(s.points):len(s.points)], s.points[0]))
+			c.stroke(s.stroke, s.size, s.points) // it ends where it began
 		case line:
 			c.stroke(s.stroke, s.size, s.points)
 		}

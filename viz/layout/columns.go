@@ -10,7 +10,7 @@ type visit struct{ node, edge int }
 func (g *graph) columns() ([]int, []visit) {
 	finished, back, visits := g.walk()
 	columns := make([]int, len(g.nodes))
-	forward := func(e int) bool { return g.edges[e].from != none && g.edges[e].to != none && !back[e] }
+	forward := func(e int) bool { return g.edges[e].joins() && !back[e] }
 	for _, t := range slices.Backward(finished) {
 		for _, e := range g.nodes[t].inputs {
 			if forward(e) {
@@ -30,7 +30,7 @@ func (g *graph) columns() ([]int, []visit) {
 			}
 		}
 		for _, e := range g.nodes[t].inputs {
-			if from := g.edges[e].from; from != none && from != t {
+			if g.edges[e].joins() {
 				pull--
 			}
 		}
@@ -56,21 +56,9 @@ func (g *graph) walk() (finished []int, back []bool, visits []visit) {
 	enter = func(t int) {
 		seen[t], open[t] = true, true
 		visits = append(visits, visit{t, none})
-		for _, e := range g.nodes[t].inputs {
-			if g.edges[e].from == none {
-				visits = append(visits, visit{none, e})
-			}
-		}
-		var loops []visit
-		for _, e := range slices.Backward(g.nodes[t].outputs) {
-			if g.edges[e].to == t {
-				back[e], loops = true, append(loops, visit{none, e})
-			}
-		}
-		visits = append(visits, loops...)
 		for _, e := range g.nodes[t].outputs {
 			switch to := g.edges[e].to; {
-			case to == none || to == t:
+			case !g.edges[e].joins():
 			case open[to]:
 				back[e], closing[to] = true, append(closing[to], visit{none, e})
 			default:

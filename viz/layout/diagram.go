@@ -5,29 +5,23 @@ import (
 	"slices"
 )
 
-// A diagram is a graph whose transitions have columns. Column 0 holds only source places,
-// and channel c lies to the right of column c.
+// A diagram is a graph whose transitions have columns. Channel c lies to the right of column c,
+// and column 0 is empty.
 type diagram struct {
 	*graph
 	order    []*item   // from top to bottom; items that share no column may stand at one height
 	bars     []*item   // by transition
 	routes   [][]*link // by place: the way to the transition that reads it
-	channels [][]*link
-	work     int // spent on the search so far
+	channels [][]*link // the links that can cross others
+	work     int       // spent on the search so far
 }
 
-type kind uint8
-
-const (
-	bar    kind = iota // a transition with its output places
-	source             // a place that no transition fills
-	wire               // the long horizontal part of an arc
-)
-
-// An item takes up some height in the columns from first to last.
+// An item takes up some height in the columns from first to last. It is a wire, or a bar together
+// with its output places, the inputs that nothing fills, and the loops back to itself.
 type item struct {
-	kind        kind
-	index       int // of the transition, or of the place
+	wire        bool
+	index       int   // of the wire's place, or the bar's transition
+	loops       []int // places that the bar both fills and reads
 	first, last int
 	links       []*link
 	row         int // the hint, or 0
@@ -57,7 +51,12 @@ func newDiagram(g *graph, columns []int, visits []visit, width int) *diagram {
 	d := &diagram{graph: g, routes: make([][]*link, len(g.edges))}
 	d.channels = make([][]*link, min(slices.Max(columns)+1, width)+1)
 	for t, c := range columns {
-		d.bars = append(d.bars, &item{kind: bar, index: t, first: c%width + 1, last: c%width + 1, row: max(g.nodes[t].hint.Row, 0)})
+		d.bars = append(d.bars, &item{index: t, first: c%width + 1, last: c%width + 1, row: max(g.nodes[t].hint.Row, 0)})
+	}
+	for place, e := range g.edges {
+		if e.from == e.to {
+			d.loop(place)
+		}
 	}
 	for _, v := range visits {
 		if v.node != none {
@@ -67,11 +66,11 @@ func newDiagram(g *graph, columns []int, visits []visit, width int) *diagram {
 		}
 	}
 	band := func(it *item) int {
-		if it.kind == bar {
+		if !it.wire {
 			return 2 * (columns[it.index] / width)
 		}
 		e := g.edges[it.index]
-		if it.kind == source || columns[e.from]/width == columns[e.to]/width {
+		if columns[e.from]/width == columns[e.to]/width {
 			return 2 * (columns[e.to] / width)
 		}
 		return 2*(columns[e.from]/width) + 1
@@ -81,7 +80,7 @@ func newDiagram(g *graph, columns []int, visits []visit, width int) *diagram {
 	return d
 }
 
-// route links a place to its reader, and returns the source or wire that this takes, if any.
+// route links a place to its reader, and returns the wire that this takes, if any.
 func (d *diagram) route(place int) *item {
 	join := func(channel int, from, to end) {
 		l := &link{place, channel, from, to}
@@ -92,23 +91,27 @@ func (d *diagram) route(place int) *item {
 	e := d.edges[place]
 	to := d.bars[e.to]
 	input := end{item: to, right: true}
-	if e.from == none {
-		it := &item{kind: source, index: place, first: to.first - 1, last: to.first - 1}
-		join(it.last, end{item: it}, input)
-		return it
-	}
 	from := d.bars[e.from]
 	if to.first == from.first+1 {
 		join(from.first, end{item: from}, input)
 		return nil
 	}
-	it, back := &item{kind: wire, index: place, first: from.first + 1, last: to.first - 1}, to.first <= from.first
+	it, back := &item{wire: true, index: place, first: from.first + 1, last: to.first - 1}, to.first <= from.first
 	if back {
 		it.first, it.last = to.first, from.first
 	}
 	join(from.first, end{item: from}, end{item: it, right: !back})
 	join(to.first-1, end{item: it, right: back}, input)
 	return it
+}
+
+// loop leads a place back to its own bar, around that bar's foot.
+func (d *diagram) loop(place int) {
+	it := d.bars[d.edges[place].from]
+	at, _ := slices.BinarySearchFunc(it.loops, d.edges[place].column, func(p, column int) int { return d.edges[p].column - column })
+	it.loops = slices.Insert(it.loops, at, place)
+	left, right := end{item: it}, end{item: it, right: true}
+	d.routes[place] = []*link{{place, it.first, left, left}, {place, it.first - 1, right, right}}
 }
 
 // obeyRows sorts the bars that have a row hint among themselves, and renews the ranks.

@@ -1,6 +1,9 @@
 package layout
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Widths, in points.
 const (
@@ -12,37 +15,27 @@ const (
 	labelIndent = 12.0 // from a bar to its places' labels
 )
 
-// A column has the x of its bars and of its places, and the channel to its right starts at right.
-type column struct{ bar, place, right float64 }
+// A column has the x of its source places, bars and output places. It reaches from outer
+// to right, or from left at heights where it has no source place.
+type column struct{ outer, left, source, bar, place, right float64 }
 
 // draw turns the present order into coordinates.
 func (d *diagram) draw() *Layout {
 	h := d.rows()
 	columns := d.measure()
-	corners := map[*link][]Point{}
-	x := 0.0
-	for c, links := range d.channels {
-		columns[c] = column{x + columns[c].bar, x + columns[c].place, x + columns[c].right}
-		risers, tracks := h.tracks(links)
-		for _, r := range risers {
-			at := columns[c].right + trackGap*float64(r.track+1)
-			corners[r.link] = append(corners[r.link], Point{at, r.from}, Point{at, r.to})
-		}
-		x = columns[c].right + trackGap*float64(max(tracks, 1))
-	}
-
+	corners := h.spread(columns)
 	l := &Layout{Crossings: d.crossings()}
 	for t, it := range d.bars {
 		x, top := columns[it.first].bar, h.y(it.top)-barEnd
 		l.Transitions = append(l.Transitions, Transition{
-			Name: d.nodes[t].name, Top: Point{x, top}, Bottom: Point{x, h.y(it.bottom) + barEnd},
+			Name: d.nodes[t].name, Top: Point{x, top}, Bottom: Point{x, h.y(h.feet[t]) + barEnd},
 			Label: d.nodes[t].label.at(x, top-MarkHeight-labelLift),
 		})
 	}
 	for i, e := range d.edges {
 		p := Place{Name: e.name, Centre: Point{Y: h.y(h.placeAt[i])}}
 		if e.from == none {
-			p.Centre.X = columns[d.bars[e.to].first-1].place
+			p.Centre.X = columns[d.bars[e.to].first].source
 		} else {
 			at := columns[d.bars[e.from].first]
 			p.Centre.X = at.place
@@ -78,38 +71,85 @@ func countBox(at Point, side float64) Box {
 	return Box{Point{x - countWidth/2, at.Y + leastGap}, Point{x + countWidth/2, at.Y + leastGap + CountFont + 1}}
 }
 
-// measure sizes each column, as if it began at 0.
+// measure sizes each column around a bar at 0.
 func (d *diagram) measure() []column {
-	type extent struct{ bar, before, after float64 } // half a bar's label; left and right of a place's centre
-	extents := make([]extent, len(d.channels))
-	fit := func(e *extent, place int) {
-		label := d.edges[place].label
-		e.before = max(e.before, Radius, label.width/2-d.labelShift(label))
-		e.after = max(e.after, Radius, label.width/2+d.labelShift(label))
-	}
-	for _, it := range d.order {
-		e := &extents[it.first]
-		switch it.kind {
-		case source:
-			fit(e, it.index)
-		case bar:
-			e.bar = max(e.bar, d.nodes[it.index].label.width/2+leastGap)
-			for _, place := range d.nodes[it.index].outputs {
-				fit(e, place)
-			}
+	// How far labels and circles reach to the left and right of a place's centre.
+	type reach struct{ before, after float64 }
+	sources, outputs := make([]reach, len(d.channels)), make([]reach, len(d.channels))
+	for _, e := range d.edges {
+		var r *reach
+		if e.from == none {
+			r = &sources[d.bars[e.to].first]
+		} else {
+			r = &outputs[d.bars[e.from].first]
 		}
+		r.before = math.Ceil(max(r.before, Radius, e.label.width/2-d.labelShift(e.label)))
+		r.after = math.Ceil(max(r.after, Radius, e.label.width/2+d.labelShift(e.label)))
 	}
-	columns := make([]column, len(extents))
-	for c, e := range extents {
-		at := &columns[c]
-		at.place = math.Ceil(e.before)
-		if e.bar > 0 {
-			at.bar = math.Ceil(max(inputLength, e.bar))
-			at.place = at.bar + max(placeOffset, labelIndent+at.place)
+	columns := make([]column, len(d.channels))
+	for _, it := range d.bars {
+		c, half := &columns[it.first], math.Ceil(d.nodes[it.index].label.width/2+leastGap)
+		in, out := sources[it.first], outputs[it.first]
+		c.source, c.place = -max(placeOffset, labelIndent+in.after), max(placeOffset, labelIndent+out.before)
+		c.left, c.right = min(c.left, -inputLength, -half), max(c.right, half, c.place+out.after)
+	}
+	for c, in := range sources {
+		if columns[c].outer = columns[c].left; in.before > 0 {
+			columns[c].outer = min(columns[c].left, columns[c].source-in.before-trackGap)
 		}
-		at.right = math.Ceil(max(at.place+e.after, at.bar+e.bar))
 	}
 	return columns
+}
+
+// spread sets the columns side by side, with room for the tracks between them, and returns the
+// corners of each link.
+func (h *heights) spread(columns []column) map[*link][]Point {
+	links := make([][]*link, len(columns))
+	sources := make([][]float64, len(columns)+1)
+	for place, route := range h.routes {
+		for _, l := range route {
+			links[l.channel] = append(links[l.channel], l)
+		}
+		if e := h.edges[place]; e.from == none {
+			c := h.bars[e.to].first
+			sources[c] = append(sources[c], h.y(h.placeAt[place]))
+		}
+	}
+	corners := map[*link][]Point{}
+	for c := range columns {
+		// A U-turn that passes no source place can stay between those places and the bar.
+		var far, near []*link
+		for _, l := range links[c] {
+			from, to := h.y(l.from.level), h.y(l.to.level)
+			passes := func(y float64) bool { return min(from, to) < y && y < max(from, to) }
+			if l.turns() && l.from.right && sources[c+1] != nil && !slices.ContainsFunc(sources[c+1], passes) {
+				near = append(near, l)
+			} else {
+				far = append(far, l)
+			}
+		}
+		lay := func(risers []*riser, first float64) {
+			for _, r := range risers {
+				x := first + trackGap*float64(r.track)
+				corners[r.link] = append(corners[r.link], Point{x, r.from}, Point{x, r.to})
+			}
+		}
+		risers, tracks := h.tracks(far)
+		lay(risers, columns[c].right+trackGap)
+		if c+1 == len(columns) {
+			break
+		}
+		next, edge := &columns[c+1], columns[c].right+trackGap*float64(max(tracks, 1))
+		risers, tracks = h.tracks(near)
+		inner := next.left - trackGap*float64(max(tracks-1, 0))
+		next.shift(edge - min(inner, next.outer) + trackGap*min(1, float64(tracks)))
+		lay(risers, next.bar+inner)
+	}
+	return corners
+}
+
+func (c *column) shift(by float64) {
+	*c = column{c.outer + by, c.left + by, c.source + by, c.bar + by, c.place + by, c.right + by}
 }
 
 // crop moves the figure into the corner and gives it its size.

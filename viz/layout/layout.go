@@ -6,12 +6,12 @@
 //
 //   - columns.go gives each transition a column. An arc that skips columns or runs back gets a
 //     wire: a horizontal line with a row to itself in every column that it passes.
-//   - order.go sorts bars, wires and source places from top to bottom, for the fewest crossings.
+//   - order.go sorts bars and wires from top to bottom, for the fewest crossings.
 //   - rows.go gives them heights, by a linear program that keeps arcs straight and bars short.
 //   - tracks.go gives each vertical line a track in the channel between two columns.
 //
-// Places, bars and labels stand only in columns, and vertical lines only in channels. That is why
-// no arc can pass through anything, whatever the order.
+// Places, bars and labels stand only in columns, and a vertical line only in a channel or where a
+// column is empty. That is why no arc can pass through anything, whatever the order.
 package layout
 
 import (
@@ -54,6 +54,10 @@ type edge struct {
 	from, to    int
 	column, row int // its index among the outputs of from, and among the inputs of to
 }
+
+// joins reports whether the place lies between two different transitions. Any other place can be
+// drawn at its one bar without crossing anything.
+func (e edge) joins() bool { return e.from != none && e.to != none && e.from != e.to }
 
 // New lays out a net. The same net always gives the same layout.
 func New(net *gn.Net) (*Layout, error) {

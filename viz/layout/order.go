@@ -164,7 +164,7 @@ func (d *diagram) untangle() {
 }
 
 // shake makes a change that sifting cannot: it turns a stretch upside down,
-// or moves a bar together with its sources and wires.
+// or moves a bar together with its wires.
 func (d *diagram) shake(random *rand.Rand) {
 	if random.IntN(2) == 0 {
 		i, j := random.IntN(len(d.order)), random.IntN(len(d.order))
@@ -173,7 +173,7 @@ func (d *diagram) shake(random *rand.Rand) {
 		chosen := d.bars[random.IntN(len(d.bars))]
 		var group, rest []*item
 		for _, it := range d.order {
-			if it == chosen || it.kind != bar && (d.edges[it.index].from == chosen.index || d.edges[it.index].to == chosen.index) {
+			if it == chosen || it.wire && (d.edges[it.index].from == chosen.index || d.edges[it.index].to == chosen.index) {
 				group = append(group, it)
 			} else {
 				rest = append(rest, it)

@@ -19,18 +19,22 @@ const (
 
 // What a unit of length costs. A bar would rather stretch than let an arc bend.
 const (
-	barCost    = 2
-	heightCost = 2
-	turnCost   = 1
-	jogCost    = 8
-	rowCost    = 100 // between bars with the same row hint
+	barCost    = 8
+	heightCost = 8
+	turnCost   = 4
+	jogCost    = 32
+	rowCost    = 400 // between bars with the same row hint
+	headCost   = 5   // between a bar's first input and first output
+	bundleCost = 1   // between neighbouring ports that lead to the same bar, or to none
 )
 
 // A port is where a place's arc meets a bar.
 type port struct {
 	place int
-	end   *end // nil for an output that no transition reads
-	key   int
+	end   *end  // nil for a place at which the net begins or ends
+	sweep int   // how far around the channel's rim the link's other end is
+	turn  int   // −1 for a U-turn upwards, 1 for one downwards
+	other *item // at the link's other end
 }
 
 // A heights gives the level of every line, for one order of a diagram.
@@ -39,6 +43,7 @@ type heights struct {
 	program
 	level    []int // by variable, in units
 	placeAt  []int // each place's variable
+	feet     []int // the variable for each bar's last line
 	ceiling  int
 	floor    int
 	disorder int // neighbouring ports that are not in the file's order
@@ -46,14 +51,14 @@ type heights struct {
 
 // rows finds the best heights for the present order.
 func (d *diagram) rows() *heights {
-	h := &heights{diagram: d, placeAt: make([]int, len(d.edges))}
+	h := &heights{diagram: d, placeAt: make([]int, len(d.edges)), feet: make([]int, len(d.nodes))}
 	h.ceiling, h.floor = h.variable(), h.variable()
 	h.stretch(h.ceiling, h.floor, 0, heightCost)
 	previous := make([]*item, len(d.channels))
 	var hinted *item
 	for _, it := range d.order {
 		h.addItem(it)
-		h.below(h.ceiling, it.top, 0)
+		h.below(h.ceiling, it.top, d.separation(&item{wire: true}, it))
 		h.below(it.bottom, h.floor, 0)
 		var last *item
 		for c := it.first; c <= it.last; c++ {
@@ -91,111 +96,123 @@ func (d *diagram) rows() *heights {
 // addItem makes the variables of an item and of the link ends at it.
 func (h *heights) addItem(it *item) {
 	it.top = h.variable()
-	if it.kind != bar {
+	if it.wire {
 		it.bottom = it.top
-		for _, l := range it.links {
-			l.at(it).level = it.top
-		}
-		if it.kind == source {
-			h.placeAt[it.index] = it.top
-		}
+		route := h.routes[it.index]
+		route[0].to.level, route[1].from.level = it.top, it.top
 		return
 	}
-	it.bottom = h.variable()
-	h.stretch(it.top, it.bottom, 0, barCost)
+	foot := h.variable()
+	h.stretch(it.top, foot, 0, barCost)
+	h.feet[it.index], it.bottom = foot, foot
 	inputs, outputs := h.ports(it)
-	above, gap := it.top, 0
-	for _, p := range inputs {
-		p.end.level = h.variable()
-		h.below(above, p.end.level, gap)
-		above, gap = p.end.level, row
+	firstIn, firstOut := h.stack(it, inputs, false), h.stack(it, outputs, true)
+	if min(len(inputs), len(outputs)) > len(it.loops) {
+		h.near(firstIn, firstOut, headCost)
 	}
-	h.below(above, it.bottom, 0)
-	above, gap = it.top, 0
-	for _, p := range outputs {
-		v := h.variable()
-		if h.placeAt[p.place] = v; p.end != nil {
-			p.end.level = v
-		}
-		h.below(above, v, gap+len(h.edges[p.place].label.lines)-1)
-		above, gap = v, row
+	gap := units(barEnd + leastGap)
+	for _, place := range slices.Backward(it.loops) {
+		route, under := h.routes[place], h.variable()
+		route[0].to.level, route[1].from.level = under, under
+		h.below(it.bottom, under, gap)
+		h.stretch(route[0].from.level, under, 0, turnCost)
+		h.stretch(route[1].to.level, under, 0, turnCost)
+		it.bottom, gap = under, 1
 	}
-	h.below(above, it.bottom, 0)
 }
 
-// at returns the end of l that is at it.
-func (l *link) at(it *item) *end {
-	if l.from.item == it {
-		return &l.from
+// stack sets the ports on one side of a bar a row apart, and returns the level of the first.
+func (h *heights) stack(it *item, ports []port, outputs bool) (first int) {
+	first, above, gap := it.top, it.top, 0
+	for i, p := range ports {
+		v := h.variable()
+		if i == 0 {
+			first = v
+		}
+		if p.end != nil {
+			p.end.level = v
+		}
+		if outputs || p.end == nil { // the place itself stands here
+			h.placeAt[p.place] = v
+			gap += len(h.edges[p.place].label.lines) - 1
+		}
+		price := 0
+		if i > 0 && p.other == ports[i-1].other {
+			price = bundleCost
+		}
+		h.stretch(above, v, gap, price)
+		above, gap = v, row
 	}
-	return &l.to
+	h.below(above, h.feet[it.index], 0)
+	return first
 }
 
 // ports sorts a bar's inputs and outputs so that their links do not cross each other: first those
 // that turn upwards, then those that go over the channel, then those that turn downwards.
 func (h *heights) ports(it *item) (inputs, outputs []port) {
 	for _, l := range it.links {
-		sweep := (l.from.angle() - l.to.angle() + around) % around
-		if l.to.item == it {
-			inputs = append(inputs, port{l.place, &l.to, sweep})
-		} else {
-			outputs = append(outputs, port{l.place, &l.from, sweep})
+		p := port{place: l.place, sweep: (l.from.angle() - l.to.angle() + around) % around}
+		side := &outputs
+		if p.end, p.other = &l.from, l.to.item; p.other == it {
+			p.end, p.other, side = &l.to, l.from.item, &inputs
 		}
+		if l.turns() {
+			p.turn = cmp.Compare(p.other.rank, it.rank)
+		}
+		*side = append(*side, p)
 	}
-	column := func(p port) int { return h.edges[p.place].column }
-	compare := func(a, b port) int { return cmp.Or(cmp.Compare(a.key, b.key), cmp.Compare(column(a), column(b))) }
+	column, row := func(place int) int { return h.edges[place].column }, func(place int) int { return h.edges[place].row }
+	compare := func(a, b port) int {
+		return cmp.Or(cmp.Compare(a.sweep, b.sweep), cmp.Compare(column(a.place), column(b.place)))
+	}
 	slices.SortFunc(inputs, compare)
 	slices.SortFunc(outputs, compare)
-
-	// An output that nobody reads crosses nothing. It keeps its turn in the file, outside any loop.
-	at := 0
-	for _, place := range h.nodes[it.index].outputs {
-		if h.edges[place].to != none {
-			continue
-		}
-		for ; at < len(outputs); at++ {
-			l := h.routes[outputs[at].place][0]
-			if l.turns() && l.to.rank > it.rank || !l.turns() && column(outputs[at]) > h.edges[place].column {
-				break
-			}
-		}
-		outputs = slices.Insert(outputs, at, port{place: place})
-		at++
-	}
+	inputs, outputs = h.addEnds(inputs, h.nodes[it.index].inputs, row), h.addEnds(outputs, h.nodes[it.index].outputs, column)
 	for i := 1; i < len(outputs); i++ {
-		if column(outputs[i-1]) > column(outputs[i]) {
+		if column(outputs[i-1].place) > column(outputs[i].place) {
 			h.disorder++
 		}
 	}
-	for i := 1; i < len(inputs); i++ {
-		a, b := h.edges[inputs[i-1].place], h.edges[inputs[i].place]
-		if a.from == none && b.from == none && a.row > b.row {
-			h.disorder += 2
-		}
+	for _, place := range it.loops {
+		route := h.routes[place]
+		inputs, outputs = append(inputs, port{place: place, end: &route[1].to, other: it}), append(outputs, port{place: place, end: &route[0].from, other: it})
 	}
 	return inputs, outputs
 }
 
+// addEnds adds the places at which the net begins or ends. They cross nothing,
+// so each keeps its turn in the file, but outside any U-turn.
+func (h *heights) addEnds(ports []port, places []int, index func(place int) int) []port {
+	at := 0
+	for _, place := range places {
+		if h.routes[place] != nil {
+			continue
+		}
+		for at < len(ports) && cmp.Or(ports[at].turn, cmp.Compare(index(ports[at].place), index(place))) < 0 {
+			at++
+		}
+		ports = slices.Insert(ports, at, port{place: place})
+		at++
+	}
+	return ports
+}
+
+func units(points float64) int { return int(math.Ceil(points / unit)) }
+
 // separation returns the units between the lowest line of an item and the highest of the next.
 func (d *diagram) separation(upper, lower *item) int {
-	room := leastGap
-	switch upper.kind {
-	case bar:
+	room, bare := leastGap, !upper.wire && upper.loops == nil
+	if bare {
 		room += barEnd
-	case source:
-		room += Radius
 	}
-	switch lower.kind {
-	case bar:
-		room += barEnd + MarkHeight + labelLift + d.nodes[lower.index].label.height()
-	case source:
-		room += d.labelRise() + d.edges[lower.index].label.height()
+	if lower.wire {
+		return units(room)
 	}
-	units := int(math.Ceil(room / unit))
-	if upper.kind != wire && lower.kind != wire {
-		return (units + row - 1) / row * row
+	room += barEnd + MarkHeight + labelLift + d.nodes[lower.index].label.height()
+	if bare {
+		return (units(room) + row - 1) / row * row
 	}
-	return units
+	return units(room)
 }
 
 // labelRise is how far a place's label stands above its arcs.
@@ -209,7 +226,7 @@ func (g *graph) labelRise() float64 {
 // ugliness scores the result: length, bends, ports out of order, and loops that pass over the
 // top, where papers draw them underneath.
 func (h *heights) ugliness() int {
-	const bendCost, disorderCost, overCost, selfOverCost = 40, 12, 5, 30
+	const bendCost, disorderCost, overCost = 160, 48, 30
 	score := h.disorder * disorderCost
 	for v, cost := range h.cost {
 		score += cost * h.level[v]
@@ -218,11 +235,8 @@ func (h *heights) ugliness() int {
 		for _, l := range links {
 			if !l.turns() && h.level[l.from.level] != h.level[l.to.level] {
 				score += bendCost
-			} else if l.turns() && l.from.kind == bar && l.to.rank < l.from.rank {
+			} else if l.turns() && !l.from.wire && l.to.rank < l.from.rank {
 				score += overCost
-				if e := h.edges[l.place]; e.from == e.to {
-					score += selfOverCost
-				}
 			}
 		}
 	}
