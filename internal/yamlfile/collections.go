@@ -55,7 +55,7 @@ func (r *Reader) Pairs(n *Node, what string) []Pair {
 			merged = append(merged, r.Items(value)...)
 		} else if name := r.Name(key, "a key of "+what); name != "" {
 			if first := add(Pair{name, r.Pos(key), value}); first != nil {
-				r.repeated(r.Pos(key), name, what, first.Pos)
+				r.repeated(Pair{name, r.Pos(key), value}, what, first.Pos)
 			}
 		}
 	}
@@ -74,8 +74,9 @@ func (r *Reader) Pairs(n *Node, what string) []Pair {
 	return pairs
 }
 
-func (r *Reader) repeated(pos diag.Pos, name, what string, first diag.Pos) {
-	r.Faults.Errorf(pos, "the key %q is repeated in %s", name, what).Under(name).
+func (r *Reader) repeated(p Pair, what string, first diag.Pos) {
+	r.lose(p.Value)
+	r.Faults.Errorf(p.Pos, "the key %q is repeated in %s", p.Name, what).Under(p.Name).
 		Remedy("it is first given on line %d; remove or rename one", first.Line)
 }
 
@@ -103,7 +104,7 @@ func (r *Reader) Keys(n *Node, what string, known ...string) Fields {
 	for _, p := range pairs {
 		key := strings.ToLower(p.Name)
 		if i := fields.index(key); i >= 0 {
-			r.repeated(p.Pos, key, what, fields[i].Pos)
+			r.repeated(p, what, fields[i].Pos)
 		} else if slices.Contains(known, key) {
 			fields = append(fields, Pair{key, p.Pos, p.Value})
 		} else {
@@ -114,6 +115,8 @@ func (r *Reader) Keys(n *Node, what string, known ...string) Fields {
 	for _, p := range guesses {
 		if p.Name != "" && fields.index(p.Name) < 0 {
 			fields = append(fields, p)
+		} else {
+			r.lose(p.Value)
 		}
 	}
 	return fields
@@ -135,6 +138,7 @@ func (r *Reader) Items(n *Node) []*Node {
 
 // Want notes that n is not the kind of value that what takes.
 func (r *Reader) Want(n *Node, what, want string) *diag.Diagnostic {
+	r.lose(n)
 	got, hint := "a mapping", ""
 	switch {
 	case n == nil || isNull(n):

@@ -39,8 +39,9 @@ type Reader struct {
 	Faults diag.List
 
 	file   *diag.File
-	void   *diag.File // where stand-ins for faulty values are, so that Merge can drop their errors
-	quoted []*Node    // formulas that may have been meant as text
+	void   *diag.File      // where stand-ins for faulty values are, so that Merge can drop their errors
+	quoted []*Node         // formulas that may have been meant as text
+	lost   map[string]bool // the names in parts that could not be read
 }
 
 // Parse reads one YAML or JSON document. It fails only if nothing can be read.
@@ -50,7 +51,7 @@ func Parse(name string, data []byte) (*Reader, error) {
 		return nil, diag.List{diagnostic(err)}
 	}
 	text = tidy(text)
-	r := &Reader{file: diag.NewFile(name, text), void: diag.NewFile(name, "")}
+	r := &Reader{file: diag.NewFile(name, text), void: diag.NewFile(name, ""), lost: map[string]bool{}}
 	if fault := r.parse(text); fault != nil {
 		return nil, diag.List{fault}
 	}
@@ -194,31 +195,6 @@ func (r *Reader) Errorf(n *Node, format string, args ...any) *diag.Diagnostic {
 		d.Under(n.Value)
 	}
 	return d
-}
-
-// Void is a position for a stand-in. Merge drops the diagnostics that lie there.
-func (r *Reader) Void() diag.Pos { return r.void.At(1, 1) }
-
-// Merge returns the file's faults together with err, the faults of meaning found in what was
-// read, leaving out those that only follow from a fault of form. It is nil if there is no fault.
-func (r *Reader) Merge(err error) error {
-	var later diag.List
-	later.Add(err)
-	all := append(diag.List{}, r.Faults...)
-	reported := map[diag.Pos]bool{}
-	for _, d := range all {
-		reported[d.Pos] = true
-	}
-	for i, d := range later {
-		if d.Pos.File == r.void || d.Pos.Line > 0 && reported[d.Pos] {
-			continue
-		}
-		if i < diag.MaxShown {
-			r.explainQuotes(d)
-		}
-		all = append(all, d)
-	}
-	return all.Err()
 }
 
 // IsMap reports whether n is a mapping.
