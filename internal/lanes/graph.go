@@ -144,7 +144,7 @@ func (g *Graph) apply(op vec.Op, args ...Node) Node {
 		v[i], constant = value, constant && ok
 	}
 	if constant {
-		return g.Const(fold(op, v[0], v[1], v[2]))
+		return g.Const(vec.Scalar(op, v[0], v[1], v[2]))
 	}
 	if op == vec.Add || op == vec.Mul {
 		// One order for both operands lets a + b meet b + a. A constant goes second.
@@ -156,20 +156,6 @@ func (g *Graph) apply(op vec.Op, args ...Node) Node {
 		return simpler
 	}
 	return g.intern(d)
-}
-
-func fold(op vec.Op, x, a, b float64) float64 {
-	switch op {
-	case vec.Add:
-		return x + a
-	case vec.Sub:
-		return x - a
-	case vec.Mul:
-		return x * a
-	case vec.Div:
-		return x / a
-	}
-	return vec.Scalar(op, x, a, b)
 }
 
 // simplify knows the identities that leave every finite result as it was.

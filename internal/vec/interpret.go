@@ -1,82 +1,85 @@
 package vec
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
-// interpret is the portable machine. Arithmetic has its own loops, as models are mostly that.
-func interpret(instrs []Instr, regs []Reg, n int) uint32 {
-	var acc Reg
-	x := acc[:n]
-	for _, in := range instrs {
-		a, b := regs[in.A][:len(x)], regs[in.B][:len(x)]
+// portable is code for the interpreter. A negative operand is the complement of an index into constants.
+type portable struct {
+	instrs    []Instr
+	constants []Reg
+}
+
+func newPortable(instrs []Instr) *portable {
+	p, index := &portable{instrs: slices.Clone(instrs)}, map[uint64]int{}
+	for i := range p.instrs {
+		for j, arg := range p.instrs[i].Args {
+			if arg.Reg >= 0 {
+				continue
+			}
+			bits := math.Float64bits(arg.Const)
+			if _, seen := index[bits]; !seen {
+				index[bits] = len(p.constants)
+				p.constants = append(p.constants, Reg(slices.Repeat([]float64{arg.Const}, Width)))
+			}
+			p.instrs[i].Args[j].Reg = ^index[bits]
+		}
+	}
+	return p
+}
+
+// run gives arithmetic its own loops, as models are mostly that.
+func (p *portable) run(regs []Reg, n int) uint32 {
+	operand := func(r int) *Reg {
+		if r < 0 {
+			return &p.constants[^r]
+		}
+		return &regs[r]
+	}
+	for k := range p.instrs {
+		in := &p.instrs[k]
+		x := regs[in.Dst][:n]
+		a, b, c := operand(in.Args[0].Reg)[:n], operand(in.Args[1].Reg)[:n], operand(in.Args[2].Reg)[:n]
 		switch in.Op {
-		case Load, LoadK:
+		case Move:
 			copy(x, a)
-		case Store:
-			copy(a, x)
-		case Add, AddK:
-			for i := range x {
-				x[i] += a[i]
-			}
-		case Sub:
-			for i := range x {
-				x[i] -= a[i]
-			}
-		case SubFrom, SubFromK:
-			for i := range x {
-				x[i] = a[i] - x[i]
-			}
-		case Mul, MulK:
-			for i := range x {
-				x[i] *= a[i]
-			}
-		case Div:
-			for i := range x {
-				x[i] /= a[i]
-			}
-		case DivInto:
-			for i := range x {
-				x[i] = a[i] / x[i]
-			}
-		case Square:
-			for i := range x {
-				x[i] *= x[i]
-			}
-		case LoadAddK:
+		case Add:
 			for i := range x {
 				x[i] = a[i] + b[i]
 			}
-		case LoadMul, LoadMulK:
+		case Sub:
+			for i := range x {
+				x[i] = a[i] - b[i]
+			}
+		case Mul:
 			for i := range x {
 				x[i] = a[i] * b[i]
 			}
-		case MulAdd, MulKAdd, MulAddK:
+		case Div:
 			for i := range x {
-				x[i] = x[i]*a[i] + b[i]
+				x[i] = a[i] / b[i]
+			}
+		case MulAdd:
+			for i := range x {
+				x[i] = a[i]*b[i] + c[i]
 			}
 		case MulSub:
 			for i := range x {
-				x[i] = x[i]*a[i] - b[i]
+				x[i] = a[i]*b[i] - c[i]
 			}
 		case MulSubFrom:
 			for i := range x {
-				x[i] = b[i] - x[i]*a[i]
-			}
-		case AddMul, AddMulK:
-			for i := range x {
-				x[i] += a[i] * b[i]
-			}
-		case SubMul:
-			for i := range x {
-				x[i] -= a[i] * b[i]
+				x[i] = c[i] - a[i]*b[i]
 			}
 		default:
 			for i := range x {
-				x[i] = Scalar(in.Op, x[i], a[i], b[i])
+				x[i] = Scalar(in.Op, a[i], b[i], c[i])
 			}
 		}
 	}
 	var mask uint32
-	for i, v := range x {
+	for i, v := range regs[0][:n] {
 		if v != 0 {
 			mask |= 1 << i
 		}
@@ -84,57 +87,61 @@ func interpret(instrs []Instr, regs []Reg, n int) uint32 {
 	return mask
 }
 
-// Scalar applies an operation from Min onwards to one lane.
-func Scalar(op Op, x, a, b float64) float64 {
+// Scalar applies an operation, other than a move or a fused one, to one lane.
+func Scalar(op Op, a, b, c float64) float64 {
 	switch op {
-	case Min:
-		return min(x, a)
-	case Max:
-		return max(x, a)
-	case Less:
-		return truth(x < a, x, a)
-	case LessEq:
-		return truth(x <= a, x, a)
-	case Greater:
-		return truth(x > a, x, a)
-	case GreaterEq:
-		return truth(x >= a, x, a)
-	case Equal:
-		return truth(x == a, x, a)
-	case Select:
-		if math.IsNaN(x) {
-			return x
-		}
-		if x != 0 {
-			return a
-		}
-		return b
-	case Otherwise:
-		if math.IsNaN(x) {
-			return a
-		}
-		return x
 	case Abs:
-		return math.Abs(x)
+		return math.Abs(a)
 	case Sqrt:
-		return math.Sqrt(x)
+		return math.Sqrt(a)
 	case Floor:
-		return math.Floor(x)
+		return math.Floor(a)
 	case Exponential:
-		return math.Exp(x)
+		return math.Exp(a)
 	case Logarithm:
-		return math.Log(x)
+		return math.Log(a)
 	case TanhOp:
-		return math.Tanh(x)
+		return math.Tanh(a)
+	case Add:
+		return a + b
+	case Sub:
+		return a - b
+	case Mul:
+		return a * b
+	case Div:
+		return a / b
+	case Min:
+		return min(a, b)
+	case Max:
+		return max(a, b)
+	case Less:
+		return truth(a < b, a, b)
+	case LessEq:
+		return truth(a <= b, a, b)
+	case Equal:
+		return truth(a == b, a, b)
+	case Otherwise:
+		if math.IsNaN(a) {
+			return b
+		}
+		return a
+	case Select:
+		if math.IsNaN(a) {
+			return a
+		}
+		if a != 0 {
+			return b
+		}
+		return c
 	}
 	panic("vec: not a scalar operation")
 }
 
-func truth(holds bool, x, a float64) float64 {
+func truth(holds bool, a, b float64) float64 {
 	switch {
 	case holds:
 		return 1
-	case math.IsNaN(x) || math.IsNaN(a):
+	case math.IsNaN(a) || math.IsNaN(b):
 		return math.NaN()
 	}
 	return 0

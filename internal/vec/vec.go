@@ -1,12 +1,18 @@
 // Package vec evaluates straight-line numeric code over many lanes at once.
 //
-// It is an accumulator machine whose every register is 32 numbers wide. With AVX2 and FMA the
-// accumulator lives in eight vector registers and each instruction jumps straight to the next,
-// so a chain of operations costs about what compiled vector code would. Elsewhere, and under
-// the build tag purego, a Go interpreter runs the same code.
+// Where the processor has AVX2 and FMA, the code is translated to its instructions, eight lanes
+// at a time. An interpreter cannot come close: a step of an integrator is a thousand short
+// operations, and the processor mispredicts the jump between every two. Elsewhere, under the
+// build tag purego, and where the system forbids making memory executable, a Go interpreter runs
+// the same code.
 //
 // NaN always propagates. A truth value is 1 or 0, or NaN when it was decided from a NaN.
 package vec
+
+import (
+	"slices"
+	"sync"
+)
 
 // Width is the number of lanes in a register.
 const Width = 32
@@ -14,115 +20,116 @@ const Width = 32
 // A Reg holds one number per lane.
 type Reg [Width]float64
 
-// An Op changes the accumulator x, using the registers a and b. In a name, K marks the operand
-// that must hold the same number in every lane, which saves loading all of it.
+// An Op makes a number from the operands a, b and c.
 type Op uint8
 
-// The order is that of the table in machine_amd64.s.
+// The operations, in order of the number of their operands.
 const (
-	halt        Op = iota
-	Load           // a
-	LoadK          // a
-	Store          // x, and a = x
-	Add            // x + a
-	AddK           // x + a
-	Sub            // x − a
-	SubFrom        // a − x
-	SubFromK       // a − x
-	Mul            // x · a
-	MulK           // x · a
-	Div            // x / a
-	DivInto        // a / x
-	Square         // x · x
-	LoadAddK       // a + b
-	LoadMul        // a · b
-	LoadMulK       // a · b
-	MulAdd         // x · a + b
-	MulKAdd        // x · a + b
-	MulAddK        // x · a + b
-	MulSub         // x · a − b
-	MulSubFrom     // b − x · a
-	AddMul         // x + a · b
-	AddMulK        // x + a · b
-	SubMul         // x − a · b
-	Min            // the lesser of x and a
-	Max            // the greater of x and a
-	Less           // x < a
-	LessEq         // x ≤ a
-	Greater        // x > a
-	GreaterEq      // x ≥ a
-	Equal          // x = a
-	Select         // a if x is true, else b
-	Otherwise      // x, or a where x is NaN
-	Abs            // |x|
-	Sqrt           // √x
-	Floor          // ⌊x⌋
-	Exponential    // eˣ; may be 0 where that is below 1e-307
-	Logarithm      // ln x
-	TanhOp         // tanh x
+	Move        Op = iota // a
+	Abs                   // |a|
+	Sqrt                  // √a
+	Floor                 // ⌊a⌋
+	Exponential           // eᵃ; may be 0 where that is below 1e-307
+	Logarithm             // ln a
+	TanhOp                // tanh a
+	Add                   // a + b
+	Sub                   // a − b
+	Mul                   // a · b
+	Div                   // a / b
+	Min                   // the lesser of a and b
+	Max                   // the greater of a and b
+	Less                  // a < b
+	LessEq                // a ≤ b
+	Equal                 // a = b
+	Otherwise             // a, or b where a is NaN
+	Select                // b if a is true, else c
+	MulAdd                // a · b + c
+	MulSub                // a · b − c
+	MulSubFrom            // c − a · b
 	opCount
 )
 
-// An Instr is one operation and the numbers of its registers.
+func (op Op) operands() int {
+	switch {
+	case op < Add:
+		return 1
+	case op < Select:
+		return 2
+	}
+	return 3
+}
+
+// An Operand is a register, or a constant if Reg is negative.
+type Operand struct {
+	Reg   int
+	Const float64
+}
+
+// An Instr sets the register Dst.
 type Instr struct {
 	Op   Op
-	A, B int
+	Dst  int
+	Args [3]Operand
 }
 
 // Code is a sequence of instructions, ready to run. Goroutines may share it.
 type Code struct {
-	instrs    []Instr
-	threaded  []thread
 	registers int
+	native    *native
+	portable  *portable
 }
 
-// A thread is an instruction as the assembly reads it: a handler's address and byte offsets.
-type thread struct {
-	handler uintptr
-	a, b    uint32
-}
-
-// Assemble prepares instructions for running. It keeps the slice.
-func Assemble(instrs []Instr) *Code {
-	c := &Code{instrs: instrs, registers: 1}
+// Assemble prepares instructions for running. Only the registers for which keep is true are sure
+// to be written; the others may never leave the processor.
+func Assemble(instrs []Instr, keep func(register int) bool) *Code {
+	c := &Code{registers: 1}
 	for _, in := range instrs {
-		if in.A < 0 || in.B < 0 || in.Op == halt || in.Op >= opCount {
-			panic("vec: malformed instruction")
-		}
-		c.registers = max(c.registers, in.A+1, in.B+1)
+		c.registers = max(c.registers, in.Dst+1, in.Args[0].Reg+1, in.Args[1].Reg+1, in.Args[2].Reg+1)
 	}
 	if Accelerated {
-		c.threaded = threadCode(instrs)
+		c.native = compile(instrs, keep)
+	}
+	if c.native == nil {
+		c.portable = newPortable(instrs)
 	}
 	return c
 }
 
-// Run executes the code on the first n lanes, at most Width; it may change the other lanes too.
-// Bit i of the result is set if lane i of the accumulator ends up other than 0.
-func (c *Code) Run(regs []Reg, n int) uint32 {
-	_ = regs[c.registers-1]
-	if c.threaded != nil {
-		return runThreaded(&c.threaded[0], &regs[0], n) & uint32(1<<uint64(n)-1)
+// Scratch is the number of spare registers that Run needs.
+func (c *Code) Scratch() int {
+	if c.native == nil {
+		return 0
 	}
-	return interpret(c.instrs, regs, n)
+	return c.native.scratch
 }
 
-var (
-	expCode  = Assemble([]Instr{{Op: Load}, {Op: Exponential}, {Op: Store}})
-	tanhCode = Assemble([]Instr{{Op: Load}, {Op: TanhOp}, {Op: Store}})
-)
+// Run executes the code on the first n lanes, from 1 to Width; it may change the other lanes too.
+// Bit i of the result is set if lane i of register 0 is then other than 0.
+func (c *Code) Run(regs, scratch []Reg, n int) uint32 {
+	_ = regs[c.registers-1][n-1]
+	if c.native != nil {
+		return c.native.run(regs, scratch, n)
+	}
+	return c.portable.run(regs, n)
+}
+
+var expCode, tanhCode = unary(Exponential), unary(TanhOp)
+
+func unary(op Op) func() *Code {
+	return sync.OnceValue(func() *Code { return Assemble([]Instr{{Op: op}}, func(int) bool { return true }) })
+}
 
 // Exp sets dst[i] to e to the power src[i]. The slices may be the same.
-func Exp(dst, src []float64) { apply(expCode, dst, src) }
+func Exp(dst, src []float64) { apply(expCode(), dst, src) }
 
 // Tanh sets dst[i] to the hyperbolic tangent of src[i]. The slices may be the same.
-func Tanh(dst, src []float64) { apply(tanhCode, dst, src) }
+func Tanh(dst, src []float64) { apply(tanhCode(), dst, src) }
 
 func apply(c *Code, dst, src []float64) {
-	var regs [1]Reg
-	for lo := 0; lo < len(src); lo += Width {
-		n := copy(regs[0][:], src[lo:])
-		c.Run(regs[:], n)
-		copy(dst[lo:lo+n], regs[0][:])
+	var regs [2]Reg
+	for part := range slices.Chunk(src, Width) {
+		copy(regs[0][:], part)
+		c.Run(regs[:1], regs[1:], len(part))
+		dst = dst[copy(dst[:len(part)], regs[0][:]):]
 	}
 }

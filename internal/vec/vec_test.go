@@ -3,6 +3,7 @@ package vec
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -20,48 +21,78 @@ func TestKernelsMatchThePortableMachine(t *testing.T) {
 	if !Accelerated {
 		t.Skip("no kernels on this machine")
 	}
-	uniform := map[Op]int{LoadK: 1, AddK: 1, SubFromK: 1, MulK: 1, MulKAdd: 1, LoadAddK: 2, LoadMulK: 2, MulAddK: 2, AddMulK: 2}
 	r := rand.New(rand.NewPCG(1, 2))
-	for op := Load; op < opCount; op++ {
-		instrs := []Instr{{Op: Load}, {op, 1, 2}, {Op: Store, A: 3}}
-		code := Assemble(instrs)
-		fused := op >= MulAdd && op <= SubMul
+	for op := range opCount {
+		instrs := []Instr{{op, 0, [3]Operand{{Reg: 1}, {Reg: 2}, {Reg: 3}}}}
+		code, reference := Assemble(instrs, func(int) bool { return true }), newPortable(instrs)
+		fused := op >= MulAdd
 		for trial := range 600 {
 			var got [4]Reg
-			for i := range 3 {
+			for i := range got {
 				for lane := range Width {
 					got[i][lane] = draw(r)
-					if i > 0 && uniform[op] == i {
-						got[i][lane] = got[i][0]
-					}
 				}
 			}
-			given, want, n := got, got, 1+trial%Width
-			gotMask, wantMask := code.Run(got[:], n), interpret(instrs, want[:], n)
-			if gotMask != wantMask && !fused && op != Exponential {
+			want, n := got, 1+trial%Width
+			gotMask, wantMask := code.Run(got[:], make([]Reg, code.Scratch()), n), reference.run(want[:], n)
+			if code.native == nil || gotMask != wantMask && !fused && op != Exponential {
 				t.Fatalf("op %d: mask %b, want %b", op, gotMask, wantMask)
 			}
 			for lane := range n {
-				x, a, b := given[0][lane], given[1][lane], given[2][lane]
-				g, w := got[3][lane], want[3][lane]
+				x, a, b := got[1][lane], got[2][lane], got[3][lane]
+				g, w := got[0][lane], want[0][lane]
 				room := 0.0
 				switch {
 				case fused && max(math.Abs(x), math.Abs(a), math.Abs(b)) >= 1e300:
 					continue // a fused product does not overflow
 				case fused:
-					room = 1e-15*(math.Abs(x*a)+math.Abs(a*b)+math.Abs(w)) + 1e-307
+					room = 1e-15*(math.Abs(x*a)+math.Abs(w)) + 1e-307
 				case op == Exponential && x > 709 && x < 709.78:
 					w = math.Exp(x/2) * math.Exp(x/2) // math.Exp overflows early on amd64
 					room = 2e-15 * w
 				case op == Logarithm && x > 0 && x < 1e-307:
 					w = math.Log(x*0x1p100) - 100*math.Ln2 // and math.Log misreads subnormal numbers
 					room = -2e-15 * w
-				case op >= Exponential:
+				case op >= Exponential && op <= TanhOp:
 					room = 2e-15*math.Abs(w) + 1e-307
 				}
 				if g != w && !(math.IsNaN(g) && math.IsNaN(w)) && !(math.Abs(g-w) <= room && !math.IsInf(w, 0)) {
-					t.Fatalf("op %d on x=%v a=%v b=%v: got %v, want %v", op, x, a, b, g, w)
+					t.Fatalf("op %d on %v, %v, %v: got %v, want %v", op, x, a, b, g, w)
 				}
+			}
+		}
+	}
+}
+
+// Long programs over many registers make the encoder spill, and use every form of every instruction.
+func TestRandomCodeMatchesThePortableMachine(t *testing.T) {
+	exact := []Op{Move, Abs, Floor, Add, Sub, Mul, Min, Max, Less, LessEq, Equal, Otherwise, Select, MulAdd, MulSub, MulSubFrom}
+	for seed := range uint64(500) {
+		r := rand.New(rand.NewPCG(seed, 3))
+		got := make([]Reg, 2+r.IntN(40))
+		for i := range got {
+			for lane := range Width {
+				got[i][lane] = float64(r.IntN(7) - 3)
+			}
+		}
+		var instrs []Instr
+		for range r.IntN(200) {
+			in := Instr{Op: exact[r.IntN(len(exact))], Dst: r.IntN(len(got))}
+			for i := range in.Args {
+				in.Args[i] = Operand{max(r.IntN(len(got)+4)-4, -1), float64(r.IntN(5) - 2)}
+			}
+			instrs = append(instrs, in)
+			if in.Op == Mul || in.Op >= MulAdd { // small whole numbers round the same, fused or not
+				instrs = append(instrs, Instr{Min, in.Dst, [3]Operand{{Reg: in.Dst}, {-1, 9}}}, Instr{Max, in.Dst, [3]Operand{{-1, -9}, {Reg: in.Dst}}})
+			}
+		}
+		keep := func(register int) bool { return register%3 != 1 }
+		code, want := Assemble(instrs, keep), slices.Clone(got)
+		code.Run(got, make([]Reg, code.Scratch()), Width)
+		newPortable(instrs).run(want, Width)
+		for i := range got {
+			if keep(i) && got[i] != want[i] {
+				t.Fatalf("seed %d, register %d: got %v, want %v", seed, i, got[i], want[i])
 			}
 		}
 	}
