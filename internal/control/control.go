@@ -71,11 +71,13 @@ func (s *Session) Run(ctx context.Context) (faults int, err error) {
 	s.problem, s.noticed = s.Policy.Problem(), map[string]int{}
 	out := bufio.NewWriter(s.Out)
 	defer func() { err = errors.Join(err, out.Flush()) }()
-	f, err := s.open(bufio.NewReader(infile.Decode(flushing{s.In, out})), out)
-	for err == nil && ctx.Err() == nil {
+	f, err := s.open(bufio.NewReader(infile.Decode(flushing{ctx, s.In, out})), out)
+	for err == nil {
 		var r row
 		a := answer{stage: -1}
-		if r, err = f.read(); err == nil {
+		if r, err = f.read(); ctx.Err() != nil {
+			break // the row may have been cut short
+		} else if err == nil {
 			a = s.answer(r)
 		} else if fault, ok := errors.AsType[rowFault](err); ok {
 			a.fault, err = fault.error, nil
@@ -89,24 +91,38 @@ func (s *Session) Run(ctx context.Context) (faults int, err error) {
 			fmt.Fprintln(s.Notes, a.fault)
 		}
 	}
-	if err == io.EOF {
-		err = nil
+	if err == io.EOF || ctx.Err() != nil {
+		return faults, ctx.Err()
 	}
-	return faults, errors.Join(err, ctx.Err())
+	return faults, err
 }
 
 // flushing sends the answers so far whenever more input is needed. A waiting
 // caller thus has each at once, while a file is answered in large writes.
 type flushing struct {
+	ctx context.Context
 	in  io.Reader
 	out *bufio.Writer
 }
 
 func (f flushing) Read(p []byte) (int, error) {
-	if f.out.Flush() != nil {
-		return 0, io.EOF // Run reports the failed write
+	if err := f.out.Flush(); err != nil {
+		return 0, err
 	}
-	return f.in.Read(p)
+	// A read cannot be interrupted, so it gets a goroutine and a buffer to be left with.
+	var err error
+	own, done := make([]byte, min(len(p), 4096)), make(chan int, 1)
+	go func() {
+		var n int
+		n, err = f.in.Read(own)
+		done <- n
+	}()
+	select {
+	case n := <-done:
+		return copy(p, own[:n]), err
+	case <-f.ctx.Done():
+		return 0, f.ctx.Err()
+	}
 }
 
 // open tells the format by the first visible character.
@@ -234,12 +250,4 @@ func measure(r row, s *ndp.State) (float64, error) {
 		}
 	}
 	return s.Values[i], nil
-}
-
-// Shown returns a variable's value as users wrote it: a number, or its label.
-func Shown(d *ndp.Domain, v float64) expr.Value {
-	if label, ok := d.Label(v); ok {
-		return expr.Text(label)
-	}
-	return expr.Number(v)
 }

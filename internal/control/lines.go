@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"errors"
 	"io"
 	"maps"
 	"math"
@@ -119,7 +120,10 @@ func (l *lines) write(a answer) {
 	}
 	switch {
 	case a.fault != nil:
-		message, _, _ := strings.Cut(a.fault.Error(), "\n")
+		message := a.fault.Error()
+		if d, ok := errors.AsType[*diag.Diagnostic](a.fault); ok {
+			message = d.Message
+		}
 		add("error", expr.Text(message))
 	case a.Controls == nil:
 		add("over", expr.Truth(true))
@@ -127,7 +131,7 @@ func (l *lines) write(a answer) {
 		controls := make([]expr.Field, len(a.Controls))
 		for j, u := range a.Controls {
 			c := &l.problem.Controls[j]
-			controls[j] = expr.Field{Name: c.Name, Value: Shown(&c.Domain, u)}
+			controls[j] = expr.Field{Name: c.Name, Value: c.Value(u)}
 		}
 		add("controls", expr.Record(controls...))
 		if math.Abs(a.Value) <= math.MaxFloat64 {

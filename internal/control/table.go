@@ -115,7 +115,7 @@ func (t *table) write(a answer) {
 		t.out.Text(make([]string, len(t.problem.Controls)+3)...)
 	} else {
 		for j, u := range a.Controls {
-			t.out.Value(Shown(&t.problem.Controls[j].Domain, u))
+			t.out.Value(t.problem.Controls[j].Value(u))
 		}
 		t.out.Number(a.Value)
 		t.out.Value(expr.Truth(a.Outside))
