@@ -1,17 +1,19 @@
 package ndp
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"gnrun/internal/lanes"
 	"gnrun/internal/ode"
 )
 
-// smallShare of a state's size early in a run is where its error control turns from relative to
-// absolute. The early size counts because an error made then grows with the state.
-const smallShare = 1e-2
+// smallShare of a state's usual size is where its error control turns from relative to absolute.
+const smallShare = 0.03
 
 // system returns one stage as an autonomous ODE. Its states are the problem's, then the running
 // term unless there is none, then the time within the stage if any formula reads the time. Its
@@ -56,38 +58,68 @@ func (s *Stepper) integrate(b *Batch, stages []float64) {
 	s.integrator.Advance(b.N, s.in, s.out, b.Valid)
 }
 
-// findFloors measures how large each state is early in a run, so that no problem needs error
-// scales set by hand. A state that starts at 0 takes the size it first reaches under a few
-// constant controls.
+// findFloors sets the size below which each state's error is judged absolutely, so that no problem
+// needs error scales set by hand. It is a share of the initial value or, for a state that starts
+// at 0, of the most that it reaches under the best of some constant controls. A state that feeds
+// its own growth cannot bear that, as early errors grow with it; a second run shows whether it can.
 func (m *Model) findFloors() {
-	const runs, stages, tiny = 8, 50, 1e-12
-	sizes := make([]float64, len(m.States), len(m.States)+1)
+	const tiny, tolerance = 1e-20, 1e-5
+	m.floors = slices.Repeat([]float64{m.Step}, len(m.solver.States))
+	var unknown []int
 	for i, s := range m.States {
-		if sizes[i] = math.Abs(s.Initial); s.Initial == 0 {
-			sizes[i] = (s.High - s.Low) / 10
+		if m.floors[i] = smallShare * cmp.Or(math.Abs(s.Initial), (s.High-s.Low)/10); m.floors[i] == 0 {
+			unknown = append(unknown, i)
 		}
 	}
 	if m.formulas.Running != lanes.Zero {
-		sizes = append(sizes, 0)
+		unknown = append(unknown, len(m.States))
 	}
-	m.floors = slices.Repeat([]float64{m.Step}, len(m.solver.States))
-	update := func() {
-		for i, size := range sizes {
-			m.floors[i] = smallShare * size
-			if size == 0 {
-				m.floors[i] = tiny
-			}
-		}
-	}
-	update()
-	if !slices.Contains(sizes, 0) {
+	if len(unknown) == 0 {
 		return
 	}
+	for _, i := range unknown {
+		m.floors[i] = tiny
+	}
+	careful := m.pilot(tolerance)
+	best := 0
+	for lane, objective := range careful.objectives {
+		if m.Sign()*objective > m.Sign()*careful.objectives[best] || math.IsNaN(careful.objectives[best]) {
+			best = lane
+		}
+	}
+	for _, share := range []float64{smallShare, 1e-5, 1e-10} {
+		for _, i := range unknown {
+			// Other runs count too, within reason: the best may be one that keeps this state low.
+			peaks := careful.peaks[i]
+			size := min(max(peaks[best], slices.Sorted(slices.Values(peaks))[len(peaks)*3/4]), 1e3*peaks[best])
+			m.floors[i] = max(share*size, tiny)
+		}
+		quick, agree := m.pilot(tolerance), true
+		for _, i := range unknown {
+			peak := careful.peaks[i][best]
+			agree = agree && math.Abs(quick.peaks[i][best]-peak) <= 100*tolerance*(peak+m.floors[i])
+		}
+		if agree {
+			return
+		}
+	}
+}
+
+// pilotRuns are runs under constant controls.
+type pilotRuns struct {
+	objectives []float64 // NaN for a run that failed
+	peaks      Columns   // the greatest magnitude of each state, then of the reward
+}
+
+func (m *Model) pilot(tolerance float64) pilotRuns {
+	const runs, longest, endless = 16, 1000, 30
 	b, r := m.NewBatch(runs), rand.New(rand.NewPCG(1, 1))
 	for lane := range runs {
 		b.X.SetLane(lane, m.Start())
 		for i, c := range m.Controls {
-			if b.U[i][lane] = c.Low + (c.High-c.Low)*r.Float64(); c.Discrete() {
+			// Feeds are often best near their lower bound, so half of the runs keep close to it.
+			share := math.Pow(r.Float64(), float64(1+lane%2*3))
+			if b.U[i][lane] = c.Low + (c.High-c.Low)*share; c.Discrete() {
 				b.U[i][lane] = c.Values[r.IntN(len(c.Values))]
 			}
 		}
@@ -96,29 +128,22 @@ func (m *Model) findFloors() {
 		}
 	}
 	b.Next = b.X
-	pilot, columns := m.NewStepper(1e-3), append(slices.Clone(b.X), b.Reward)
-	for ; b.Stage < stages && (m.Stages == 0 || b.Stage < m.Stages) && slices.Contains(sizes, 0); b.Stage++ {
-		pilot.Step(b)
-		for i := range sizes {
-			if sizes[i] == 0 {
-				sizes[i] = medianSize(columns[i], b.Valid)
+	s, watched := m.NewStepper(tolerance), append(slices.Clone(b.X), b.Reward)
+	result := pilotRuns{make([]float64, runs), NewColumns(len(watched), runs)}
+	for ; b.Stage < min(cmp.Or(m.Stages, endless), longest); b.Stage++ {
+		s.Step(b)
+		for lane, valid := range b.Valid {
+			if !valid {
+				b.X[0][lane], result.objectives[lane] = math.NaN(), math.NaN()
+				continue
+			}
+			result.objectives[lane] += b.Reward[lane]
+			for i, column := range watched {
+				result.peaks[i][lane] = max(result.peaks[i][lane], math.Abs(column[lane]))
 			}
 		}
 	}
-	update()
-}
-
-// medianSize returns the median magnitude of the valid values that are not 0, or 0 if there is none.
-func medianSize(values []float64, valid []bool) float64 {
-	var sizes []float64
-	for i, v := range values {
-		if valid[i] && math.Abs(v) > 1/huge {
-			sizes = append(sizes, math.Abs(v))
-		}
-	}
-	if len(sizes) == 0 {
-		return 0
-	}
-	slices.Sort(sizes)
-	return sizes[len(sizes)/2]
+	s.Final(b.Stage, b.X, b.Reward)
+	floats.Add(result.objectives, b.Reward)
+	return result
 }

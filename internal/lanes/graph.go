@@ -282,6 +282,9 @@ func (g *Graph) Log(a Node) Node { return g.apply(vec.Logarithm, a) }
 // Tanh returns tanh a.
 func (g *Graph) Tanh(a Node) Node { return g.apply(vec.TanhOp, a) }
 
+// RoughPow returns aᵏ within 7%, quickly, for a ≥ 0 and |k| ≤ ½.
+func (g *Graph) RoughPow(a, k Node) Node { return g.apply(vec.RoughPow, a, k) }
+
 // Pow returns aᵇ. Whole powers of whole numbers are exact as far as 10¹².
 func (g *Graph) Pow(a, b Node) Node {
 	k, constant := g.Value(b)

@@ -1,8 +1,6 @@
 package ode
 
 import (
-	"slices"
-
 	"gnrun/internal/lanes"
 )
 
@@ -84,11 +82,9 @@ func (t *trial) factorise(shift node) [][]node {
 		m[i] = make([]node, n)
 	}
 	for j := range n {
-		nudge := t.Scale(3e-8, t.Add(t.Abs(t.x[j]), t.Sqrt(t.floors[j])))
-		x := slices.Clone(t.x)
-		x[j] = t.Add(x[j], nudge)
+		x, by := nudge(t.Graph, t.x, j, t.floors[j])
 		for i, nudged := range t.ratesAt(x) {
-			m[i][j] = t.Mul(t.Sub(rates[i], nudged), t.Div(lanes.One, nudge))
+			m[i][j] = t.Mul(t.Sub(rates[i], nudged), t.Div(lanes.One, by))
 		}
 		m[j][j] = t.Add(m[j][j], shift)
 	}

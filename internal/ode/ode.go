@@ -60,17 +60,13 @@ type Integrator struct {
 	floors                 []float64
 	begin, explicit, stiff *lanes.Frame
 
-	job     job
-	waiting int // lanes of the begin frame that have not started: those before it have
-	begun   int // lanes that the begin frame holds
-	next    int // the first lane of the job that has not been in the begin frame
+	job         job
+	first, next int    // the begin frame holds these lanes of the job, up to next
+	waiting     uint32 // those of them that have not started, as bits
 
 	// Stiff lanes gather in the stiff frame, which runs whenever it is full.
 	explicitIDs, stiffIDs [vec.Width]int
 	stiffCount            int
-
-	// Steps counts the steps tried, by the explicit and the stiff method, over all lanes.
-	Steps [2]int
 }
 
 type job struct {
@@ -82,7 +78,8 @@ type job struct {
 // NewIntegrator returns an integrator that keeps each step's error in state i within about
 // tolerance · (|xᵢ| + floors[i]).
 func (s *Solver) NewIntegrator(tolerance float64, floors []float64) *Integrator {
-	it := &Integrator{Solver: s, tolerance: tolerance, floors: floors, begin: s.begin.NewFrame()}
+	it := &Integrator{Solver: s, tolerance: tolerance, floors: floors}
+	it.begin = it.frame(s.begin, 0)
 	it.explicit = it.frame(s.explicit, 40*math.Pow(tolerance, -0.2))
 	return it
 }
@@ -93,75 +90,91 @@ func (it *Integrator) frame(p *lanes.Program, mostSteps float64) *lanes.Frame {
 	f.Fill(it.layout.settings+setMostSteps, mostSteps)
 	f.Fill(it.layout.settings+setStiffSpan, stiffSpan*max(1, math.Pow(it.tolerance/1e-4, -0.2)))
 	for i, floor := range it.floors {
-		f.Fill(it.layout.settings+setFloors+i, floor*floor)
+		f.Fill(it.layout.settings+setFloors+i, floor)
 	}
 	return f
 }
 
 // Advance integrates n lanes over the span. The columns of in are the states and then the
-// parameters; those of out are the states, and may be the same slices. A nil column of in is 0,
-// and one of out is dropped. valid is false for a lane that blew up, left the domain of the rates
-// or needed too many steps.
+// parameters; those of out are the states, and may be the same slices. A nil column of in is 0.
+// valid is false for a lane that blew up, left the domain of the rates or needed too many steps.
 func (it *Integrator) Advance(n int, in, out [][]float64, valid []bool) {
-	it.job = job{n, in, out, valid}
-	it.waiting, it.begun, it.next, it.stiffCount = 0, 0, 0, 0
+	it.job, it.waiting, it.first, it.next, it.stiffCount = job{n, in, out, valid}, 0, 0, 0, 0
 	f, ids := it.explicit, &it.explicitIDs
-	active := it.start(0, vec.Width)
-	for active > 0 {
-		it.Steps[0] += active
+	for active := it.fill(); active > 0; {
+		over := f.Run(active)
+		together := bits.OnesCount32(over) == active
 		// From the top down, so that a lane that fills a gap has been dealt with.
-		for over := f.Run(active); over != 0; {
+		for over != 0 {
 			lane := bits.Len32(over) - 1
 			over &^= 1 << lane
 			if f.Regs[slotLeft][lane] == 0 {
 				it.finish(f, lane, ids[lane])
 			} else {
-				it.stiffen(lane)
+				it.stiffen(f, lane, ids[lane])
 			}
-			if it.start(lane, 1) == 0 {
+			if !together && !it.start(lane) {
 				active--
 				it.move(f, lane, f, active)
 				ids[lane] = ids[active]
 			}
 		}
+		if together {
+			active = it.fill()
+		}
 	}
 	it.runStiff(0)
 }
 
-// start brings up to n waiting lanes into the explicit frame, from the given lane on.
-func (it *Integrator) start(lane, n int) int {
-	if it.waiting == it.begun && !it.beginBlock() {
-		return 0
-	}
-	n = min(n, it.begun-it.waiting)
-	if n == 1 {
-		it.move(it.explicit, lane, it.begin, it.waiting)
-	} else {
+// fill brings waiting lanes into the empty explicit frame, and returns their number.
+func (it *Integrator) fill() int {
+	n := 0
+	// An unbroken block moves at once, which counts when a stage takes only a step or two.
+	if it.beginBlock() && it.waiting&(it.waiting+1) == 0 {
+		n, it.waiting = bits.OnesCount32(it.waiting), 0
 		copy(it.explicit.Regs[:it.layout.settings], it.begin.Regs)
+		for lane := range n {
+			it.explicitIDs[lane] = it.first + lane
+		}
 	}
-	for i := range n {
-		it.explicitIDs[lane+i] = it.next - it.begun + it.waiting + i
+	for n < vec.Width && it.start(n) {
+		n++
 	}
-	it.waiting += n
 	return n
 }
 
-func (it *Integrator) beginBlock() bool {
-	n := min(vec.Width, it.job.n-it.next)
-	if n == 0 {
+// start brings a waiting lane into the explicit frame, if one is left.
+func (it *Integrator) start(lane int) bool {
+	if it.waiting == 0 && !it.beginBlock() {
 		return false
 	}
-	for i, column := range it.job.in {
-		slot := it.layout.settings + i
-		if column == nil {
-			it.begin.Regs[slot] = vec.Reg{}
-		} else if it.begin.Reads(slot) {
-			copy(it.begin.Regs[slot][:n], column[it.next:it.next+n])
+	from := bits.TrailingZeros32(it.waiting)
+	it.waiting &= it.waiting - 1
+	it.move(it.explicit, lane, it.begin, from)
+	it.explicitIDs[lane] = it.first + from
+	return true
+}
+
+// beginBlock prepares the job's next lanes until some wait for the explicit method, or none is left.
+func (it *Integrator) beginBlock() bool {
+	for it.waiting == 0 && it.next < it.job.n {
+		n := min(vec.Width, it.job.n-it.next)
+		it.first, it.next = it.next, it.next+n
+		for i, column := range it.job.in {
+			if slot := it.layout.inputs + i; column == nil {
+				it.begin.Regs[slot] = vec.Reg{}
+			} else {
+				copy(it.begin.Regs[slot][:], column[it.first:it.next])
+			}
+		}
+		stiff := it.begin.Run(n)
+		it.waiting = uint32(uint64(1)<<n-1) &^ stiff
+		for ; stiff != 0; stiff &= stiff - 1 {
+			lane := bits.TrailingZeros32(stiff)
+			it.stiffen(it.begin, lane, it.first+lane)
 		}
 	}
-	it.begin.Run(n)
-	it.waiting, it.begun, it.next = 0, n, it.next+n
-	return true
+	return it.waiting != 0
 }
 
 func (it *Integrator) move(to *lanes.Frame, toLane int, from *lanes.Frame, fromLane int) {
@@ -178,11 +191,9 @@ func (it *Integrator) finish(f *lanes.Frame, lane, id int) {
 	size := 0.0
 	states := f.Regs[slotStates:][:len(it.job.out)]
 	for i, column := range it.job.out {
-		if column != nil {
-			x := states[i][lane]
-			column[id] = x
-			size += x * x
-		}
+		x := states[i][lane]
+		column[id] = x
+		size += x * x
 	}
 	it.job.valid[id] = size < Huge*Huge && f.Regs[slotLeft][lane] == 0
 }
@@ -190,13 +201,13 @@ func (it *Integrator) finish(f *lanes.Frame, lane, id int) {
 // Huge is the size from which a value counts as having blown up.
 const Huge = 1e100
 
-// stiffen hands a lane of the explicit frame over to the stiff method.
-func (it *Integrator) stiffen(lane int) {
+// stiffen hands a lane over to the stiff method.
+func (it *Integrator) stiffen(from *lanes.Frame, lane, id int) {
 	if it.stiff == nil {
 		it.stiff = it.frame(it.Solver.stiff(), 200*math.Pow(it.tolerance, -0.25))
 	}
-	it.move(it.stiff, it.stiffCount, it.explicit, lane)
-	it.stiffIDs[it.stiffCount] = it.explicitIDs[lane]
+	it.move(it.stiff, it.stiffCount, from, lane)
+	it.stiffIDs[it.stiffCount] = id
 	it.stiffCount++
 	it.runStiff(vec.Width - 1)
 }
@@ -205,7 +216,6 @@ func (it *Integrator) stiffen(lane int) {
 func (it *Integrator) runStiff(keep int) {
 	f, ids := it.stiff, &it.stiffIDs
 	for it.stiffCount > keep {
-		it.Steps[1] += it.stiffCount
 		for over := f.Run(it.stiffCount); over != 0; {
 			lane := bits.Len32(over) - 1
 			over &^= 1 << lane

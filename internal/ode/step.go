@@ -26,7 +26,7 @@ const (
 	setStrictness = iota // 1/tolerance²
 	setMostSteps
 	setStiffSpan
-	setFloors // squared, one per state
+	setFloors // one per state
 )
 
 const (
@@ -36,31 +36,53 @@ const (
 	// Below these shares of the span a lane is given up, and a guard's change of sign is believed.
 	leastSize    = 1e-14
 	crossingSize = 1e-11
+	// The first step spans this many of the fastest time constants.
+	firstReach = 1.5
 	// A lane is stiff when the time left is this many times the fastest time constant.
 	stiffSpan = 25
 )
 
-type layout struct{ rates, invariants, settings int }
+type layout struct{ rates, invariants, settings, inputs int }
 
 func newLayout(states, invariants int) layout {
-	return layout{slotStates + states, slotStates + 2*states, slotStates + 2*states + invariants}
+	return layout{slotStates + states, slotStates + 2*states, slotStates + 2*states + invariants, slotStates + 3*states + invariants + setFloors}
 }
 
 // compileBegin returns the program that makes a lane's slots from the states and parameters,
-// which it takes in place of the settings.
+// which follow the settings. It marks a lane as over if it is stiff from the start.
 func (s *Solver) compileBegin() *lanes.Program {
 	g := lanes.NewGraph()
 	x, params := g.Inputs(len(s.States)), g.Inputs(len(s.Params))
 	at := g.CopyFrom(s.Graph).Bind(s.States, x).Bind(s.Params, params)
-	head := []node{slotLeft: g.Const(s.Span), slotSize: g.Const(s.Span), slotGrowth: g.Const(mostGrowth), slotSigns: signs(g, at.Copy(s.Guards...))}
+	settings, rates, span := g.Inputs(setFloors+len(x)), at.Copy(s.Rates...), g.Const(s.Span)
+	// How fast a state decays by itself shows most stiffness before any step is wasted on it.
+	decay := lanes.Zero
+	for i := range x {
+		nudged, by := nudge(g, x, i, settings[setFloors+i])
+		change := g.Sub(rates[i], g.CopyFrom(s.Graph).Bind(s.States, nudged).Bind(s.Params, params).Copy(s.Rates[i])[0])
+		decay = g.Max(decay, g.Div(change, by))
+	}
+	decay = g.Min(g.Otherwise(g.Scale(s.Span, decay), lanes.Zero), g.Const(1e6))
+	head := []node{
+		slotOver: g.Less(settings[setStiffSpan], decay), slotLeft: span, slotGrowth: g.Const(mostGrowth),
+		slotSize:  g.Div(span, g.Max(g.Ceil(g.Scale(1/firstReach, decay)), lanes.One)),
+		slotSigns: signs(g, at.Copy(s.Guards...)),
+	}
 	var slots []lanes.Slot
-	for _, out := range slices.Concat(head, x, at.Copy(s.Rates...), at.Copy(s.invariants...)) {
+	for _, out := range slices.Concat(head, x, rates, at.Copy(s.invariants...)) {
 		slots = append(slots, lanes.Slot{Out: out})
 	}
-	for _, in := range slices.Concat(x, params) {
+	for _, in := range slices.Concat(settings, x, params) {
 		slots = append(slots, lanes.Slot{In: in, Out: in})
 	}
 	return g.Compile(slots)
+}
+
+// nudge returns x with state i moved by a step that suits a difference quotient, and that step.
+func nudge(g *lanes.Graph, x []node, i int, floor node) (nudged []node, by node) {
+	nudged, by = slices.Clone(x), g.Scale(3e-8, g.Add(g.Abs(x[i]), floor))
+	nudged[i] = g.Add(x[i], by)
+	return nudged, by
 }
 
 func signs(g *lanes.Graph, guards []node) node {
@@ -78,7 +100,7 @@ type trial struct {
 	x, rates   []node // at the step's start
 	size       node
 	invariants []node
-	floors     []node // squared
+	floors     []node
 }
 
 // An outcome is what a method makes of a trial.
@@ -136,7 +158,7 @@ func (t *trial) norm(v, weights []node) node {
 // compileStep returns the program that tries one step of a method and chooses the next one's size.
 func (s *Solver) compileStep(method func(*trial) outcome) *lanes.Program {
 	g, l, n := lanes.NewGraph(), s.layout, len(s.States)
-	in := g.Inputs(l.settings + setFloors + n)
+	in := g.Inputs(l.inputs)
 	settings := in[l.settings:]
 	t := &trial{Graph: g, solver: s, x: in[slotStates:l.rates], rates: slices.Clone(in[l.rates:l.invariants]),
 		size: in[slotSize], invariants: in[l.invariants:l.settings], floors: settings[setFloors:]}
@@ -150,11 +172,11 @@ func (s *Solver) compileStep(method func(*trial) outcome) *lanes.Program {
 
 	weights := make([]node, n)
 	for i := range weights {
-		weights[i] = g.Div(lanes.One, g.Add(g.Add(t.floors[i], g.Mul(t.x[i], t.x[i])), g.Mul(o.x[i], o.x[i])))
+		weights[i] = g.Div(lanes.One, g.Add(g.Add(g.Mul(t.floors[i], t.floors[i]), g.Mul(t.x[i], t.x[i])), g.Mul(o.x[i], o.x[i])))
 	}
 	excess := g.Otherwise(g.Mul(t.norm(o.errors, weights), settings[setStrictness]), g.Const(math.Inf(1)))
-	factor := g.Scale(safety, g.Exp(g.Scale(-0.5/o.order, g.Log(excess))))
 	accepted := g.LessEq(excess, lanes.One)
+	factor := g.Scale(safety, g.RoughPow(excess, g.Const(-0.5/o.order)))
 	out := slices.Clone(in)
 	if len(s.Guards) > 0 {
 		// Past a pole, as of S/(K + S) when S runs out, rates can look smooth again. The error
@@ -170,14 +192,15 @@ func (s *Solver) compileStep(method func(*trial) outcome) *lanes.Program {
 	out[slotLeft] = left
 	// Equal steps to the end are safer than full ones and a remnant.
 	out[slotSize] = g.Div(left, g.Ceil(g.Div(g.Scale(0.97, left), size)))
-	out[slotGrowth] = g.Add(g.Scale(mostGrowth-1, accepted), lanes.One)
+	// After a failure the size regains its freedom by degrees, as whatever caused it still lies ahead.
+	out[slotGrowth] = g.Max(g.Mul(accepted, g.Min(g.Scale(2, in[slotGrowth]), g.Const(mostGrowth))), lanes.One)
 	out[slotSteps] = g.Add(in[slotSteps], lanes.One)
 	over := g.Add(g.Less(out[slotSize], g.Const(leastSize*s.Span)), g.Less(settings[setMostSteps], out[slotSteps]))
 	if o.nearX != nil {
 		minus := g.Const(-1)
 		speed := g.Div(t.norm(t.along(o.rates, minus, o.nearRates), weights), t.norm(t.along(o.x, minus, o.nearX), weights))
 		// Stiff: the step is near the limit of stability, and many more such steps lie ahead.
-		reach := g.Min(g.Scale(0.5, t.size), g.Div(left, settings[setStiffSpan]))
+		reach := g.Min(g.Mul(accepted, g.Scale(0.5, t.size)), g.Div(left, settings[setStiffSpan]))
 		over = g.Add(over, g.Otherwise(g.Less(lanes.One, g.Mul(speed, g.Mul(reach, reach))), lanes.Zero))
 	}
 	out[slotOver] = over // a lane that has arrived has 0/0 for a size, and NaN counts as true

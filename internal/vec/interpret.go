@@ -110,6 +110,8 @@ func Scalar(op Op, a, b, c float64) float64 {
 		return a * b
 	case Div:
 		return a / b
+	case RoughPow:
+		return math.Pow(a, b)
 	case Min:
 		return min(a, b)
 	case Max:

@@ -97,6 +97,8 @@ func (l *listing) expand(op Op, a, b, c value) value {
 		return l.log(a)
 	case TanhOp:
 		return l.tanh(a)
+	case RoughPow:
+		return l.roughPow(a, b)
 	case Min:
 		return ordered(l.do(vminpd, a, b))
 	case Max:
@@ -153,6 +155,13 @@ func (l *listing) exp(x value) value {
 	// vminpd and vmaxpd return their second operand when one is NaN.
 	expm1, scale := l.reduce(l.do(vminpd, l.number(710), l.do(vmaxpd, l.number(-708.5), x)))
 	return l.do(vmulpd, l.do(vfmadd, expm1, l.number(2), l.number(2)), scale)
+}
+
+// roughPow takes the bits of a number, read as a whole number, for its logarithm.
+func (l *listing) roughPow(x, y value) value {
+	logOfOne := l.number(0x1p52 + (1023-0.045)*0x1p40)
+	log := l.do(vsubpd, l.do(vorpd, l.do(vpsrlvq, x, l.bits(12)), l.number(0x1p52)), logOfOne)
+	return l.do(vpsllvq, l.do(vfmadd, log, y, logOfOne), l.bits(12))
 }
 
 // tanh |x| is m/(m + 2), where m = e^(2|x|) − 1.

@@ -36,6 +36,7 @@ const (
 	Sub                   // a − b
 	Mul                   // a · b
 	Div                   // a / b
+	RoughPow              // aᵇ within 7%, for a from 1e-300 to 1e300 and |b| ≤ ½; it does not propagate NaN
 	Min                   // the lesser of a and b
 	Max                   // the greater of a and b
 	Less                  // a < b

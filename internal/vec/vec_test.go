@@ -35,7 +35,7 @@ func TestKernelsMatchThePortableMachine(t *testing.T) {
 			}
 			want, n := got, 1+trial%Width
 			gotMask, wantMask := code.Run(got[:], make([]Reg, code.Scratch()), n), reference.run(want[:], n)
-			if code.native == nil || gotMask != wantMask && !fused && op != Exponential {
+			if code.native == nil || gotMask != wantMask && !fused && op != Exponential && op != RoughPow {
 				t.Fatalf("op %d: mask %b, want %b", op, gotMask, wantMask)
 			}
 			for lane := range n {
@@ -43,6 +43,10 @@ func TestKernelsMatchThePortableMachine(t *testing.T) {
 				g, w := got[0][lane], want[0][lane]
 				room := 0.0
 				switch {
+				case op == RoughPow && !(x > 1e-300 && x < 1e300 && math.Abs(a) <= 0.5):
+					continue
+				case op == RoughPow:
+					room = 0.07 * w
 				case fused && max(math.Abs(x), math.Abs(a), math.Abs(b)) >= 1e300:
 					continue // a fused product does not overflow
 				case fused:

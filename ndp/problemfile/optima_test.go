@@ -152,3 +152,19 @@ func BenchmarkStep(b *testing.B) {
 		}
 	}
 }
+
+func BenchmarkLoadAndCompile(b *testing.B) {
+	for _, name := range []string{"park-ramirez", "penicillin"} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				p, err := Load("../../nets/problems/"+name+".problem.yaml", nil)
+				if err == nil {
+					_, err = ndp.Compile(p)
+				}
+				if err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
