@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -209,4 +210,12 @@ func TestAveragersDoNotExpand(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestFitIsTheSameOnAnyCores(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	s, o := reactor(1001, 6, 1), Options{Effort: 0.2}
+	want := predict(must(Network{}.Fit(s, o)), s.X)
+	runtime.GOMAXPROCS(3)
+	same(t, "fit on three cores", want, predict(must(Network{}.Fit(s, o)), s.X), 0)
 }

@@ -31,10 +31,15 @@ func newSystem(p int, alloc func(int) []float64) system {
 }
 
 // add takes in n rows of [J y], laid out with the system's stride.
-func (s system) add(rows []float64, n int) {
+func (s system) add(rows []float64, n int) { s.addPart(rows, n, 0, 1) }
+
+// addPart does one of several equal parts of add. The parts write to different
+// strips, so the sums are the same however many there are.
+func (s system) addPart(rows []float64, n, part, parts int) {
 	for i := 0; i <= s.p; i += 4 {
-		j := i &^ (tile - 1)
-		strip(s.a[i*s.stride+j:], rows[i:], rows[j:], n, s.stride-j, s.stride, 1)
+		if j := i &^ (tile - 1); i/4%parts == part {
+			strip(s.a[i*s.stride+j:], rows[i:], rows[j:], n, s.stride-j, s.stride, 1)
+		}
 	}
 }
 

@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"math"
 
-	"gnrun/internal/vec"
 	"gonum.org/v1/gonum/floats"
+
+	"gnrun/internal/vec"
 )
 
 // RBF is a sum of Gaussian radial basis functions and a linear trend. The centres

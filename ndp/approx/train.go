@@ -1,10 +1,13 @@
 package approx
 
 import (
+	"context"
 	"math"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
+
+	"gnrun/internal/parallel"
 )
 
 // A trainer fits a network by variable projection: Levenberg–Marquardt moves the
@@ -14,10 +17,10 @@ type trainer struct {
 	n, inputs, units int // inputs counts the bias
 	smoothing        float64
 
-	z, root []float64 // the samples by rows, and the roots of their weights
-	design  []float64 // rows of root·[units' outputs, inputs, target]
-	slopes  []float64 // rows of the units' derivatives
-	rows    []float64 // one chunk of the Jacobian
+	z, root []float64   // the samples by rows, and the roots of their weights
+	design  []float64   // rows of root·[units' outputs, inputs, target]
+	slopes  []float64   // rows of the units' derivatives
+	rows    [][]float64 // one chunk of the Jacobian for each core
 
 	output, full, damped system
 	memory               *arena
@@ -36,6 +39,8 @@ const (
 	closeEnough = 1e-10
 	// stall is the relative gain below which an iteration counts as idle.
 	stall = 0.003
+	// coreWork is the multiplications, some 25 µs of them, that repay waking a core.
+	coreWork = 600_000
 )
 
 func newTrainer(d *standard, units int, smoothing float64) *trainer {
@@ -46,7 +51,10 @@ func newTrainer(d *standard, units int, smoothing float64) *trainer {
 	t.damped = newSystem(t.full.p, alloc)
 	t.z, t.root = alloc(even*t.inputs), alloc(even)
 	t.design, t.slopes = alloc(even*t.output.stride), alloc(even*units)
-	t.rows = alloc(chunk * t.full.stride)
+	work := t.n * t.full.stride * t.full.stride / 2
+	for range max(1, min(parallel.Workers(), work/coreWork, t.full.stride/16)) {
+		t.rows = append(t.rows, alloc(chunk*t.full.stride))
+	}
 	for i, w := range d.w {
 		t.root[i] = math.Sqrt(w)
 		linear := t.design[i*t.output.stride+units:]
@@ -124,12 +132,14 @@ func (t *trainer) linearise(weights []float64, decay float64) {
 	s, layer := t.full, t.inputs*t.units
 	out := weights[layer:]
 	clear(s.a)
-	for lo := 0; lo < t.n; lo += chunk {
-		n := min(chunk, t.n-lo)
-		jacobian(t.rows, t.design[lo*t.output.stride:], t.slopes[lo*t.units:], out[:t.units],
-			n, s.stride, t.output.stride, t.inputs, roundUp(t.output.p+1, 4))
-		s.add(t.rows, n)
-	}
+	_ = parallel.For(context.Background(), len(t.rows), 1, func(_, part, _ int) { // never cancelled
+		for lo := 0; lo < t.n; lo += chunk {
+			n := min(chunk, t.n-lo)
+			jacobian(t.rows[part], t.design[lo*t.output.stride:], t.slopes[lo*t.units:], out[:t.units],
+				n, s.stride, t.output.stride, t.inputs, roundUp(t.output.p+1, 4))
+			s.addPart(t.rows[part], n, part, len(t.rows))
+		}
+	})
 	// The last column is Jᵀy. The network's output is the last columns of J times
 	// out, so Jᵀ·residuals follows with no further pass over the samples.
 	for i := range s.p {
