@@ -6,14 +6,12 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
-
-	"gnrun/internal/vec"
 )
 
-// RBF is a sum of Gaussian radial basis functions and a linear trend. The centres
-// are samples chosen to lie far apart, and the width is the one of several that
-// fits best. Options.Size is the number of centres: by default a quarter of the
-// samples, up to 48.
+// RBF is a linear trend plus radial basis functions, the bells 1/(1 + r²/2w²). The
+// centres are samples chosen to lie far apart, and the width w is the one of
+// several that fits best. Options.Size is the number of centres: by default a
+// quarter of the samples, up to 48.
 type RBF struct{}
 
 const maxCentres = 1024
@@ -91,14 +89,16 @@ func (r *radial) prepare() bool {
 // basis evaluates the functions from number first onwards at the point z.
 func (r *radial) basis(dst, z []float64, first int) {
 	clear(dst)
-	rate := -0.5 / (r.Width * r.Width)
 	for j, column := range r.Centres {
 		v := z[j]
 		for c, centre := range column[first:][:len(dst)] {
-			dst[c] += rate * (v - centre) * (v - centre)
+			dst[c] += (v - centre) * (v - centre)
 		}
 	}
-	vec.Exp(dst, dst)
+	square := 2 * r.Width * r.Width
+	for c, distance := range dst {
+		dst[c] = square / (square + distance)
+	}
 }
 
 func (r *radial) Predict(dst []float64, x [][]float64) {
