@@ -19,10 +19,10 @@ import (
 // A canvas draws shapes as pixels. Each shape costs its own area, whatever the size of the page.
 type canvas struct {
 	*image.RGBA
-	scale  float64 // pixels to a point
-	faces  map[float64]font.Face
-	filler vector.Rasterizer
-	dirty  []image.Rectangle // what has been drawn on
+	scale       float64 // pixels to a point
+	faces       map[float64]font.Face
+	filler      vector.Rasterizer
+	beforePaint func(image.Rectangle)
 }
 
 // newCanvas draws the figure on a page, at the given scale or the largest that takes at most so many pixels.
@@ -36,11 +36,10 @@ func (f *Figure) newCanvas(page overlay, scale, pixels float64) (*canvas, error)
 	scale = min(scale, math.Sqrt(pixels/(width*height)), longestSide/max(width, height))
 	c := &canvas{
 		RGBA:  image.NewRGBA(image.Rect(0, 0, int(math.Ceil(width*scale)), int(math.Ceil(height*scale)))),
-		scale: scale, faces: map[float64]font.Face{},
+		scale: scale, faces: map[float64]font.Face{}, beforePaint: func(image.Rectangle) {},
 	}
 	draw.Draw(c.RGBA, c.Rect, image.White, image.Point{}, draw.Src)
 	c.draw(shapes)
-	c.dirty = nil
 	return c, nil
 }
 
@@ -95,6 +94,7 @@ func (c *canvas) fill(colour string, outlines ...[]layout.Point) {
 		box = box.Union(image.Rect(x, y, x+1, y+1))
 	}
 	box = box.Intersect(c.Rect)
+	c.beforePaint(box)
 	c.filler.Reset(box.Dx(), box.Dy())
 	for _, outline := range outlines {
 		next := c.filler.MoveTo
@@ -105,7 +105,6 @@ func (c *canvas) fill(colour string, outlines ...[]layout.Point) {
 		c.filler.ClosePath()
 	}
 	c.filler.Draw(c.RGBA, box, image.NewUniform(rgb(colour)), image.Point{})
-	c.dirty = append(c.dirty, box)
 }
 
 func (c *canvas) write(s shape) {
@@ -119,7 +118,7 @@ func (c *canvas) write(s shape) {
 		Y: fixed.I(int(math.Round((at.Y + baselineDrop*s.size) * c.scale))),
 	}
 	b, _ := d.BoundString(s.text)
-	c.dirty = append(c.dirty, image.Rect(b.Min.X.Floor(), b.Min.Y.Floor(), b.Max.X.Ceil(), b.Max.Y.Ceil()).Inset(-1).Intersect(c.Rect))
+	c.beforePaint(image.Rect(b.Min.X.Floor(), b.Min.Y.Floor(), b.Max.X.Ceil(), b.Max.Y.Ceil()).Inset(-1).Intersect(c.Rect))
 	d.DrawString(s.text)
 }
 

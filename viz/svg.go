@@ -25,8 +25,8 @@ import (
 func (f *Figure) SVG() ([]byte, error) { return f.svg(overlay{}, "") }
 
 // svgClutter matches graphviz's comments, its titles (which show ids as tooltips), the blank
-// labels of shapes, and its background.
-var svgClutter = regexp.MustCompile(`(?m)^(<!--.*-->|<title>.*</title>|<text [^>]*> </text>|<polygon fill="white" stroke="none" .*/>)\n`)
+// labels of shapes, its background, and the font that it repeats for each label.
+var svgClutter = regexp.MustCompile(`(?m)^(<!--.*-->|<title>.*</title>|<text [^>]*> </text>|<polygon fill="white" stroke="none" .*/>)\n| font-family="[^"]*"`)
 
 // renderSVG returns the group in which graphviz draws the graph.
 func (f *Figure) renderSVG() ([]byte, error) {
@@ -51,8 +51,8 @@ func (f *Figure) svg(over overlay, background string) ([]byte, error) {
 	}
 	var b bytes.Buffer
 	width, height := f.size(over)
-	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" width="%gpt" height="%gpt" viewBox="0 0 %[1]g %[2]g" role="img" aria-label="%s">`+"\n",
-		width, height, html.EscapeString(layout.Display(cmp.Or(f.net.Name, "A generalized net"))))
+	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" width="%gpt" height="%gpt" viewBox="0 0 %[1]g %[2]g" font-family="%s" role="img" aria-label="%s">`+"\n",
+		width, height, typeface.Family, html.EscapeString(layout.Display(cmp.Or(f.net.Name, "A generalized net"))))
 	if background != "" {
 		fmt.Fprintf(&b, `<rect width="%g" height="%g" fill="%s"/>`+"\n", width, height, background)
 	}
@@ -65,8 +65,8 @@ func (f *Figure) svg(over overlay, background string) ([]byte, error) {
 		case line:
 			fmt.Fprintf(&b, `<path class="%s" d="M%.6g,%.6gV%.6g" stroke="%s" stroke-width="%g"/>`, s.class, at.X, at.Y, s.points[1].Y, s.stroke, s.size)
 		case words:
-			fmt.Fprintf(&b, `<text class="%s" x="%.6g" y="%.6g" text-anchor="middle" font-family="%s" font-size="%g" fill="%s">%s</text>`,
-				s.class, at.X, at.Y+baselineDrop*s.size, typeface.Family, s.size, s.fill, html.EscapeString(s.text))
+			fmt.Fprintf(&b, `<text class="%s" x="%.6g" y="%.6g" text-anchor="middle" font-size="%g" fill="%s">%s</text>`,
+				s.class, at.X, at.Y+baselineDrop*s.size, s.size, s.fill, html.EscapeString(s.text))
 		}
 		b.WriteByte('\n')
 	}

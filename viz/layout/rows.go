@@ -46,7 +46,7 @@ type heights struct {
 	feet     []int // the variable for each bar's last line
 	ceiling  int
 	floor    int
-	disorder int // neighbouring ports that are not in the file's order
+	disorder int // how far outputs are from the file's order
 }
 
 // rows finds the best heights for the present order.
@@ -169,9 +169,7 @@ func (h *heights) ports(it *item) (inputs, outputs []port) {
 	slices.SortFunc(outputs, compare)
 	inputs, outputs = h.addEnds(inputs, h.nodes[it.index].inputs, row), h.addEnds(outputs, h.nodes[it.index].outputs, column)
 	for i := 1; i < len(outputs); i++ {
-		if column(outputs[i-1].place) > column(outputs[i].place) {
-			h.disorder++
-		}
+		h.disorder += max(0, column(outputs[i-1].place)-column(outputs[i].place))
 	}
 	for _, place := range it.loops {
 		route := h.routes[place]

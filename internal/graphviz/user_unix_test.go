@@ -1,0 +1,34 @@
+//go:build unix
+
+package graphviz
+
+import (
+	"os"
+	"path/filepath"
+	"syscall"
+	"testing"
+)
+
+// The cache's folders exist, but belong to somebody else or are read-only.
+func TestSecondUserWithReadOnlyHome(t *testing.T) {
+	top, err := os.MkdirTemp("", "graphviz")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer os.RemoveAll(top)
+	program, home, tmp := filepath.Join(top, "program"), filepath.Join(top, "home"), filepath.Join(top, "tmp")
+	cache := filepath.Join(home, "gnrun", "go-graphviz")
+	self, err := os.ReadFile(os.Args[0])
+	for _, err := range []error{err, os.WriteFile(program, self, 0o755), os.MkdirAll(cache, 0o755), os.Mkdir(tmp, 0o755),
+		os.Chmod(top, 0o755), os.Chmod(tmp, 0o777), os.Chmod(cache, 0o555)} {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	cmd := child(program, home, tmp)
+	if cmd.Dir = top; os.Getuid() == 0 { // who can write anywhere
+		const nobody = 65534
+		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+	}
+	mustRender(t, cmd, tmp)
+}
