@@ -13,6 +13,11 @@ import (
 // be meant. It does not solve the problem.
 func Check(source ndp.Source) diag.List {
 	var findings diag.List
+	if isTable(source.File) {
+		_, err := Parse(source)
+		findings.Add(err)
+		return findings
+	}
 	r, err := read(source)
 	if err != nil {
 		findings.Add(err)

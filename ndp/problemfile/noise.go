@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// tail is the probability below which the end of a discrete distribution is lumped into one value.
+	// tail is the probability below which the end of a discrete distribution is lumped with the rest.
 	tail = 1e-13
 	// maxSupport limits the values of a discrete distribution.
 	maxSupport = 1_000_000
@@ -157,7 +157,7 @@ func (r *reader) distribution(noise *ndp.Noise, f *formula, call *expr.Node, at 
 	return domain{sound: true}
 }
 
-// tabulate lists a discrete law's values. The probability of its far tails is lumped with the rest.
+// tabulate lists a discrete law's values. Those kept share the probability of the far tails.
 func tabulate(noise *ndp.Noise, law *expr.Law, params expr.LawParams) bool {
 	lo, hi := law.Support(params)
 	total, previous := 0.0, 0.0
@@ -169,9 +169,6 @@ func tabulate(noise *ndp.Noise, law *expr.Law, params expr.LawParams) bool {
 		if total += mass; total < tail {
 			continue
 		}
-		if len(noise.Values) == 0 {
-			mass = total
-		}
 		noise.Values, noise.Probabilities = append(noise.Values, k), append(noise.Probabilities, mass)
 		// Past the mode the masses fall at least as fast as a geometric series, which bounds the rest.
 		if mass < previous && mass*mass/(previous-mass) < tail {
@@ -179,6 +176,6 @@ func tabulate(noise *ndp.Noise, law *expr.Law, params expr.LawParams) bool {
 		}
 		previous = mass
 	}
-	floats.Scale(1/total, noise.Probabilities)
+	floats.Scale(1/floats.Sum(noise.Probabilities), noise.Probabilities)
 	return true
 }

@@ -1,4 +1,5 @@
-// Package problemfile reads an optimal-control problem from a *.problem.yaml file.
+// Package problemfile reads an optimal-control problem from a *.problem.yaml file, or from a CSV
+// table of transitions.
 //
 // The file's expressions are compiled for many lanes at once, so a problem from a file is
 // evaluated several times as fast as the same problem written as Go functions.
@@ -13,6 +14,7 @@ import (
 	"gnrun/internal/lanes"
 	"gnrun/internal/yamlfile"
 	"gnrun/ndp"
+	"gnrun/ndp/mdp"
 )
 
 // Limits on a problem, beside those on any YAML file.
@@ -61,6 +63,13 @@ func isTable(path string) bool {
 // Parse reads a problem from a file's contents. An error lists all of the file's faults, with
 // their positions. The problem's Source gives the same problem again, also after a trip through JSON.
 func Parse(source ndp.Source) (*ndp.Problem, error) {
+	var err error
+	if source.Text, err = infile.Text(source.File, []byte(source.Text)); err != nil {
+		return nil, err
+	}
+	if isTable(source.File) {
+		return mdp.ReadTable(source)
+	}
 	r, err := read(source)
 	if err != nil {
 		return nil, err
@@ -84,10 +93,6 @@ type reader struct {
 }
 
 func read(source ndp.Source) (*reader, error) {
-	var err error
-	if source.Text, err = infile.Text(source.File, []byte(source.Text)); err != nil {
-		return nil, err
-	}
 	y, err := yamlfile.Parse(source.File, []byte(source.Text))
 	if err != nil {
 		return nil, err
@@ -102,7 +107,7 @@ func read(source ndp.Source) (*reader, error) {
 	}
 	r := &reader{yaml: y, problem: &ndp.Problem{Source: &source}, names: map[string]*binding{}}
 	r.keys = y.Keys(y.Root, "a problem", "name", "doc", "params", "states", "controls", "noise", "let", "ode", "next",
-		"horizon", "features", "terminal", "maximize", "minimize", "maximise", "minimise", "constraints")
+		"horizon", "features", "terminal", "maximize", "minimize", "maximise", "minimise", "constraints", "$schema")
 	r.build()
 	return r, y.Merge(r.faults.Err())
 }

@@ -96,27 +96,29 @@ func (r *reader) values(n *yamlfile.Node, name string) domain {
 // member reads one value of a discrete variable: an expression over the parameters, or else a word.
 func (r *reader) member(n *yamlfile.Node, where string) (expr.Value, bool) {
 	src := r.yaml.Expr(n, where)
-	root, err := expr.Parse(src)
-	if yamlfile.Word(n) != "" && src.Pos != r.yaml.Void() && !r.isExpression(root, err, src.Text) {
+	if yamlfile.Word(n) != "" && src.Pos != r.yaml.Void() && r.isWord(src) {
 		return r.yaml.Data(n, where), true
 	}
 	f := r.parse(src, where)
 	return r.translate(f, f.root, seesParams).Constant()
 }
 
-// isExpression tells 2*goal from north-east: a word reads no parameter.
-func (r *reader) isExpression(root *expr.Node, err error, text string) bool {
+// isWord tells north-east from goal-1 and 2*gaol: a word has no operator but the hyphen, and a
+// name that is no parameter.
+func (r *reader) isWord(src expr.Source) bool {
+	root, err := expr.Parse(src)
 	if err != nil {
-		return strings.ContainsAny(text, "([")
+		return !strings.ContainsAny(src.Text, "([")
 	}
-	names := false
+	word := false
 	for part := range root.All() {
-		if b := r.names[part.Name]; part.Op == expr.OpCall || part.Op == expr.OpName && (part.Name == expr.Pi || b != nil && b.role == roleParam) {
-			return true
+		b := r.names[part.Name]
+		if part.Op != expr.OpName && part.Op != expr.OpLiteral && part.Op != expr.OpSub {
+			return false
 		}
-		names = names || part.Op == expr.OpName
+		word = word || part.Op == expr.OpName && part.Name != expr.Pi && (b == nil || b.role != roleParam)
 	}
-	return !names || root.Op == expr.OpRange
+	return word
 }
 
 // encode turns constants of one type into a discrete domain.
