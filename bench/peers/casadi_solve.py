@@ -15,6 +15,8 @@ import casadi as ca
 import numpy as np
 import yaml
 
+Profile = list[list[float]]  # control by control
+
 
 @dataclass
 class Model:
@@ -87,14 +89,14 @@ def cvodes(model: Model) -> Any:
     return ca.Function("stage", [x, u], [end["xf"], end["qf"]])
 
 
-def rescore(model: Model, controls: list[list[float]]) -> float:
-    """Return the objective of a profile, given control by control, under accurate integration."""
+def rescore(model: Model, controls: Profile) -> float:
+    """Return the objective of a profile under accurate integration."""
     path, costs = cvodes(model).mapaccum(model.stages)(model.start, np.array(controls))
     return float(model.final(path[:, -1]) + ca.sum2(costs))
 
 
-def solve(model: Model, stage: Any, starts: int, first: list[list[float]]) -> tuple[float, list[list[float]]]:
-    """Return the best objective and controls over some starting guesses, of which the first may be given."""
+def solve(model: Model, stage: Any, starts: int, first: Profile) -> tuple[float, Profile, float]:
+    """Return the best objective and controls over some starts, and the CPU seconds that the last took."""
     sign, stages, x0 = model.sign, model.stages, ca.DM(model.start)
     xs, us = ca.MX.sym("X", len(model.start), stages), ca.MX.sym("U", len(model.controls), stages)
     ends, costs = stage.map(stages)(ca.horzcat(x0, xs[:, :-1]), us)
@@ -126,7 +128,7 @@ def solve(model: Model, stage: Any, starts: int, first: list[list[float]]) -> tu
     if not found:
         sys.exit("no start converged")
     best, controls = min(found)
-    return sign * best, controls
+    return sign * best, controls, seconds
 
 
 def main() -> None:
@@ -140,10 +142,11 @@ def main() -> None:
     parser.add_argument("--rescore", action="store_true", help="score the best controls with CVODES")
     args = parser.parse_args()
     model = read(args.file, args.initial)
-    objective, controls = solve(model, runge_kutta(model, args.substeps), args.starts, args.guess)
+    objective, controls, seconds = solve(model, runge_kutta(model, args.substeps), args.starts, args.guess)
     if args.rescore:
         objective = rescore(model, controls)
-    print(json.dumps({"objective": objective, "controls": dict(zip(model.controls, controls, strict=True))}))
+    profile = dict(zip(model.controls, controls, strict=True))
+    print(json.dumps({"objective": objective, "seconds": seconds, "controls": profile}))
 
 
 if __name__ == "__main__":

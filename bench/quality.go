@@ -1,0 +1,123 @@
+package main
+
+import (
+	"encoding/json"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+func init() { suites["quality"] = quality }
+
+// An optimum is the best known objective of a problem, from its own initial state unless another is given.
+type optimum struct {
+	Problem string             `json:"problem"`
+	Initial map[string]float64 `json:"initial"`
+	Optimum float64            `json:"optimum"`
+}
+
+func readOptima(path ...string) (all []optimum, err error) {
+	data, err := os.ReadFile(filepath.Join(path...))
+	if err != nil {
+		return nil, err
+	}
+	return all, json.Unmarshal(data, &all)
+}
+
+// A tally gathers, over seeds and starts, by how many percent a policy falls short of the optimum.
+type tally struct{ gaps, seconds []float64 }
+
+// add counts an infeasible policy as 100% short. A policy cannot beat a true optimum, so the gap has no sign.
+func (t *tally) add(objective, optimum float64, feasible bool) {
+	gap := 100 * math.Abs(objective/optimum-1)
+	if !feasible {
+		gap = 100
+	}
+	t.gaps = append(t.gaps, gap)
+}
+
+func median(xs []float64) float64 {
+	xs = slices.Sorted(slices.Values(xs))
+	return (xs[(len(xs)-1)/2] + xs[len(xs)/2]) / 2
+}
+
+func (b *bench) printTally(name string, t tally, middle, worst target) {
+	cells(name, show(median(t.gaps), "%"), b.judge(middle, median(t.gaps), "%"),
+		show(slices.Max(t.gaps), "%"), b.judge(worst, slices.Max(t.gaps), "%"), show(median(t.seconds), "s"))
+}
+
+func quality(b *bench) error {
+	heading("Distance from the optimum, with default settings, over "+strconv.Itoa(b.seeds)+" seeds", "Problem", "Median", "Target", "Worst", "Target", "Median time")
+	for _, set := range [][2]string{{"testdata", "nets/problems"}, {"testdata/problems", "testdata/problems"}} {
+		optima, err := readOptima(set[0], "optima.json")
+		if err != nil {
+			return err
+		}
+		for _, o := range optima {
+			var t tally
+			for seed := range b.seeds {
+				// A solver that finds no feasible policy fails, and that is a result too.
+				r, err := b.solve(filepath.Join(set[1], o.Problem+".problem.yaml"), "--seed", strconv.Itoa(seed+1)).once()
+				t.add(r.figure("objective"), o.Optimum, err == nil)
+				t.seconds = append(t.seconds, r.seconds)
+			}
+			b.printTally(o.Problem, t, atMost(0.1), atMost(0.5))
+		}
+	}
+	return b.feedback()
+}
+
+// feedback scores one policy from many starts.
+func (b *bench) feedback() error {
+	text, err := os.ReadFile(shipped("park-ramirez"))
+	if err != nil {
+		return err
+	}
+	ranged, err := b.write("ranged.problem.yaml", strings.Replace(string(text), "X: 1, S: 5, V: 1}",
+		"X: {initial: 1, range: [0.8, 1.2]}, S: {initial: 5, range: [4, 6]}, V: {initial: 1, range: [0.8, 1.2]}}", 1))
+	if err != nil {
+		return err
+	}
+	for _, c := range []struct {
+		name, file, starts string
+		worst              float64
+	}{
+		{"park-ramirez, trained over ±20%, from starts within ±10%", ranged, "park-ramirez", 0.5},
+		{"van-de-vusse, from each start", shipped("van-de-vusse"), "van-de-vusse", 1},
+		{"lqr, from each start", shipped("lqr"), "lqr", 1},
+	} {
+		starts := filepath.Join("testdata", c.starts+"-starts.json")
+		optima, err := readOptima(starts)
+		if err != nil {
+			return err
+		}
+		var t tally
+		for seed := range b.seeds {
+			policy := filepath.Join(b.dir, "policy.json")
+			solved, err := b.solve(c.file, "--seed", strconv.Itoa(seed+1), "--save", policy).once()
+			if err != nil {
+				return err
+			}
+			var scores []struct {
+				Objective float64
+				Feasible  bool
+			}
+			r, err := b.built("library", "score", policy, starts).once()
+			if err == nil {
+				err = r.decode(&scores)
+			}
+			if err != nil {
+				return err
+			}
+			for i, s := range scores {
+				t.add(s.Objective, optima[i].Optimum, s.Feasible)
+			}
+			t.seconds = append(t.seconds, solved.seconds)
+		}
+		b.printTally(c.name, t, target{}, atMost(c.worst))
+	}
+	return nil
+}
