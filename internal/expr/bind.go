@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"math"
@@ -120,6 +121,9 @@ func (t *Term) Conjuncts() []*Term {
 	return parts
 }
 
+// Args returns the operands of a term that is not a constant.
+func (t *Term) Args() []*Term { return t.args }
+
 // Node returns the syntax that the term came from.
 func (t *Term) Node() *Node { return t.node }
 
@@ -129,6 +133,11 @@ func (b *Binder) Fail(n *Node, hint, format string, args ...any) *Term {
 	d.Hint = hint
 	b.Errors.Add(d)
 	return Broken()
+}
+
+// Fault makes a fault that points at n, for a Scope's closures to panic with.
+func (b *Binder) Fault(n *Node, format string, args ...any) *Fault {
+	return site{&origin{b.Source, b.Where}, n}.fault(format, args...)
 }
 
 // Unknown reports a name that is not among those known, and returns a broken term.
@@ -211,7 +220,7 @@ func (b *Binder) operation(o *origin, n *Node) *Term {
 	}
 	if foldable && t.kind == operation && t.Uses == 0 {
 		// A fault is left for the run: the part may be in a branch that is never taken.
-		var env Env
+		env := Env{Context: context.Background()}
 		if env.Try(func() { t.value = t.Value()(&env) }) == nil {
 			t.kind, t.args = constant, nil
 		}

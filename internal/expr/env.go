@@ -37,7 +37,12 @@ type Call struct {
 func (c *Call) Context() context.Context { return c.env.Context }
 
 // Rand returns the calling expression's own random stream. It is good until the function returns.
-func (c *Call) Rand() *rand.Rand { return c.env.Rand(c.stream) }
+func (c *Call) Rand() *rand.Rand {
+	if c.env.Rand == nil {
+		panic("it cannot draw for a value that is fixed before the run starts")
+	}
+	return c.env.Rand(c.stream)
+}
 
 // A Fault is an error in an evaluation. Compiled code panics with one, so that the
 // usual path returns a bare value; Env.Try turns it back into an error.
@@ -56,6 +61,9 @@ func (f *Fault) Unwrap() []error {
 	}
 	return []error{f.Diagnostic, f.Cause}
 }
+
+// Because marks the fault as a read that found nothing, which `??` may recover from.
+func (f *Fault) Because(cause error) { f.Cause, f.missing = cause, true }
 
 // Try runs f and returns the fault that stopped it, if any.
 func (e *Env) Try(f func()) (fault *Fault) {
@@ -119,6 +127,9 @@ func (c *Chars) Put(id int, v Value, written int64) {
 }
 
 func (c *Chars) insert(id int) *Slot {
+	if n := len(*c); n == cap(*c) {
+		*c = append(make(Chars, 0, n+1+n/4), *c...) // doubling would waste too much on millions of tokens
+	}
 	*c = append(*c, Slot{})
 	s, i := *c, len(*c)-1
 	for ; i > 0 && s[i-1].ID() > id; i-- {
@@ -126,3 +137,6 @@ func (c *Chars) insert(id int) *Slot {
 	}
 	return &s[i]
 }
+
+// Reset readies the Env for use after a fault that was recovered outside Try.
+func (e *Env) Reset() { e.stack, e.locals = e.stack[:0], e.locals[:0] }

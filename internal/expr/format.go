@@ -26,6 +26,8 @@ func (v Value) appendText(b []byte, digits, room int) []byte {
 			text = strings.ToValidUTF8(text[:room], "") + "…"
 		}
 		return append(append(append(b, '\''), escaper.Replace(text)...), '\'')
+	case kindMissing:
+		return append(b, "nothing"...)
 	case KindOpaque:
 		return append(append(append(b, "‹"...), v.Opaque().Describe()...), "›"...)
 	}
@@ -82,6 +84,8 @@ func (v Value) AppendJSON(b []byte) []byte {
 		return AppendJSONString(b, v.box.text)
 	case KindOpaque:
 		return AppendJSONString(b, v.Opaque().Describe())
+	case kindMissing:
+		return append(b, "null"...)
 	}
 	names, brackets := v.names(), "[]"
 	if v.Kind() == KindRecord {

@@ -67,6 +67,7 @@ func listFuncs() []*Func {
 		extreme("min", -1, math.Min), extreme("max", 1, math.Max),
 		onList("argmin(xs)", func(items, _ []Value) (Value, error) { return position(best(items, -1)) }),
 		onList("argmax(xs)", func(items, _ []Value) (Value, error) { return position(best(items, 1)) }),
+		extremeBy("min_by", -1), extremeBy("max_by", 1),
 		quantifier("any", true), quantifier("all", false),
 		onList("first(xs)", func(items, _ []Value) (Value, error) { return item(items, 0) }),
 		onList("last(xs)", func(items, _ []Value) (Value, error) { return item(items, len(items)-1) }),
@@ -187,6 +188,24 @@ func extreme(name string, direction int, ofTwo func(x, y float64) float64) *Func
 	})
 	f.Binary = ofTwo
 	return f
+}
+
+// extremeBy defines a function that picks the record with the least or greatest value of a field.
+func extremeBy(name string, direction int) *Func {
+	return onList(name+"(records, field)", func(items, rest []Value) (Value, error) {
+		keys := make([]Value, len(items))
+		for i, v := range items {
+			var ok bool
+			if keys[i], ok = v.Field(plain(rest[0])); !ok {
+				return Value{}, mismatch(v, "a record with the field "+rest[0].Short())
+			}
+		}
+		i, err := best(keys, direction)
+		if err != nil {
+			return Value{}, err
+		}
+		return items[i], nil
+	})
 }
 
 func quantifier(name string, decisive bool) *Func {

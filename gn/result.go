@@ -1,0 +1,187 @@
+package gn
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strconv"
+
+	"gnrun/internal/diag"
+	"gnrun/internal/expr"
+)
+
+// An Ending says why a run ended. It is "" for one that has not.
+type Ending string
+
+// The endings, in order of precedence.
+const (
+	Condition   Ending = "condition" // stop held
+	Until       Ending = "until"
+	Steps       Ending = "steps"
+	Quiet       Ending = "quiet" // nothing can move any more
+	Limit       Ending = "limit"
+	Interrupted Ending = "interrupted"
+)
+
+// A Result is the state of a run, and its answers.
+type Result struct {
+	Stop  Ending
+	Step  int64 // for a quiet net, the last in which a token moved or entered
+	Time  float64
+	Moves int64 // arcs crossed, so a split into two is 2
+	// Report lacks the statistics that have no observation, and after an early end
+	// the values that cannot be evaluated yet. Notes names them.
+	Report []Field
+	Places Marking
+	Arcs   []Crossing
+	Waits  []Wait // for a quiet net
+	Notes  []string
+	Stats  *Stats // if they were gathered
+
+	stuck bool
+}
+
+// A Crossing is how many tokens have crossed an arc.
+type Crossing struct {
+	Transition, From, To string
+	Tokens               int64
+}
+
+// Stuck reports whether the net went quiet before its stop held, or a limit ended the run.
+func (res *Result) Stuck() bool { return res.stuck }
+
+// Reported returns one value of the report.
+func (res *Result) Reported(name string) (Value, bool) { return Token{Chars: res.Report}.Char(name) }
+
+// view returns a copy of the run in which expressions can be evaluated without disturbing it.
+func (r *Run) view(l layout) *Run {
+	v := *r
+	v.hand, v.trace, v.memos = nil, nil, make([]memo, l.memos)
+	v.streams = newStreams(r.streams.states, l.streams, r.options.Seed, r.options.Replication)
+	v.env = expr.Env{Host: &v, Rand: v.draw, Context: context.Background()}
+	v.epoch++
+	v.attempt++
+	if v.step = max(v.step, 0); v.ending == Quiet {
+		v.step = v.active
+	}
+	v.lines = map[int]Value{}
+	return &v
+}
+
+// reported returns a line of the report. r must be a view.
+func (r *Run) reported(i int) Value {
+	v, ok := r.lines[i]
+	if !ok {
+		v = r.prog.report[i].eval(&r.env)
+		r.lines[i] = v
+	}
+	return v
+}
+
+// Result returns the run as it stands between steps.
+func (r *Run) Result() (*Result, error) {
+	v := r.view(r.prog.layout)
+	res := &Result{
+		Stop: r.ending, Step: v.step, Time: r.clock.time(v.step), Moves: r.moved, Notes: r.notes(),
+		stuck: r.ending == Limit || r.ending == Quiet && r.prog.stop != nil,
+	}
+	complete := r.ending == Condition || r.prog.stop == nil && (r.ending == Quiet || r.ending == Until && r.options.Until == nil)
+	for i, line := range r.prog.report {
+		fault := v.env.Try(func() { res.Report = append(res.Report, Field{Name: line.name, Value: v.reported(i)}) })
+		switch {
+		case fault == nil:
+		case complete && fault.Cause != errNoObservation:
+			return nil, v.located(fault)
+		default:
+			res.Notes = append(res.Notes, fmt.Sprintf("the report has no %s: %s", line.name, fault.Message))
+		}
+	}
+	res.Places = v.marking()
+	res.Arcs = make([]Crossing, len(r.arcs))
+	for i := range r.arcs {
+		a := &r.arcs[i]
+		res.Arcs[i] = Crossing{a.source.to.Name, a.source.Name, a.target.Name, a.crossed}
+	}
+	if r.ending == Quiet {
+		res.Waits = r.Waits()
+	}
+	if r.stats != nil {
+		res.Stats = r.stats.summary(v)
+	}
+	return res, nil
+}
+
+func (r *Run) notes() (notes []string) {
+	switch {
+	case r.ending != Limit:
+	case r.crowded:
+		notes = append(notes, fmt.Sprintf("the net reached the limit of %d tokens; end its paths in a sink, or raise --max-tokens", r.maxTokens))
+	default:
+		notes = append(notes, fmt.Sprintf("the net took %d steps with no end in sight; give it a stop, or use --until or --steps", maxSpins))
+	}
+	for i := range r.places {
+		if p := &r.places[i]; p.delay != nil {
+			notes = append(notes, p.rounding.note(r.clock, "the delays in "+p.Name)...)
+		}
+	}
+	for i := range r.entries {
+		if e := &r.entries[i]; e.every != nil {
+			notes = append(notes, e.rounding.note(r.clock, "the gaps between entries of "+r.prog.names[e.name])...)
+		}
+	}
+	return notes
+}
+
+// Eval evaluates an expression as the report would now. It does not disturb the run.
+func (r *Run) Eval(text string) (value Value, err error) {
+	c := newCompiler(r.prog)
+	src := Expr{Text: text, Pos: diag.NewFile("expression", text).At(1, 1)}
+	term := c.bind(src, &scope{where: where{"the expression"}, owner: &owner{label: "eval", after: true}})
+	if err := c.errs.Err(); err != nil {
+		return value, err
+	}
+	v := r.view(c.layout)
+	if fault := v.env.Try(func() { value = term.Value()(&v.env) }); fault != nil {
+		return value, v.located(fault)
+	}
+	return value, nil
+}
+
+// MarshalJSON writes the result as `gnrun run --json` prints it.
+func (res *Result) MarshalJSON() ([]byte, error) {
+	b := fmt.Appendf(nil, `{"stop":%q,"step":%d,"time":%s,"moves":%d,"report":`, res.Stop, res.Step, Number(res.Time), res.Moves)
+	b = append(appendFields(b, res.Report), `,"places":{`...)
+	for i, p := range res.Places {
+		b = append(expr.AppendJSONString(comma(b, i), p.Name), `:{"entered":`...)
+		b = append(strconv.AppendInt(b, p.Entered, 10), `,"tokens":[`...)
+		for k, t := range p.Tokens {
+			b = expr.AppendJSONString(append(comma(b, k), `{"name":`...), t.Name)
+			b = append(appendFields(append(b, `,"chars":`...), t.Chars), '}')
+		}
+		b = append(b, "]}"...)
+	}
+	rest, err := json.Marshal(struct {
+		Waits []Wait   `json:"waits,omitempty"`
+		Notes []string `json:"notes,omitempty"`
+		Stats *Stats   `json:"stats,omitempty"`
+	}{res.Waits, res.Notes, res.Stats})
+	if err != nil {
+		return nil, err
+	}
+	return append(comma(append(b, '}'), len(rest)-len("{}")), rest[1:]...), nil
+}
+
+func comma(b []byte, i int) []byte {
+	if i > 0 {
+		return append(b, ',')
+	}
+	return b
+}
+
+func appendFields(b []byte, fields []Field) []byte {
+	b = append(b, '{')
+	for i, f := range fields {
+		b = f.Value.AppendJSON(append(expr.AppendJSONString(comma(b, i), f.Name), ':'))
+	}
+	return append(b, '}')
+}

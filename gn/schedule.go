@@ -1,0 +1,197 @@
+package gn
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// An agenda is the set of transitions that the next step must look at: a bit for each,
+// and a list of the words in use, so that its cost follows its members.
+type agenda struct {
+	words []uint64
+	used  []int32
+}
+
+func (a *agenda) add(i int32) {
+	w := &a.words[i>>6]
+	if *w == 0 {
+		a.used = append(a.used, i>>6)
+	}
+	*w |= 1 << (i & 63)
+}
+
+// take empties the agenda into buf, in order.
+func (a *agenda) take(buf []int32) []int32 {
+	if len(a.used) > 1 {
+		slices.Sort(a.used)
+	}
+	for _, w := range a.used {
+		for word := a.words[w]; word != 0; word &= word - 1 {
+			buf = append(buf, w<<6|int32(bits.TrailingZeros64(word)))
+		}
+		a.words[w] = 0
+	}
+	a.used = a.used[:0]
+	return buf
+}
+
+// A sleeper is a transition, an entry or the stop condition, which is looked at only when
+// something that it depends on has changed.
+type sleeper struct {
+	alarm    int64 // the step at which the clock wakes it, or 0
+	watches  []watch
+	outdated bool // a place that it read has changed
+	kind     sleeperKind
+	number   int32
+}
+
+type sleeperKind uint8
+
+const (
+	aTransition sleeperKind = iota
+	anEntry
+	theStop
+)
+
+// A watch is a sleeper's link in a place's list of listeners. It is there only while the sleeper
+// waits on that place, so a change costs nothing for the conditions that no token is held by.
+type watch struct {
+	place   *place
+	sleeper *sleeper
+	next    *watch
+	linked  bool
+}
+
+func (r *Run) newSleeper(s *sleeper, kind sleeperKind, number int32, watched []int32) {
+	*s = sleeper{kind: kind, number: number}
+	for _, p := range watched {
+		s.watches = append(s.watches, watch{place: &r.places[p], sleeper: s})
+	}
+}
+
+// sleep arranges for s to be looked at again when what it saw may have changed.
+func (r *Run) sleep(s *sleeper, seen dependence) {
+	if seen.on&onPlace != 0 {
+		for i := range s.watches {
+			if w := &s.watches[i]; !w.linked {
+				w.linked, w.next, w.place.listeners = true, w.place.listeners, w
+			}
+		}
+	}
+	if seen.on&onDraw != 0 {
+		seen.wake = r.step + 1
+	}
+	if s.kind == aTransition && seen.wake == r.step+1 {
+		r.agenda.add(s.number)
+		seen.wake = 0
+	}
+	if seen.wake != s.alarm {
+		if s.alarm = seen.wake; s.alarm != 0 {
+			r.setTimer(s.alarm, timer{index: s.number, kind: s.kind})
+		}
+	}
+}
+
+func (r *Run) wake(s *sleeper) {
+	switch s.kind {
+	case aTransition:
+		r.agenda.add(s.number)
+	case anEntry:
+		r.wakeEntry(&r.entries[s.number])
+	default:
+		s.outdated = true
+	}
+}
+
+// changed restores a place's room after tokens have come or gone, and wakes what waited on it.
+func (r *Run) changed(p *place) {
+	p.room = p.capacity - p.count
+	if p.wanted || p.listeners != nil {
+		r.notify(p)
+	}
+}
+
+func (r *Run) notify(p *place) {
+	if p.wanted && p.room > 0 {
+		p.wanted = false
+		r.agenda.add(p.from.index)
+	}
+	for w := p.listeners; w != nil; w = w.next {
+		w.linked, w.sleeper.outdated = false, true
+		r.wake(w.sleeper)
+	}
+	p.listeners = nil
+}
+
+// timers are everything that waits for a step, keyed by that step. A timer is never removed:
+// it goes out of date, and is dropped when it comes to the top or when many have.
+type timers struct {
+	heap  heap[timer]
+	limit int
+}
+
+// A timer is for a token, in the place index, or else for the sleeper index.
+type timer struct {
+	token *token
+	key   uint64
+	index int32
+	kind  sleeperKind
+}
+
+func (r *Run) setTokenTimer(p *place, t *token) {
+	r.setTimer(t.due, timer{token: t, key: t.key, index: p.index})
+}
+
+func (r *Run) setTimer(step int64, t timer) {
+	if len(r.timers.heap) >= r.timers.limit {
+		r.timers.heap.prune(r.outdated)
+		r.timers.limit = 2*len(r.timers.heap) + 64
+	}
+	r.timers.heap.push(uint64(step), t)
+}
+
+func (r *Run) sleeperOf(t timer) *sleeper {
+	switch t.kind {
+	case aTransition:
+		return &r.transitions[t.index].sleeper
+	case anEntry:
+		return &r.entries[t.index].sleeper
+	}
+	return &r.stop
+}
+
+func (r *Run) outdated(e keyed[timer]) bool {
+	if t := e.item.token; t != nil {
+		return t.key != e.item.key || t.gone || t.due != int64(e.key)
+	}
+	return r.sleeperOf(e.item).alarm != int64(e.key)
+}
+
+// nextTimer returns the step of the earliest timer, or 0 if there is none.
+func (r *Run) nextTimer() int64 {
+	for h := &r.timers.heap; len(*h) > 0; h.pop() {
+		if !r.outdated((*h)[0]) {
+			return int64((*h)[0].key)
+		}
+	}
+	return 0
+}
+
+// ring serves the timers of this step.
+func (r *Run) ring() {
+	for h := &r.timers.heap; len(*h) > 0 && int64((*h)[0].key) <= r.step; {
+		e := (*h)[0]
+		h.pop()
+		switch t := e.item.token; {
+		case r.outdated(e):
+		case t == nil:
+			s := r.sleeperOf(e.item)
+			s.alarm = 0
+			r.wake(s)
+		case t.delayed:
+			r.makeReady(&r.places[e.item.index], t)
+		default:
+			r.reconsider(&r.places[e.item.index], t)
+		}
+	}
+}
