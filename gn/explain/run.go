@@ -1,0 +1,52 @@
+package explain
+
+import (
+	"fmt"
+
+	"gnrun/gn"
+)
+
+// Prospect says what a transition can do when marked tells which of its inputs hold a token.
+func Prospect(t gn.Type, marked func(place string) bool) string {
+	if t.Holds(marked) {
+		return "has the tokens that its type asks for"
+	}
+	return "waits for " + t.Lacks(marked)
+}
+
+// Unready is a transition's prospect when it has its tokens, but they are not all ready.
+const Unready = "waits for a delay to end"
+
+// Question asks a person for the truth of a prose predicate.
+func Question(q gn.Question) string {
+	about := "At " + q.Transition
+	if q.Token != nil {
+		about = "For " + q.Token.Name + " in " + q.Place + ", at " + q.Transition
+	}
+	if means := clause(q.Means); means != "" {
+		return about + ": is " + q.Predicate + ", " + means + ", true?"
+	}
+	return about + ": is " + q.Predicate + " true?"
+}
+
+// Ending says how a run ended.
+func Ending(r *gn.Result) string {
+	var why string
+	switch {
+	case r.Stop == gn.Condition:
+		why = "its stop condition held"
+	case r.Stop == gn.Until:
+		why = "its last time came"
+	case r.Stop == gn.Steps:
+		why = "it had taken the steps asked for"
+	case r.Stop == gn.Quiet && r.Stuck():
+		why = "nothing could move, though its stop condition never held"
+	case r.Stop == gn.Quiet:
+		why = "nothing more could move"
+	case r.Stop == gn.Limit:
+		why = "it reached a limit"
+	default:
+		why = "it was interrupted"
+	}
+	return fmt.Sprintf("The run ended at step %d: %s.", r.Step, why)
+}

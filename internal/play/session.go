@@ -1,0 +1,103 @@
+package play
+
+import (
+	"context"
+
+	"gnrun/gn"
+	"gnrun/gn/explain"
+)
+
+// A session is a run that can also go back. It stands only at steps in which something happened.
+type session struct {
+	program  *gn.Program
+	options  gn.RunOptions
+	narrator *explain.Narrator
+	ask      func(gn.Question) (bool, error)
+	answers  answers
+
+	run    *gn.Run
+	taken  int      // steps since the start, which is step 0
+	step   *gn.Step // the last of them
+	ended  bool
+	stayed map[int64]string // why, for each token that was tried and stayed
+}
+
+// seek runs again from the start, for so many steps. Later answers are forgotten, to be asked anew.
+func (s *session) seek(ctx context.Context, taken int) (err error) {
+	options := s.options
+	options.Observe, options.Ask = s.observe, s.answer
+	if s.run, err = s.program.Start(options); err != nil {
+		return err
+	}
+	s.taken, s.step, s.stayed = 0, &gn.Step{Time: s.program.Time(0)}, map[int64]string{}
+	if err = s.advance(ctx); err != nil {
+		return err
+	}
+	for s.taken < taken && !s.ended {
+		if err = s.advance(ctx); err != nil {
+			return err
+		}
+	}
+	s.answers.forget(s.step.Step + 1)
+	return nil
+}
+
+// next takes a step, and reports whether there was one. After an error, or a question left
+// unanswered, the session stands where it stood.
+func (s *session) next(ctx context.Context) (bool, error) {
+	taken := s.taken
+	for s.taken == taken && !s.ended {
+		if err := ctx.Err(); err != nil {
+			return false, err
+		}
+		if err := s.advance(ctx); err != nil {
+			if again := s.seek(ctx, taken); again != nil {
+				return false, again
+			}
+			return false, err
+		}
+	}
+	return s.taken > taken, nil
+}
+
+// advance is never cut short, as an interrupted run has ended for good.
+func (s *session) advance(ctx context.Context) error {
+	more, err := s.run.Step(context.WithoutCancel(ctx))
+	s.ended = !more
+	return err
+}
+
+func (s *session) observe(step *gn.Step) error {
+	if s.step = step.Clone(); step.Step > 0 {
+		s.taken++
+	}
+	for _, f := range step.Firings {
+		for i, route := range f.Routes {
+			if len(route.To) > 0 {
+				delete(s.stayed, route.Token)
+			} else {
+				s.stayed[route.Token] = s.narrator.Route(&f.Routes[i])
+			}
+		}
+	}
+	return nil
+}
+
+func (s *session) answer(q gn.Question) (truth bool, err error) {
+	truth, known := s.answers[occasionOf(q)]
+	if !known {
+		if truth, err = s.ask(q); err == nil {
+			s.answers[occasionOf(q)] = truth
+		}
+	}
+	return truth, err
+}
+
+// why says why a token is where it is.
+func (s *session) why(token gn.Token) string {
+	place, reason, _ := s.run.Why(token.ID)
+	if phrase, tried := s.stayed[token.ID]; tried && reason != gn.Queued {
+		return phrase
+	}
+	return s.narrator.Stay(place, reason)
+}

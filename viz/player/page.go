@@ -1,0 +1,142 @@
+package player
+
+import (
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"html"
+	"io"
+	"regexp"
+	"strings"
+
+	"gnrun/gn"
+	"gnrun/gn/explain"
+)
+
+//go:embed page
+var files embed.FS
+
+// WritePage writes the page. The result and the error are the run's, and either may be nil.
+func (r *Recorder) WritePage(w io.Writer, result *gn.Result, runErr error) error {
+	data, err := r.Trace(result, runErr)
+	if err != nil {
+		return err
+	}
+	return writePage(w, r.outline.Name, "main.js", "", data)
+}
+
+// WriteLivePage writes a page that holds no trace, and asks its server for one. page/live.js
+// says what it expects.
+func WriteLivePage(w io.Writer) error { return writePage(w, "", "live.js", "; connect-src 'self'", "") }
+
+// Trace returns what WritePage puts into a page: versioned JSON, compressed, in base 64.
+// It ends the recording.
+func (r *Recorder) Trace(result *gn.Result, runErr error) (string, error) {
+	last := max(r.from-1, 0)
+	if result != nil {
+		last = min(last, result.Step)
+	}
+	r.begin(last)
+	t := &r.trace
+	if len(t.Frames.Step) == 0 {
+		return "", errors.New("the marking has more tokens than a page can hold: try the net with fewer")
+	}
+	var err error
+	if t.Figure, err = newFigure(r.figure); err != nil {
+		return "", err
+	}
+	t.Version, t.Net, t.Held, t.Final = traceVersion, r.outline.net, r.Held(), !r.missed
+	if r.full {
+		t.Held += " Choose others with --trace-steps."
+	}
+	t.Outcome = r.outcome(result, runErr)
+	t.StayKinds, t.FiringKinds, t.RouteKinds = r.stayKinds.items, r.firingKinds.items, r.routeKinds.items
+	t.Names, t.Values, t.Charts = r.names.items, r.values.shown.items, r.values.charts.items
+	return pack(t)
+}
+
+func (r *Recorder) outcome(result *gn.Result, runErr error) *outcome {
+	// A report's charts belong to the end of the run, which the last frame may not be.
+	r.trace.Plots = r.values.plots
+	switch {
+	case runErr != nil:
+		return &outcome{Says: "The run failed.", Failed: true, Error: runErr.Error()}
+	case result == nil:
+		return nil
+	}
+	o := &outcome{Says: explain.Ending(result), Failed: result.Stuck()}
+	for _, wait := range result.Waits {
+		if o.Failed {
+			o.Notes = append(o.Notes, wait.String())
+		}
+	}
+	o.Notes = append(o.Notes, result.Notes...)
+	for _, f := range result.Report {
+		o.Report = append(o.Report, named{f.Name, r.values.add(f)})
+	}
+	if !r.missed {
+		r.trace.Plots = r.values.plots
+	}
+	return o
+}
+
+func pack(t *trace) (string, error) {
+	var packed bytes.Buffer
+	zip := gzip.NewWriter(&packed)
+	if err := errors.Join(json.NewEncoder(zip).Encode(t), zip.Close()); err != nil {
+		return "", err
+	}
+	return base64.StdEncoding.EncodeToString(packed.Bytes()), nil
+}
+
+// writePage fills in index.html. Of the user's text only the title stands in it as text, and the
+// policy allows no script, style or request beyond the page's own.
+func writePage(w io.Writer, title, entry, allow, data string) error {
+	script, style := bundle(entry, map[string]bool{}), source("layout.css")+source("stage.css")+source("panel.css")
+	policy := fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src data:; base-uri 'none'; form-action 'none'%s",
+		digest(script), digest(style), allow)
+	_, err := strings.NewReplacer(
+		"{{policy}}", policy, "{{title}}", html.EscapeString(title), "{{style}}", style, "{{script}}", script, "{{trace}}", data,
+	).WriteString(w, source("index.html"))
+	return err
+}
+
+var (
+	importLine = regexp.MustCompile(`(?m)^import .* from '\./(.+)';\n`)
+	exportWord = regexp.MustCompile(`(?m)^export `)
+)
+
+// bundle joins a module and those it imports into one, as a page in a single file can import
+// nothing. Their top-level names must therefore differ.
+func bundle(name string, seen map[string]bool) string {
+	if seen[name] {
+		return ""
+	}
+	seen[name] = true
+	var script strings.Builder
+	text := source(name)
+	for _, match := range importLine.FindAllStringSubmatch(text, -1) {
+		script.WriteString(bundle(match[1], seen))
+	}
+	return script.String() + exportWord.ReplaceAllString(importLine.ReplaceAllString(text, ""), "")
+}
+
+// source returns one of the page's files. A browser turns CRLF, which a checkout on Windows may
+// have, into LF before it takes a digest.
+func source(name string) string {
+	text, err := files.ReadFile("page/" + name)
+	if err != nil {
+		panic(err)
+	}
+	return strings.ReplaceAll(string(text), "\r\n", "\n")
+}
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}

@@ -1,0 +1,104 @@
+// A transition as papers define it, with the truths that it had: its type and its index matrix.
+
+import { html } from './dom.js';
+
+/** @import {Child} from './dom.js' */
+/** @import {Formula, Transition} from './format.js' */
+/** @import {Firing, Route} from './trace.js' */
+/** @import {View} from './view.js' */
+
+/** @type {Record<string, string>} Colour alone would not tell every reader. */
+const SIGNS = { true: '✓', false: '✗', full: 'full', spent: 'spent' };
+
+const SENTENCES = 12;
+
+/**
+ * @param {View} view
+ * @param {Firing} firing
+ * @param {number[]} arrivals the stays that it began
+ * @param {boolean} unfolded whether to show the matrix unasked
+ */
+export function firingCard(view, firing, arrivals, unfolded) {
+  const transition = view.trace.net.transitions[firing.transition];
+  return html('section', { class: 'card firing' },
+    html('h2', {}, view.link('transition', firing.transition), ' fires'),
+    transition.doc && html('p', { class: 'doc' }, view.prose(transition.doc)),
+    typeLine(view, transition, (place) => firing.marked.includes(place)),
+    view.fold(`matrix ${firing.transition}`, 'Index matrix', () => [matrix(view, transition, firing.routes)], unfolded),
+    view.some(`routes ${firing.transition}`, firing.routes, SENTENCES, (route) => view.sentence(route.stay, route.says)),
+    firing.action.length > 0 && [html('h3', {}, 'Its action gives'), view.pairs(firing.action)],
+    arrivals.length > 0 && [html('h3', {}, 'Then'), ...arrivalLines(view, `arrivals ${firing.transition}`, arrivals)]);
+}
+
+/**
+ * @param {View} view
+ * @param {string} key
+ * @param {number[]} stays
+ */
+export function arrivalLines(view, key, stays) {
+  const { trace } = view;
+  return view.some(key, stays, SENTENCES, (stay) => html('div', {},
+    view.sentence(stay, trace.kind(stay).says),
+    view.pairs(trace.chars(stay).filter((char) => char.written))));
+}
+
+/**
+ * @param {Formula} type
+ * @param {(place: number) => boolean} marked
+ * @returns {boolean}
+ */
+export function holds(type, marked) {
+  if (!type.parts) return marked(type.place);
+  return type.parts[type.all ? 'every' : 'some']((part) => holds(part, marked));
+}
+
+/**
+ * @param {View} view
+ * @param {Transition} transition
+ * @param {(place: number) => boolean} marked
+ */
+export function typeLine(view, transition, marked) {
+  /** @type {(type: Formula) => Child} */
+  const write = (type) => {
+    const truth = String(holds(type, marked));
+    if (!type.parts) return html('span', { class: `atom ${truth}` }, view.link('place', type.place), html('small', {}, SIGNS[truth]));
+    const parts = type.parts.flatMap((part, i) => [i > 0 && ', ', write(part)]);
+    return html('span', {}, html('b', { class: truth }, type.all ? '∧' : '∨'), '(', parts, ')');
+  };
+  return html('p', { class: 'type' }, html('span', { class: 'label' }, 'Type'), write(transition.type));
+}
+
+/**
+ * @param {View} view
+ * @param {Transition} transition
+ * @param {Route[]} routes
+ */
+export function matrix(view, transition, routes) {
+  const rows = transition.inputs.map((from, i) => {
+    const tried = routes.filter((route) => route.from === from);
+    return html('tr', { class: routes.length > 0 && tried.length === 0 && 'idle' },
+      html('th', { scope: 'row' }, view.link('place', from)),
+      transition.outputs.map((to, j) => cell(view, transition.matrix[i][j], to, tried)));
+  });
+  return html('div', { class: 'scroll' }, html('table', { class: 'matrix' },
+    html('thead', {}, html('tr', {}, html('td'), transition.outputs.map((to) => html('th', { scope: 'col' }, view.link('place', to))))),
+    html('tbody', {}, rows)));
+}
+
+/**
+ * A cell with its verdicts, counted if several tokens tried it.
+ * @param {View} view
+ * @param {string} predicate
+ * @param {number} to
+ * @param {Route[]} tried
+ */
+function cell(view, predicate, to, tried) {
+  if (predicate === 'false') return html('td', { class: 'closed' }, 'false');
+  const verdicts = Object.keys(SIGNS)
+    .map((verdict) => ({ verdict, count: tried.filter((route) => route.cells[to] === verdict).length }))
+    .filter(({ count }) => count > 0);
+  const means = view.trace.net.predicates.find(({ name }) => name === predicate)?.means;
+  return html('td', { class: verdicts[0]?.verdict, title: means || undefined },
+    view.prose(predicate),
+    verdicts.map(({ verdict, count }) => html('small', { class: verdict }, SIGNS[verdict], tried.length > 1 && ` ${count}`)));
+}

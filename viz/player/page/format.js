@@ -1,0 +1,95 @@
+// The shape of a trace, as trace.go, outline.go, figure.go and values.go write it.
+// Go writes an empty list as null; trace.js turns each into [].
+
+/**
+ * @typedef {object} Data
+ * @property {number} version
+ * @property {Net} net
+ * @property {Figure} figure
+ * @property {{step: number[], time: number[], stays: number[], firings: number[]}} frames
+ * @property {Record<'kind'|'token'|'name'|'ready'|'left'|'parents'|'values', number[]>} stays
+ * @property {Record<'kind'|'routes'|'values', number[]>} firings
+ * @property {Record<'kind'|'stay', number[]>} routes
+ * @property {Record<'frame'|'chart', number[]>} plots
+ * @property {StayKind[]} stayKinds
+ * @property {{transition: number, marked: number[], action: string[]}[]} firingKinds
+ * @property {RouteKind[]} routeKinds
+ * @property {string[]} names
+ * @property {Value[]} values
+ * @property {Chart[]} charts
+ * @property {string} held
+ * @property {boolean} final
+ * @property {Outcome} [outcome]
+ */
+
+/**
+ * @typedef {object} Net
+ * @property {string} name
+ * @property {string} doc
+ * @property {string[]} params
+ * @property {{name: string, means: string, when: string}[]} predicates
+ * @property {Place[]} places
+ * @property {Transition[]} transitions
+ * @property {string} unready
+ */
+
+/** @typedef {{name: string, doc: string, rules: string[], sink: boolean, untried: string, delayed: string}} Place */
+/** @typedef {{place: number, all?: boolean, parts?: Formula[]}} Formula */
+
+/**
+ * @typedef {object} Transition
+ * @property {string} name
+ * @property {string} doc
+ * @property {number[]} inputs
+ * @property {number[]} outputs
+ * @property {string[][]} matrix
+ * @property {Formula} type
+ * @property {Record<string, string>} prospects
+ */
+
+/** @typedef {[number, number]} Point */
+
+/**
+ * @typedef {object} Figure
+ * @property {string} svg
+ * @property {number} width
+ * @property {number} height
+ * @property {number} radius
+ * @property {{centre: Point, in: Point[], out: Point[]}[]} places
+ * @property {{top: Point, bottom: Point}[]} bars
+ */
+
+/**
+ * @typedef {object} StayKind
+ * @property {number} place
+ * @property {number} priority
+ * @property {number} parents
+ * @property {string[]} chars
+ * @property {string[]} written
+ * @property {boolean} entered
+ * @property {string} says
+ */
+
+/** @typedef {{to: number[], cells: Record<number, string>, says: string}} RouteKind */
+/** @typedef {number | string | {short: string, full?: string, charts?: number[]}} Value */
+/** @typedef {{says: string, failed: boolean, error: string, notes: string[], report: {name: string, value: number}[]}} Outcome */
+
+/** @typedef {number | false} Datum false is a gap */
+/** @typedef {{name?: string, x?: Datum[], y?: Datum[], error?: Datum[]}} Series */
+
+/**
+ * @typedef {object} Chart
+ * @property {'line'|'steps'|'scatter'|'grid'} chart
+ * @property {string} title
+ * @property {string} [xlabel]
+ * @property {string} [ylabel]
+ * @property {boolean} [log]
+ * @property {boolean} [diagonal]
+ * @property {Series[]} [series]
+ * @property {Datum[]} [x]
+ * @property {Datum[]} [y]
+ * @property {Datum[][]} [cells]
+ * @property {string[][]} [labels]
+ */
+
+export {};

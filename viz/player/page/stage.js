@@ -1,0 +1,160 @@
+// The figure, with the tokens that rest in it and those on their way.
+
+import { huddle, tally } from './discs.js';
+import { fill, svg } from './dom.js';
+import { journey } from './journey.js';
+
+/** @import {Point} from './format.js' */
+/** @import {Trace} from './trace.js' */
+/** @import {Choice} from './view.js' */
+
+/** @typedef {{node: SVGElement, way: (progress: number) => Point, lag: number}} Traveller */
+
+/** Tokens bound for one place travel this far apart, so that they are seen to come together. */
+const MAX_LAG = 0.12;
+
+export class Stage {
+  /**
+   * @param {SVGSVGElement} canvas
+   * @param {Trace} trace
+   * @param {(choice: Choice | undefined) => void} choose
+   */
+  constructor(canvas, trace, choose) {
+    const { figure } = trace.data;
+    this.trace = trace;
+    this.glow = svg('g', { class: 'glow' });
+    this.moving = svg('g', { class: 'moving' });
+    this.bars = figure.bars.map(({ top, bottom }, i) =>
+      svg('rect', { class: 'bar', 'data-transition': i, x: top[0] - 8, y: top[1] - 15, width: 16, height: bottom[1] - top[1] + 19, rx: 5 },
+        svg('title', {}, caption(trace.net.transitions[i]))));
+    this.contents = figure.places.map(() => svg('g'));
+    this.places = figure.places.map(({ centre }, i) =>
+      svg('g', { class: 'place', 'data-place': i, transform: `translate(${centre})` },
+        svg('circle', { class: 'halo', r: figure.radius * 1.45 }, svg('title', {}, caption(trace.net.places[i]))),
+        this.contents[i]));
+    /** @type {Traveller[]} */
+    this.travellers = [];
+    /** @type {string[]} what each place was last drawn with */
+    this.drawn = [];
+    this.scene = '';
+    fill(canvas, this.glow, drawing(figure), this.bars, this.places, this.moving);
+    canvas.onclick = (event) => choose(choiceAt(/** @type {Element} */ (event.target)));
+  }
+
+  /**
+   * @param {{frame: number, progress: number}} scene
+   * @param {Choice | undefined} choice
+   */
+  show({ frame, progress }, choice) {
+    const underWay = progress < 1;
+    const scene = `${frame} ${underWay} ${choice?.kind} ${choice?.index}`;
+    if (scene !== this.scene) {
+      this.scene = scene;
+      this.set(frame, underWay, choice);
+    }
+    for (const { node, way, lag } of this.travellers) {
+      node.setAttribute('transform', `translate(${way(Math.max(0, Math.min(1, (progress - lag) / (1 - MAX_LAG))))})`);
+    }
+  }
+
+  /**
+   * @param {number} frame
+   * @param {boolean} underWay
+   * @param {Choice | undefined} choice
+   */
+  set(frame, underWay, choice) {
+    const { trace } = this;
+    const firings = trace.firings(frame);
+    const moves = firings.flatMap((firing) => firing.routes).filter((route) => route.to.length > 0);
+    const gone = new Set(moves.map((route) => route.stay));
+    const settled = underWay ? frame - 1 : frame;
+    const chosen = (/** @type {string} */ kind, /** @type {number} */ index) => choice?.kind === kind && choice.index === index;
+    this.places.forEach((node, place) => {
+      const stays = trace.tokens(place, settled).filter((stay) => !gone.has(stay));
+      node.classList.toggle('chosen', chosen('place', place) || stays.some((stay) => chosen('token', stay)));
+      this.rest(place, stays, settled);
+    });
+    this.bars.forEach((node, i) => node.classList.toggle('chosen', chosen('transition', i)));
+
+    /** @type {Map<number, Map<number, number[]>>} the tokens that cross, by output and then input */
+    const crossings = new Map();
+    for (const { stay, from, to } of moves) {
+      for (const place of to) {
+        const inputs = crossings.get(place) ?? new Map();
+        if (!inputs.has(from)) inputs.set(from, []);
+        inputs.get(from).push(stay);
+        crossings.set(place, inputs);
+      }
+    }
+    const { bars, places } = trace.data.figure;
+    const lit = [
+      ...firings.map(({ transition }) => [bars[transition].top, bars[transition].bottom]),
+      ...[...new Set(moves.map((route) => route.from))].map((place) => places[place].out),
+      ...[...crossings.keys()].map((place) => places[place].in),
+    ];
+    fill(this.glow, lit.map((points) => svg('polyline', { points: points.join(' ') })));
+    this.travellers = underWay ? [...crossings].flatMap(([to, inputs]) => this.travel(to, inputs)) : [];
+    fill(this.moving, this.travellers.map(({ node }) => node));
+  }
+
+  /**
+   * @param {number} to
+   * @param {Map<number, number[]>} inputs
+   * @returns {Traveller[]}
+   */
+  travel(to, inputs) {
+    return [...inputs].map(([from, stays], i) => ({
+      node: svg('g', {}, huddle(this.trace, stays)),
+      way: journey(this.trace.data.figure, from, to),
+      lag: (MAX_LAG * i) / Math.max(1, inputs.size - 1),
+    }));
+  }
+
+  /**
+   * @param {number} place
+   * @param {number[]} stays
+   * @param {number} frame
+   */
+  rest(place, stays, frame) {
+    const { trace } = this;
+    const state = (/** @type {number} */ stay) => (trace.ready(stay, frame) ? '' : 'delayed');
+    const swallowed = trace.net.places[place].sink ? trace.visited(place, frame) : 0;
+    const few = [...stays.slice(0, 4), ...stays.slice(-1)];
+    const look = `${swallowed} ${stays.length} ${few} ${few.map(state)}`;
+    if (look === this.drawn[place]) return;
+    this.drawn[place] = look;
+    fill(this.contents[place], huddle(trace, stays, state),
+      swallowed > 0 && svg('g', { class: 'swallowed' }, tally(swallowed, trace.data.figure.radius)));
+  }
+}
+
+/** @param {{name: string, doc: string}} part */
+function caption({ name, doc }) {
+  return doc ? `${name}: ${doc}` : name;
+}
+
+/**
+ * The figure as graphviz drew it.
+ * @param {import('./format.js').Figure} figure
+ */
+function drawing(figure) {
+  const root = new DOMParser().parseFromString(figure.svg, 'image/svg+xml').documentElement;
+  root.setAttribute('width', String(figure.width));
+  root.setAttribute('height', String(figure.height));
+  root.setAttribute('class', 'drawing');
+  // Its ids could be the page's own.
+  for (const node of root.querySelectorAll('[id]')) node.removeAttribute('id');
+  return root;
+}
+
+/**
+ * @param {Element} target
+ * @returns {Choice | undefined}
+ */
+function choiceAt(target) {
+  for (const [kind, attribute] of /** @type {const} */ ([['token', 'data-stay'], ['place', 'data-place'], ['transition', 'data-transition']])) {
+    const index = target.closest(`[${attribute}]`)?.getAttribute(attribute);
+    if (index) return { kind, index: Number(index) };
+  }
+  return undefined;
+}

@@ -1,0 +1,112 @@
+// What happened in the step at hand, what can happen next, and how the run ended.
+
+import { html, several } from './dom.js';
+import { arrivalLines, firingCard, holds } from './firing.js';
+import { range } from './trace.js';
+
+/** @import {Outcome} from './format.js' */
+/** @import {View} from './view.js' */
+
+/** In a larger net, transitions with no token at all are left out of what comes next. */
+const SMALL_NET = 6;
+
+/** @param {View} view */
+export function story(view) {
+  const { trace, frame } = view;
+  const { outcome, final } = trace.data;
+  const firings = trace.firings(frame);
+  const told = trace.arrivals(frame).filter((stay) => trace.kind(stay).says);
+  const entries = told.filter((stay) => trace.kind(stay).entered);
+  const brought = (/** @type {number} */ transition) =>
+    told.filter((stay) => !trace.kind(stay).entered && trace.net.transitions[transition].outputs.includes(trace.kind(stay).place));
+  return [
+    frame === 0 && aboutCard(view),
+    frame === trace.last && outcome && outcomeCard(view, outcome),
+    ...view.some('firings', firings, 6, (firing) => firingCard(view, firing, brought(firing.transition), firings.length <= 3)),
+    entries.length > 0 && html('section', { class: 'card' }, html('h2', {}, 'New tokens'), arrivalLines(view, 'entries', entries)),
+    !(frame === trace.last && final && outcome && !outcome.failed) && nextCard(view),
+    html('section', { class: 'card marking' }, view.fold('marking', 'Marking', () => marking(view))),
+  ];
+}
+
+/** @param {View} view */
+function aboutCard(view) {
+  const { doc, params, predicates } = view.trace.net;
+  return (doc !== '' || params.length + predicates.length > 0) && html('section', { class: 'card' },
+    html('h2', {}, 'About this net'),
+    doc.split(/\n\s*\n/).map((paragraph) => paragraph.trim() && html('p', {}, view.prose(paragraph))),
+    predicates.length > 0 && view.fold('predicates', 'Predicates', () => [glossary(view, predicates)], predicates.length <= 6),
+    params.length > 0 && view.fold('params', 'Parameters', () => params.map((line) => html('p', { class: 'code' }, line))));
+}
+
+/**
+ * @param {View} view
+ * @param {{name: string, means: string, when: string}[]} predicates
+ */
+export function glossary(view, predicates) {
+  return html('dl', {}, predicates.flatMap(({ name, means, when }) => [
+    html('dt', {}, view.prose(name)),
+    html('dd', {}, view.prose(means), when && html('div', { class: 'code' }, when)),
+  ]));
+}
+
+/**
+ * @param {View} view
+ * @param {Outcome} outcome
+ */
+function outcomeCard(view, outcome) {
+  return html('section', { class: `card outcome ${outcome.failed ? 'failed' : ''}` },
+    html('h2', {}, 'Result'),
+    html('p', {}, outcome.says),
+    outcome.error && html('pre', {}, outcome.error),
+    view.some('notes', outcome.notes, 8, (note) => html('p', { class: 'doc' }, view.prose(note))),
+    outcome.report.length > 0 && html('dl', {}, outcome.report.flatMap(({ name, value }) => [
+      html('dt', {}, name),
+      html('dd', { class: 'value' }, view.value(`report ${name}`, view.trace.data.values[value])),
+    ])));
+}
+
+/**
+ * What a transition can do with the marking at hand.
+ * @param {View} view
+ * @param {number} index
+ */
+export function prospect(view, index) {
+  const { trace, frame } = view;
+  const { inputs, type, prospects } = trace.net.transitions[index];
+  const tokens = new Map(inputs.map((place) => [place, trace.tokens(place, frame)]));
+  const marked = (/** @type {number} */ place) => Boolean(tokens.get(place)?.length);
+  const ready = (/** @type {number} */ place) => Boolean(tokens.get(place)?.some((stay) => trace.ready(stay, frame)));
+  const enabled = holds(type, ready);
+  const says = holds(type, marked) && !enabled ? trace.net.unready : prospects[inputs.map((place) => Number(marked(place))).join('')];
+  return { index, says, ready, enabled, involved: inputs.some(marked) };
+}
+
+/** @param {View} view */
+function nextCard(view) {
+  const count = view.trace.net.transitions.length;
+  const prospects = range(0, count).map((i) => prospect(view, i)).filter(({ involved }) => involved || count <= SMALL_NET);
+  return prospects.length > 0 && html('section', { class: 'card next' },
+    html('h2', {}, 'After this step'),
+    view.some('next', prospects, 8, ({ index, says, enabled }) =>
+      html('p', { class: enabled ? 'enabled' : 'waiting' }, view.link('transition', index), ' ', view.prose(says))));
+}
+
+/** @param {View} view */
+function marking(view) {
+  const { trace, frame } = view;
+  const marked = trace.net.places.map((_, place) => ({ place, stays: trace.tokens(place, frame) })).filter(({ stays }) => stays.length > 0);
+  if (marked.length === 0) return [html('p', { class: 'doc' }, 'No place holds a token.')];
+  return view.some('marking', marked, 40, ({ place, stays }) => html('div', { class: 'holding' },
+    html('h3', {}, view.link('place', place), ' ', html('span', {}, several(stays.length, 'token'))),
+    tokenRows(view, `marking ${place}`, stays)));
+}
+
+/**
+ * @param {View} view
+ * @param {string} key
+ * @param {number[]} stays
+ */
+export function tokenRows(view, key, stays) {
+  return view.some(key, stays, 20, (stay) => html('div', { class: 'row' }, view.chip(stay), view.pairs(view.trace.chars(stay))));
+}

@@ -1,0 +1,205 @@
+// Questions about a recorded run. A stay is one token's time in one place, named by its index.
+// No answer depends on which was asked before, so going back is the same as going forward.
+
+/** @import {Data, RouteKind, Value} from './format.js' */
+
+/** @typedef {{name: string, value: Value, written: boolean}} Char */
+/** @typedef {RouteKind & {stay: number, from: number}} Route */
+/** @typedef {{transition: number, marked: number[], action: Char[], routes: Route[]}} Firing */
+
+/**
+ * Counts the items of a sorted list that are at most limit.
+ * @param {ArrayLike<number>} sorted
+ * @param {number} limit
+ */
+export function countUpTo(sorted, limit) {
+  let low = 0;
+  for (let high = sorted.length; low < high; ) {
+    const middle = (low + high) >> 1;
+    if (sorted[middle] <= limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/**
+ * Where each row's items begin in a flat column.
+ * @param {number[]} kinds
+ * @param {(kind: number) => number} size
+ */
+function offsets(kinds, size) {
+  const starts = new Int32Array(kinds.length + 1);
+  for (let i = 0; i < kinds.length; i++) starts[i + 1] = starts[i] + size(kinds[i]);
+  return starts;
+}
+
+/**
+ * @param {number} from
+ * @param {number} to
+ */
+export function range(from, to) {
+  return Array.from({ length: to - from }, (_, i) => from + i);
+}
+
+export class Trace {
+  /** @param {Data} data */
+  constructor(data) {
+    this.data = data;
+    this.net = data.net;
+    this.last = data.frames.step.length - 1;
+    this.firstValue = offsets(data.stays.kind, (k) => data.stayKinds[k].chars.length);
+    this.firstParent = offsets(data.stays.kind, (k) => data.stayKinds[k].parents);
+    this.firstResult = offsets(data.firings.kind, (k) => data.firingKinds[k].action.length);
+    /** @type {number[][]} every stay in each place */
+    this.visits = this.net.places.map(() => []);
+    data.stays.kind.forEach((k, stay) => this.visits[data.stayKinds[k].place].push(stay));
+  }
+
+  /** @param {number} frame */
+  step(frame) {
+    return this.data.frames.step[frame];
+  }
+
+  /**
+   * The frame that shows the marking after a step.
+   * @param {number} step
+   */
+  frameOf(step) {
+    return Math.max(0, countUpTo(this.data.frames.step, step) - 1);
+  }
+
+  /** @param {number} stay */
+  kind(stay) {
+    return this.data.stayKinds[this.data.stays.kind[stay]];
+  }
+
+  /** @param {number} stay */
+  name(stay) {
+    return this.data.names[this.data.stays.name[stay]];
+  }
+
+  /**
+   * The frame in which a stay began.
+   * @param {number} stay
+   */
+  came(stay) {
+    return countUpTo(this.data.frames.stays, stay);
+  }
+
+  /**
+   * The frame in which a stay ended, or Infinity.
+   * @param {number} stay
+   */
+  left(stay) {
+    const frame = this.data.stays.left[stay];
+    return frame < 0 ? Infinity : frame;
+  }
+
+  /**
+   * Whether a token may move in the step after a frame.
+   * @param {number} stay
+   * @param {number} frame
+   */
+  ready(stay, frame) {
+    return this.data.stays.ready[stay] <= this.step(frame) + 1;
+  }
+
+  /** @param {number} stay */
+  parents(stay) {
+    return this.data.stays.parents.slice(this.firstParent[stay], this.firstParent[stay + 1]);
+  }
+
+  /**
+   * @param {number} stay
+   * @returns {Char[]}
+   */
+  chars(stay) {
+    const { chars, written } = this.kind(stay);
+    return chars.map((name, i) => ({
+      name,
+      value: this.data.values[this.data.stays.values[this.firstValue[stay] + i]],
+      written: written.includes(name),
+    }));
+  }
+
+  /**
+   * @param {number} stay
+   * @param {string} name
+   * @returns {Value | undefined}
+   */
+  char(stay, name) {
+    const i = this.kind(stay).chars.indexOf(name);
+    return i < 0 ? undefined : this.data.values[this.data.stays.values[this.firstValue[stay] + i]];
+  }
+
+  /**
+   * How many stays have begun in a place by the end of a frame.
+   * @param {number} place
+   * @param {number} frame
+   */
+  visited(place, frame) {
+    return countUpTo(this.visits[place], (this.data.frames.stays[frame] ?? 0) - 1);
+  }
+
+  /**
+   * The tokens in a place at the end of a frame, first in the queue first.
+   * @param {number} place
+   * @param {number} frame
+   */
+  tokens(place, frame) {
+    const visits = this.visits[place];
+    const stays = [];
+    for (let i = 0, n = this.visited(place, frame); i < n; i++) {
+      if (this.left(visits[i]) > frame) stays.push(visits[i]);
+    }
+    return stays.sort((a, b) => this.kind(b).priority - this.kind(a).priority);
+  }
+
+  /**
+   * The stays that began in a frame.
+   * @param {number} frame
+   */
+  arrivals(frame) {
+    return range(this.data.frames.stays[frame - 1] ?? 0, this.data.frames.stays[frame]);
+  }
+
+  /**
+   * @param {number} frame
+   * @returns {Firing[]}
+   */
+  firings(frame) {
+    const { frames, firings, firingKinds, values } = this.data;
+    return range(frames.firings[frame - 1] ?? 0, frames.firings[frame]).map((i) => {
+      const { transition, marked, action } = firingKinds[firings.kind[i]];
+      return {
+        transition,
+        marked,
+        action: action.map((name, j) => ({ name, value: values[firings.values[this.firstResult[i] + j]], written: false })),
+        routes: range(firings.routes[i - 1] ?? 0, firings.routes[i]).map((route) => this.route(route)),
+      };
+    });
+  }
+
+  /**
+   * @param {number} index
+   * @returns {Route}
+   */
+  route(index) {
+    const stay = this.data.routes.stay[index];
+    return { ...this.data.routeKinds[this.data.routes.kind[index]], stay, from: this.kind(stay).place };
+  }
+
+  /**
+   * Why a token is where it is at the end of a frame. Its last try stands until it is tried again.
+   * @param {number} stay
+   * @param {number} frame
+   */
+  why(stay, frame) {
+    const { frames, firings, routes } = this.data;
+    const end = firings.routes[frames.firings[frame] - 1] ?? 0;
+    const tried = end > 0 ? routes.stay.lastIndexOf(stay, end - 1) : -1;
+    if (tried >= 0) return this.route(tried).says;
+    const place = this.net.places[this.kind(stay).place];
+    return this.ready(stay, frame) ? place.untried : place.delayed;
+  }
+}

@@ -1,0 +1,145 @@
+// What every part of the side panel needs: the trace, the frame at hand, and the ways to name
+// a net's parts and to write its values.
+
+import { drawChart } from './chart.js';
+import { initial, tint } from './discs.js';
+import { html, numeral } from './dom.js';
+import { Lineage } from './lineage.js';
+
+/** @import {Child} from './dom.js' */
+/** @import {Value} from './format.js' */
+/** @import {Char, Trace} from './trace.js' */
+/** @import {Subject} from './timeline.js' */
+
+/** @typedef {{kind: 'token' | 'place' | 'transition', index: number}} Choice a token's index is a stay */
+
+/**
+ * @typedef {object} Actions
+ * @property {(choice: Choice | undefined) => void} choose
+ * @property {(frame: number) => void} seek
+ * @property {(subject: Subject) => void} pin
+ * @property {() => void} redraw
+ */
+
+export class View {
+  /**
+   * @param {Trace} trace
+   * @param {Actions} actions
+   */
+  constructor(trace, actions) {
+    this.trace = trace;
+    this.actions = actions;
+    this.lineage = new Lineage(trace);
+    this.frame = 0;
+    const { places, transitions, predicates } = trace.net;
+    this.known = new Set([...places, ...transitions, ...predicates].map((part) => part.name));
+    /** @type {Map<string, boolean>} which folds the reader has opened or closed */
+    this.folds = new Map();
+    /** @type {Map<string, number>} how far the reader has lengthened each list */
+    this.lengths = new Map();
+  }
+
+  /**
+   * Writes text with the net's names as papers set them: l16 has a subscript.
+   * @param {string} text
+   * @returns {Child[]}
+   */
+  prose(text) {
+    return text.split(/((?<![\p{L}\d_])\p{L}\d+(?![\p{L}\d_]))/u).flatMap((part, i) => {
+      if (i % 2 === 0 || !this.known.has(part)) return [part];
+      const letter = initial(part);
+      return /** @type {Child[]} */ ([letter, html('sub', {}, part.slice(letter.length))]);
+    });
+  }
+
+  /**
+   * The name of a place or transition, to click on.
+   * @param {'place' | 'transition'} kind
+   * @param {number} index
+   */
+  link(kind, index) {
+    const { name, doc } = this.trace.net[`${kind}s`][index];
+    return html('button', { class: 'name', title: doc || undefined, click: () => this.actions.choose({ kind, index }) }, this.prose(name));
+  }
+
+  /**
+   * The name of a token, to click on.
+   * @param {number} stay
+   */
+  chip(stay) {
+    const click = () => this.actions.choose({ kind: 'token', index: stay });
+    return html('button', { class: `chip ${tint(this.trace, stay)}`, click }, this.trace.name(stay));
+  }
+
+  /**
+   * @param {number} stay
+   * @param {string} phrase
+   */
+  sentence(stay, phrase) {
+    return html('p', { class: 'sentence' }, this.chip(stay), ' ', this.prose(phrase));
+  }
+
+  /** @param {number} frame */
+  stepLink(frame) {
+    return html('button', { class: 'step', click: () => this.actions.seek(frame) }, `step ${this.trace.step(frame)}`);
+  }
+
+  /**
+   * A section that opens and closes, and stays so from step to step.
+   * @param {string} key
+   * @param {Child | Child[]} summary
+   * @param {() => Child[]} content built only while open
+   */
+  fold(key, summary, content, openAtFirst = false) {
+    const open = this.folds.get(key) ?? openAtFirst;
+    const click = (/** @type {Event} */ event) => {
+      event.preventDefault();
+      this.folds.set(key, !open);
+      this.actions.redraw();
+    };
+    return html('details', { open }, html('summary', { click, 'data-key': key }, summary), open && content());
+  }
+
+  /**
+   * The first so many items, and a button for more.
+   * @template T
+   * @param {string} key
+   * @param {T[]} items
+   * @param {number} atFirst
+   * @param {(item: T) => Child} draw
+   */
+  some(key, items, atFirst, draw) {
+    const length = this.lengths.get(key) ?? atFirst;
+    const click = () => {
+      this.lengths.set(key, length * 5);
+      this.actions.redraw();
+    };
+    const rest = items.length - length;
+    return [...items.slice(0, length).map(draw), rest > 0 && html('button', { class: 'more', 'data-key': key, click }, `${rest.toLocaleString('en')} more…`)];
+  }
+
+  /**
+   * A value in full, or folded if it is long.
+   * @param {string} key
+   * @param {Value} value
+   */
+  value(key, value) {
+    if (typeof value !== 'object') return html('span', { title: typeof value === 'number' && String(value) }, brief(value));
+    return this.fold(`value ${key}`, value.short, () => [value.full, ...(value.charts ?? []).map((i) => drawChart(this.trace.data.charts[i]))]);
+  }
+
+  /**
+   * Characteristics in a line.
+   * @param {Char[]} chars
+   */
+  pairs(chars) {
+    return chars.length > 0 && html('p', { class: 'pairs' }, chars.map(({ name, value }) =>
+      html('span', { title: typeof value === 'number' && String(value) }, html('i', {}, name), ` = ${brief(value)}`)));
+  }
+}
+
+/** @param {Value} value */
+export function brief(value) {
+  if (typeof value === 'number') return numeral(value);
+  return typeof value === 'string' ? value : value.short;
+}

@@ -1,0 +1,135 @@
+package player
+
+import (
+	"encoding/json"
+	"math"
+	"strconv"
+
+	"gnrun/gn"
+	"gnrun/viz/chart"
+)
+
+// A page shows no more of a value than a reader can take in.
+const (
+	maxItems  = 400  // numbers and the like in a value written out in full
+	maxPoints = 1000 // in a series
+	maxCells  = 100  // along each side of a grid
+)
+
+// values turns values into what the page shows of them, and notes the charts among them.
+type values struct {
+	shown, charts table[rawJSON]
+	plots         plots
+	frame         int // in which values are now being made
+	buffer        []byte
+}
+
+// A compound is a value that its short form does not tell whole.
+type compound struct {
+	Short  string  `json:"short"`
+	Full   string  `json:"full,omitempty"`
+	Charts []int64 `json:"charts,omitempty"`
+}
+
+// add returns the index of a field's value. A number is stored as a number, to be plotted, and
+// anything else as text or a compound.
+func (vs *values) add(f gn.Field) int64 {
+	var text []byte
+	if _, ok := f.Value.Number(); ok {
+		vs.buffer = f.Value.AppendJSON(vs.buffer[:0])
+		text = vs.buffer
+	} else {
+		text, _ = json.Marshal(vs.describe(f))
+	}
+	return vs.shown.find(text, func() rawJSON { return rawJSON(text) })
+}
+
+func (vs *values) describe(f gn.Field) any {
+	if charts := chart.From(f.Value); len(charts) > 0 {
+		return vs.plot(f.Name, charts)
+	}
+	short := f.Value.Short()
+	if room := maxItems; fits(f.Value, &room) && f.Value.String() != short {
+		return compound{Short: short, Full: f.Value.String()}
+	}
+	return short
+}
+
+// fits counts the items of v off room, and stops as soon as there is none.
+func fits(v gn.Value, room *int) bool {
+	text, _ := v.Text()
+	items, _ := v.List()
+	fields, _ := v.Fields()
+	for _, f := range fields {
+		items = append(items, f.Value)
+	}
+	*room -= 1 + len(text)/16
+	for _, item := range items {
+		if *room < 0 || !fits(item, room) {
+			return false
+		}
+	}
+	return *room >= 0
+}
+
+func (vs *values) plot(name string, charts []chart.Chart) compound {
+	value := compound{Short: "a chart"}
+	if len(charts) > 1 {
+		value.Short = strconv.Itoa(len(charts)) + " charts"
+	}
+	for i, c := range charts {
+		if c.Title == "" {
+			c.Title = name
+			if len(charts) > 1 {
+				c.Title += " " + strconv.Itoa(i+1)
+			}
+		}
+		text := reduce(c).Value().AppendJSON(nil)
+		index := vs.charts.find(text, func() rawJSON { return rawJSON(text) })
+		value.Charts = append(value.Charts, index)
+		vs.plots.Frame.add(vs.frame)
+		vs.plots.Chart = append(vs.plots.Chart, index)
+	}
+	return value
+}
+
+// reduce leaves of a chart what a screen can show. It owns the chart's slices.
+func reduce(c chart.Chart) chart.Chart {
+	for i, s := range c.Series {
+		stride := strideFor(len(s.Y), maxPoints)
+		c.Series[i] = chart.Series{Name: s.Name, X: sample(s.X, stride), Y: sample(s.Y, stride), Error: sample(s.Error, stride)}
+	}
+	if len(c.Cells) == 0 {
+		return c
+	}
+	across, down := strideFor(len(c.Cells[0]), maxCells), strideFor(len(c.Cells), maxCells)
+	c.X, c.Y, c.Cells, c.Labels = sample(c.X, across), sample(c.Y, down), every(c.Cells, down), every(c.Labels, down)
+	for i := range c.Cells {
+		c.Cells[i] = sample(c.Cells[i], across)
+	}
+	for i := range c.Labels {
+		c.Labels[i] = every(c.Labels[i], across)
+	}
+	return c
+}
+
+func strideFor(n, most int) int { return max(1, (n+most-1)/most) }
+
+// sample keeps every so many numbers, to seven digits.
+func sample(xs []float64, stride int) []float64 {
+	xs = every(xs, stride)
+	for i, x := range xs {
+		if x != math.Trunc(x) {
+			xs[i], _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 7, 64), 64)
+		}
+	}
+	return xs
+}
+
+func every[T any](items []T, stride int) []T {
+	var kept []T
+	for i := 0; i < len(items); i += stride {
+		kept = append(kept, items[i])
+	}
+	return kept
+}
