@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	"gnrun/gn"
@@ -150,6 +152,35 @@ func (t *tables) rows(table *gn.Table, name string, data []byte) error {
 			t.Faults.Add(err)
 		}
 		table.Rows = append(table.Rows, row)
+	}
+	for i, name := range table.Columns {
+		if slices.Contains(t.known, name) {
+			t.Faults.Add(strayText(table, i))
+		}
+	}
+	return nil
+}
+
+var (
+	dressedNumber = regexp.MustCompile(`^(\([\d.,]+\)|[\d.,]+-|-?\p{Sc} ?-?[\d.,]+|-?[\d., ]+\p{Sc})$`)
+	noNumber      = regexp.MustCompile(`^(?i:#.*|n/?a|nan|null|none|-?inf(inity)?|[-–—?]|.*\d[.,]\d.*)$`)
+)
+
+// strayText reports the first cell of a column that was meant as a number but is text,
+// which the net would silently find unequal to every number.
+func strayText(table *gn.Table, column int) error {
+	numbers := 0
+	for _, row := range table.Rows {
+		if _, ok := row.Values[column].Number(); ok {
+			numbers++
+		}
+	}
+	for _, row := range table.Rows {
+		v := row.Values[column]
+		if text, ok := v.Text(); ok && (dressedNumber.MatchString(text) || 2*numbers >= len(table.Rows) && noNumber.MatchString(text)) {
+			return diag.Errorf(row.Pos.Within(text, 0), "got %s for %s, want a number", v.Short(), table.Columns[column]).Under(text).
+				Remedy("write it like -1234.5, with no unit, or leave the cell empty")
+		}
 	}
 	return nil
 }

@@ -4,6 +4,9 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
 
 	"gnrun/internal/diag"
 	"gnrun/internal/expr"
@@ -50,10 +53,10 @@ var (
 
 // scanNumber reads a cell. A doubtful form is read with its mark as the decimal one.
 func scanNumber(cell string) (float64, form) {
-	if x, f := scanPlain(cell); f != notNumber || !strings.ContainsAny(cell, "0123456789") || len(cell) > 400 {
+	if x, f := scanPlain(cell); f != notNumber || !strings.ContainsFunc(cell, unicode.IsDigit) || len(cell) > 400 {
 		return x, f
 	}
-	parts := spelled.FindStringSubmatch(signs.Replace(cell))
+	parts := spelled.FindStringSubmatch(signs.Replace(width.Fold.String(cell)))
 	if parts == nil {
 		return 0, notNumber
 	}

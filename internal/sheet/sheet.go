@@ -176,7 +176,7 @@ func (r *Reader) Column(name string) int { return slices.Index(r.Columns, name) 
 
 // Text returns a cell of the current row, without the apostrophe that Guard adds. An empty cell is "".
 func (r *Reader) Text(column int) string {
-	cell := r.cells[column]
+	cell := strings.ReplaceAll(r.cells[column], "\u00a0", " ")
 	if rest, ok := strings.CutPrefix(cell, "'"); ok && Guard(rest) == cell {
 		return rest
 	}

@@ -165,6 +165,7 @@ var syntaxHints = []struct {
 	line    *regexp.Regexp // nil fits any
 	hint    string
 }{
+	{"", regexp.MustCompile("^```"), "remove the ``` lines, which belong to the page that this was copied from"},
 	{"max depth", nil, "nest the values less deeply"},
 	{"tab", nil, "indent with spaces only"},
 	{"indentation style", nil, "this file mixes tabs and spaces; indent with spaces only"},
@@ -202,6 +203,9 @@ func (r *Reader) syntaxFault(err error) *diag.Diagnostic {
 		mark = e.ContextMark
 	}
 	d := diag.Errorf(r.file.At(mark.Line, mark.Column), "this is not valid YAML: %s", e.Message)
+	if strings.HasPrefix(strings.TrimSpace(r.file.At(e.ContextMark.Line+1, 0).Text()), "//") || strings.HasPrefix(r.file.At(1, 0).Text(), "//") {
+		return d.Remedy("a comment starts with #, not //")
+	}
 	line := d.Pos.Text()
 	line = line[:min(len(line), 1000)]
 	for _, h := range syntaxHints {

@@ -64,24 +64,15 @@ func diagnostic(err error) *diag.Diagnostic {
 	return l[0]
 }
 
-var (
-	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-	// Text from a PDF or a web page has no-break spaces where YAML needs plain ones.
-	layoutSpace = regexp.MustCompile(`(?m)(^|[-:,\[{])[ \x{a0}\x{2007}\x{202f}]+|[ \x{a0}\x{2007}\x{202f}]+($|#)`)
-	plainSpace  = strings.NewReplacer("\u00a0", " ", "\u2007", " ", "\u202f", " ")
-)
+// spacing unifies line ends, and the no-break spaces of text from a PDF or a web page.
+var spacing = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u2007", " ", "\u202f", " ")
 
 // jsonEscape matches an escaped backslash, or a character that JSON writes as a surrogate pair, which YAML does not take.
 var jsonEscape = regexp.MustCompile(`\\\\|(?i:\\ud[89ab]..\\ud[c-f]..)`)
 
 // tidy mends what YAML would refuse or misread, and keeps every line where it is.
 func tidy(text string) string {
-	if strings.Contains(text, "\r") {
-		text = lineEnds.Replace(text)
-	}
-	if strings.Contains(text, "\u00a0") || strings.Contains(text, "\u2007") || strings.Contains(text, "\u202f") {
-		text = layoutSpace.ReplaceAllStringFunc(text, plainSpace.Replace)
-	}
+	text = spacing.Replace(text)
 	if (strings.Contains(text, `\ud`) || strings.Contains(text, `\uD`)) && json.Valid([]byte(text)) {
 		text = jsonEscape.ReplaceAllStringFunc(text, func(escape string) string {
 			var letter string

@@ -122,6 +122,8 @@ func TestTraps(t *testing.T) {
 		{"expr:", "1:6", "got nothing"},
 		{"params: {k: 1/3}", "1:13", `{expr: "1/3"}`},
 		{"text: a\n---\ntext: b", "2:1", "second document"},
+		{"```yaml\ntext: a\n```", "1:1", "remove the ```"},
+		{"// made by a script\n{\"text\": 1}", "2:", "not //"},
 		{"# nothing\n", "", "empty"},
 		{"text: a\ndata: caf\xe9", "2:", "UTF-8"},
 		{"t\x00e\x00", "1:", "UTF-8"},
