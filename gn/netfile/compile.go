@@ -1,0 +1,71 @@
+package netfile
+
+import (
+	"io/fs"
+	"maps"
+	"slices"
+
+	"gnrun/gn"
+	"gnrun/internal/diag"
+	"gnrun/internal/yamlfile"
+)
+
+// Compile loads the net file at path and compiles it, with all its faults in one error.
+// Each of set is NAME=VALUE: YAML data for a parameter, or an expression for a predicate.
+func Compile(path string, o gn.Options, set ...string) (*gn.Program, error) {
+	return readPath(path).compile(o, set)
+}
+
+// CompileFS is Compile for a file in fsys.
+func CompileFS(fsys fs.FS, name string, o gn.Options, set ...string) (*gn.Program, error) {
+	return readFS(fsys, name).compile(o, set)
+}
+
+func (d draft) compile(o gn.Options, set []string) (*gn.Program, error) {
+	if d.net == nil {
+		return nil, d.faults(nil)
+	}
+	var faults diag.List
+	o, err := Set(d.net, o, set...)
+	faults.Add(err)
+	program, err := gn.Compile(d.net, o)
+	faults.Add(err)
+	if err := d.faults(faults); err != nil {
+		return nil, err
+	}
+	return program, nil
+}
+
+// Set returns o with each NAME=VALUE of set added, as a parameter or a predicate of net.
+// Of two for one name, the later counts.
+func Set(net *gn.Net, o gn.Options, set ...string) (gn.Options, error) {
+	var params, predicates []string
+	for _, p := range net.Params {
+		params = append(params, p.Name)
+	}
+	for _, p := range net.Predicates {
+		predicates = append(predicates, p.Name)
+	}
+	with := o
+	with.Params, with.Predicates = map[string]gn.Value{}, map[string]string{}
+	maps.Copy(with.Params, o.Params)
+	maps.Copy(with.Predicates, o.Predicates)
+	var faults diag.List
+	for _, setting := range set {
+		switch name, text, err := yamlfile.Setting(setting); {
+		case err != nil:
+			faults.Add(err)
+		case slices.Contains(predicates, name):
+			with.Predicates[name] = text
+		case !slices.Contains(params, name):
+			faults.Unknown(gn.Pos{}, "parameter or predicate", name, "in --set", func() []string { return slices.Concat(params, predicates) })
+		default:
+			if value, err := yamlfile.Value(name, text); err != nil {
+				faults.Add(err)
+			} else {
+				with.Params[name] = value
+			}
+		}
+	}
+	return with, faults.Err()
+}
