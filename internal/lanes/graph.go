@@ -265,7 +265,13 @@ func (g *Graph) Otherwise(a, b Node) Node { return g.apply(vec.Otherwise, a, b) 
 func (g *Graph) Abs(a Node) Node { return g.apply(vec.Abs, a) }
 
 // Sqrt returns √a.
-func (g *Graph) Sqrt(a Node) Node { return g.apply(vec.Sqrt, a) }
+func (g *Graph) Sqrt(a Node) Node { return g.apply(vec.Sqrt, g.radicand(a)) }
+
+// radicand takes a number just below 0 for 0. A tank that empties, or a substrate that runs out,
+// reaches 0 only to within the error of its integration, and must still have a root.
+func (g *Graph) radicand(a Node) Node {
+	return g.Select(g.Less(g.Abs(g.Add(a, g.Const(0.5e-9))), g.Const(0.5e-9)), Zero, a)
+}
 
 // Floor returns ⌊a⌋.
 func (g *Graph) Floor(a Node) Node { return g.apply(vec.Floor, a) }
@@ -301,7 +307,7 @@ func (g *Graph) Pow(a, b Node) Node {
 	case k == 0.5:
 		return g.Sqrt(a)
 	case k != math.Floor(k):
-		return g.Exp(g.Scale(k, g.Log(a)))
+		return g.Exp(g.Scale(k, g.Log(g.radicand(a))))
 	case k > 1024:
 		return g.variablePow(a, b)
 	case math.Mod(k, 2) == 1:

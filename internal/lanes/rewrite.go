@@ -112,8 +112,8 @@ func (g *Graph) Invariants(roots, varying []Node) []Node {
 	return slices.Compact(parts)
 }
 
-// Poles returns the factors of the roots' denominators that depend on the varying nodes and
-// might change sign.
+// Poles returns the parts of the roots that depend on the varying nodes and must keep their sign
+// for the roots to stay smooth: factors of denominators, and arguments of √ and ln.
 func (g *Graph) Poles(roots, varying []Node) []Node {
 	varies, uses := g.Dependents(varying...), g.uses(roots)
 	divides := make([]bool, len(g.nodes))
@@ -125,6 +125,9 @@ func (g *Graph) Poles(roots, varying []Node) []Node {
 		}
 		if d.op == vec.Div {
 			divides[d.args[1]] = true
+		}
+		if d.op == vec.Sqrt || d.op == vec.Logarithm {
+			poles = append(poles, d.args[0])
 		}
 		switch {
 		case !divides[n] || d.op == vec.Exponential || d.op == vec.Sqrt || d.op == vec.Abs:

@@ -84,7 +84,8 @@ func (t *trial) factorise(shift node) [][]node {
 	for j := range n {
 		x, by := nudge(t.Graph, t.x, j, t.floors[j])
 		for i, nudged := range t.ratesAt(x) {
-			m[i][j] = t.Mul(t.Sub(rates[i], nudged), t.Div(lanes.One, by))
+			// At the edge of the domain a nudge may leave it.
+			m[i][j] = t.Otherwise(t.Mul(t.Sub(rates[i], nudged), t.Div(lanes.One, by)), lanes.Zero)
 		}
 		m[j][j] = t.Add(m[j][j], shift)
 	}

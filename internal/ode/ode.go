@@ -104,6 +104,9 @@ func (it *Integrator) Advance(n int, in, out [][]float64, valid []bool) {
 	for active := it.fill(); active > 0; {
 		over := f.Run(active)
 		together := bits.OnesCount32(over) == active
+		if together && it.finishBlock(active) {
+			over = 0
+		}
 		// From the top down, so that a lane that fills a gap has been dealt with.
 		for over != 0 {
 			lane := bits.Len32(over) - 1
@@ -188,14 +191,28 @@ func (it *Integrator) move(to *lanes.Frame, toLane int, from *lanes.Frame, fromL
 
 func (it *Integrator) finish(f *lanes.Frame, lane, id int) {
 	lane &= vec.Width - 1
-	size := 0.0
 	states := f.Regs[slotStates:][:len(it.job.out)]
 	for i, column := range it.job.out {
-		x := states[i][lane]
-		column[id] = x
-		size += x * x
+		column[id] = states[i][lane]
 	}
-	it.job.valid[id] = size < Huge*Huge && f.Regs[slotLeft][lane] == 0
+	it.job.valid[id] = f.Regs[slotLeft][lane] == 0
+}
+
+// finishBlock finishes the lanes of the explicit frame at once, if all have arrived and they are in a row.
+func (it *Integrator) finishBlock(n int) bool {
+	regs, first := it.explicit.Regs, it.explicitIDs[0]
+	for lane, id := range it.explicitIDs[:n] {
+		if id != first+lane || regs[slotLeft][lane] != 0 {
+			return false
+		}
+	}
+	for i, column := range it.job.out {
+		copy(column[first:first+n], regs[slotStates+i][:])
+	}
+	for lane := range n {
+		it.job.valid[first+lane] = true
+	}
+	return true
 }
 
 // Huge is the size from which a value counts as having blown up.

@@ -30,10 +30,11 @@ const (
 )
 
 const (
-	safety     = 0.9
-	mostGrowth = 10
-	mostShrink = 0.1
-	// Below these shares of the span a lane is given up, and a guard's change of sign is believed.
+	safety       = 0.9
+	mostGrowth   = 10
+	mostShrink   = 0.1
+	mostShortest = 8
+	// Below these shares of the span a step is the shortest, and a guard's change of sign is believed.
 	leastSize    = 1e-14
 	crossingSize = 1e-11
 	// The first step spans this many of the fastest time constants.
@@ -80,7 +81,7 @@ func (s *Solver) compileBegin() *lanes.Program {
 
 // nudge returns x with state i moved by a step that suits a difference quotient, and that step.
 func nudge(g *lanes.Graph, x []node, i int, floor node) (nudged []node, by node) {
-	nudged, by = slices.Clone(x), g.Scale(3e-8, g.Add(g.Abs(x[i]), floor))
+	nudged, by = slices.Clone(x), g.Scale(3e-8, g.Add(g.Abs(x[i]), g.Scale(1e-3, floor)))
 	nudged[i] = g.Add(x[i], by)
 	return nudged, by
 }
@@ -170,12 +171,17 @@ func (s *Solver) compileStep(method func(*trial) outcome) *lanes.Program {
 	}
 	o := method(t)
 
-	weights := make([]node, n)
+	weights, total, infinity := make([]node, n), lanes.Zero, g.Const(math.Inf(1))
 	for i := range weights {
-		weights[i] = g.Div(lanes.One, g.Add(g.Add(g.Mul(t.floors[i], t.floors[i]), g.Mul(t.x[i], t.x[i])), g.Mul(o.x[i], o.x[i])))
+		square := g.Add(g.Add(g.Mul(t.floors[i], t.floors[i]), g.Mul(t.x[i], t.x[i])), g.Mul(o.x[i], o.x[i]))
+		weights[i], total = g.Div(lanes.One, square), g.Add(total, square)
 	}
-	excess := g.Otherwise(g.Mul(t.norm(o.errors, weights), settings[setStrictness]), g.Const(math.Inf(1)))
-	accepted := g.LessEq(excess, lanes.One)
+	excess := g.Mul(t.norm(o.errors, weights), settings[setStrictness])
+	excess = g.Otherwise(g.Select(g.Less(total, g.Const(Huge*Huge)), excess, infinity), infinity)
+	// Where a rate jumps while its state is 0, no step is accurate relative to the state. The
+	// shortest step is taken anyway, a few times.
+	shortest := g.Less(t.size, g.Const(leastSize*s.Span))
+	accepted := g.Less(excess, g.Select(shortest, infinity, lanes.One))
 	factor := g.Scale(safety, g.RoughPow(excess, g.Const(-0.5/o.order)))
 	out := slices.Clone(in)
 	if len(s.Guards) > 0 {
@@ -187,15 +193,15 @@ func (s *Solver) compileStep(method func(*trial) outcome) *lanes.Program {
 		factor = g.Select(sound, factor, g.Min(g.Max(factor, g.Const(0.2)), g.Const(0.4)))
 		out[slotSigns] = g.Select(accepted, after, in[slotSigns])
 	}
-	size := g.Mul(t.size, g.Min(g.Max(factor, g.Const(mostShrink)), in[slotGrowth]))
+	size := g.Max(g.Mul(t.size, g.Min(g.Max(factor, g.Const(mostShrink)), in[slotGrowth])), g.Const(0.5*leastSize*s.Span))
 	left := g.Sub(in[slotLeft], g.Mul(accepted, t.size))
 	out[slotLeft] = left
 	// Equal steps to the end are safer than full ones and a remnant.
 	out[slotSize] = g.Div(left, g.Ceil(g.Div(g.Scale(0.97, left), size)))
 	// After a failure the size regains its freedom by degrees, as whatever caused it still lies ahead.
 	out[slotGrowth] = g.Max(g.Mul(accepted, g.Min(g.Scale(2, in[slotGrowth]), g.Const(mostGrowth))), lanes.One)
-	out[slotSteps] = g.Add(in[slotSteps], lanes.One)
-	over := g.Add(g.Less(out[slotSize], g.Const(leastSize*s.Span)), g.Less(settings[setMostSteps], out[slotSteps]))
+	out[slotSteps] = g.Add(g.Add(in[slotSteps], lanes.One), g.Mul(shortest, g.Scale(1.0/mostShortest, settings[setMostSteps])))
+	over := g.Add(g.Equal(left, lanes.Zero), g.Less(settings[setMostSteps], out[slotSteps]))
 	if o.nearX != nil {
 		minus := g.Const(-1)
 		speed := g.Div(t.norm(t.along(o.rates, minus, o.nearRates), weights), t.norm(t.along(o.x, minus, o.nearX), weights))
@@ -203,7 +209,7 @@ func (s *Solver) compileStep(method func(*trial) outcome) *lanes.Program {
 		reach := g.Min(g.Mul(accepted, g.Scale(0.5, t.size)), g.Div(left, settings[setStiffSpan]))
 		over = g.Add(over, g.Otherwise(g.Less(lanes.One, g.Mul(speed, g.Mul(reach, reach))), lanes.Zero))
 	}
-	out[slotOver] = over // a lane that has arrived has 0/0 for a size, and NaN counts as true
+	out[slotOver] = over
 	for i, rate := range s.Rates {
 		out[slotStates+i] = g.Select(accepted, o.x[i], t.x[i])
 		if varies[rate] && o.rates != nil {
