@@ -1,0 +1,1 @@
+transitions: {Z: {matrix: {a: {b: true}}}} # warning no-tokens

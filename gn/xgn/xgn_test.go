@@ -1,0 +1,245 @@
+package xgn_test
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"html"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	gocmp "github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+
+	"gnrun/gn"
+	"gnrun/gn/netfile"
+	"gnrun/gn/xgn"
+)
+
+func written(t *testing.T, net *gn.Net) string {
+	t.Helper()
+	var b strings.Builder
+	if err := netfile.Write(&b, net); err != nil {
+		t.Fatal(err)
+	}
+	return b.String()
+}
+
+func run(t *testing.T, net *gn.Net, steps int64) (*gn.Result, error) {
+	t.Helper()
+	program, err := gn.Compile(net, gn.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return program.Run(t.Context(), gn.RunOptions{Steps: &steps})
+}
+
+func TestEverythingCarriesOver(t *testing.T) {
+	net, err := netfile.Load("testdata/press.xml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	want, _ := os.ReadFile("testdata/press.gn.yaml")
+	if diff := gocmp.Diff(strings.ReplaceAll(string(want), "\r", ""), written(t, net)); diff != "" {
+		t.Error(diff)
+	}
+	result, err := run(t, net, 100)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Parts come at 3, 6, … 18. The press takes two, three more fill its queue, and the last overflows.
+	got := map[string]int64{}
+	for _, p := range result.Places {
+		got[p.Name] = p.Entered
+	}
+	if diff := gocmp.Diff(map[string]int64{"in-1": 7, "spare": 2, "heavy": 5, "light": 4, "done": 2}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+// model is a net in the older dialect, whose one arc has the predicate P and whose output has the function F.
+func model(predicate, function, code string) []byte {
+	return fmt.Appendf(nil, `<gn name="m" fundefs="more.txt"><transitions><transition id="Z"><inputs>a</inputs><outputs>b</outputs>
+<predicates>%s</predicates></transition></transitions><places><place id="a"/><place id="b" char="%s"/></places>
+<tokens><token id="t" host="a" type="double" default="3"><char name="x" type="double">-7</char><char name="s" type="string">red</char></token></tokens>
+<functions>%s</functions></gn>`, predicate, function, html.EscapeString(code))
+}
+
+func define(name, body string) string {
+	if strings.HasPrefix(body, "(") || !strings.Contains(body, " ") {
+		return fmt.Sprintf("(defun %s \"\" () () ; (a comment\n %s)", name, body)
+	}
+	return fmt.Sprintf("function %s(t) { /* } */ %s }", name, body)
+}
+
+func TestPredicates(t *testing.T) {
+	for body, want := range map[string]string{ // "" for one that is not plain
+		`1`:         "true",
+		`0`:         "false",
+		`(and 1 1)`: "true",
+		`(not (or (= (get-named tokenobj "s") "it's") (>= time 2)))`:    `not (s == 'it\'s' or time >= 2)`,
+		`(< (- 1 (- 2 (get-named tokenobj "x")) 3) (* (+ 1 2) (- 4)))`:  "1 - (2 - x) - 3 < (1 + 2) * -4",
+		`(if (get-named tokenobj "Default") (abs time) 0)`:              "if(Default != 0, abs(time), 0) != 0",
+		`(get-named tokenobj "never")`:                                  "",
+		`(> (get-named #0 "x") 1)`:                                      "",
+		`(= (get-named tokenobj "s") 1)`:                                "",
+		`(print "a)") 1`:                                                "",
+		`return true;`:                                                  "true",
+		`return !(t.Default.value === 3) && t.chars.s.value !== 'a;b';`: "not Default == 3 and s != 'a;b'",
+		`return t.chars["x"].value<-1 || Math.random() < 0.25`:          "x < -1 or uniform(0, 1) < 0.25",
+		`return gn.time % 2 == 0;`:                                      "time % 2 == 0",
+		`return t.chars.x.value % 2 == -1;`:                             "sign(x) * (abs(x) % 2) == -1",
+		`return t.chars.x.value ^ 2;`:                                   "",
+		`return t.chars.x.value + "a" == "b";`:                          "",
+		`return u.chars.x.value > 1;`:                                   "",
+		`t.chars.x.value = 1; return true;`:                             "",
+		`if (t.chars.x.value > 1) { return true; } else return false;`:  "",
+	} {
+		code := define("P", body)
+		net, err := xgn.Parse("f", model("P", "ID", code), nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		p := net.Predicates[0]
+		if p.When.Text != want || want == "" && !strings.Contains(p.Source, body) {
+			t.Errorf("%s: got %q with the source %q, want %q", body, p.When.Text, p.Source, want)
+		}
+		if _, err := run(t, net, 2); (err != nil) != (want == "") {
+			t.Errorf("%s: the run gave %v", body, err)
+		}
+	}
+}
+
+func TestCharacteristicFunctions(t *testing.T) {
+	const kept = "kept as source"
+	for body, want := range map[string]string{
+		``:           "",
+		`(+ time 1)`: "Default: time + 1;",
+		`(set-named tokenobj "n" 1) (set-named tokenobj "step" (+ (get-named tokenobj "n") 1))`: "n: 1;step_: n + 1;",
+		`(set-named tokenobj "x" 1) (set-named tokenobj "x" 2)`:                                 kept,
+		`(set-named tokenobj "n" (+ 1 (get-named tokenobj "n")))`:                               kept,
+		`(print "hello")`: kept,
+		`t.chars.x.value++; t.chars['s'].value = "a" + t.chars.s.value;`: "x: x + 1;s: 'a' + s;",
+		`t.chars.x.value *= 1 + 2; return 5;`:                            "x: x * (1 + 2);",
+		`t.addChar("y", "double", 1);`:                                   kept,
+	} {
+		net, err := xgn.Parse("f", model("true", "F", ""), fstest.MapFS{"more.txt": {Data: []byte(define("F", body))}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := ""
+		for _, p := range net.Places {
+			for _, a := range p.Set {
+				got += a.Name + ": " + a.Expr.Text + ";"
+			}
+			if p.Source != "" {
+				got += kept
+			}
+		}
+		if _, err := run(t, net, 2); got != want || (err != nil) != (want == kept) {
+			t.Errorf("%s: got %q, want %q; the run gave %v", body, got, want, err)
+		}
+	}
+}
+
+func TestEncodings(t *testing.T) {
+	text := strings.Replace(string(model("true", "ID", "")), `name="m"`, `name="Мрежа"`, 1)
+	declare := func(label string) string { return `<?xml version="1.0" encoding="` + label + `"?>` + "\r\n" + text }
+	legacy, _ := charmap.Windows1251.NewEncoder().String(declare("windows-1251"))
+	wide, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(declare("UTF-16"))
+	for _, data := range []string{legacy, wide, "\ufeff" + declare("UTF-8"), "<gn-model>" + text + "</gn-model>"} {
+		if net, err := netfile.Parse("f", []byte(data)); err != nil || net.Name != "Мрежа" {
+			t.Errorf("%.50q: got %v", data, err)
+		}
+	}
+}
+
+func TestFaults(t *testing.T) {
+	good := string(model("true", "ID", ""))
+	for text, want := range map[string]string{
+		good[:len(good)-5]:           "f:4: this is not valid XML",
+		"<svg/>":                     "f: got XML with 0 <gn> elements",
+		strings.Repeat("<a>", 1000):  "nested more than 100 deep",
+		string(model("1 2", "", "")): "f:2:1: got 2 predicates in Z, want 1",
+		strings.Replace(good, `id="Z"`, `id="Z" priority="high"`, 1): `f:1:46: got "high" for priority`,
+		strings.Replace(good, ` host="a"`, "", 1):                    "f:3:9: this <token> has no host",
+	} {
+		if _, err := xgn.Parse("f", []byte(text), nil); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+// TestGNIDESamples needs GN IDE's sample nets in the folder that GNRUN_XGN names,
+// with the arrivals that its simulator counted in gn-ide-results.json.
+func TestGNIDESamples(t *testing.T) {
+	dir := cmp.Or(os.Getenv("GNRUN_XGN"), "absent")
+	data, err := os.ReadFile(filepath.Join(dir, "gn-ide-results.json"))
+	if err != nil {
+		t.Skip("GNRUN_XGN does not name GN IDE's samples")
+	}
+	var recorded map[string]struct {
+		Steps, Moves int64
+		Arrivals     map[string]int64
+	}
+	if err := json.Unmarshal(data, &recorded); err != nil {
+		t.Fatal(err)
+	}
+	files, _ := filepath.Glob(filepath.Join(dir, "*.xml"))
+	for _, file := range files {
+		net, err := netfile.Load(file)
+		if err == nil {
+			net, err = netfile.Parse(file, []byte(written(t, net)))
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		want, ok := recorded[filepath.Base(file)]
+		result, err := run(t, net, want.Steps)
+		if !ok {
+			continue
+		} else if err != nil {
+			t.Fatal(err)
+		}
+		got := map[string]int64{}
+		for _, arc := range result.Arcs {
+			if arc.Tokens > 0 {
+				got[arc.To] += arc.Tokens
+			}
+		}
+		if diff := gocmp.Diff(want.Arrivals, got); diff != "" || result.Moves != want.Moves {
+			t.Errorf("%s: got %d moves, want %d\n%s", file, result.Moves, want.Moves, diff)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	press, _ := os.ReadFile("testdata/press.xml")
+	f.Add(press)
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if net, err := xgn.Parse("f", data, nil); err == nil {
+			if _, err := gn.Compile(net, gn.Options{}); err == nil {
+				if _, err := netfile.Parse("f", []byte(written(t, net))); err != nil {
+					t.Errorf("the converted net does not load: %v", err)
+				}
+			}
+		}
+	})
+}
+
+// FuzzFunctions asks that whatever is translated compiles.
+func FuzzFunctions(f *testing.F) {
+	f.Add(`(defun P "" () () (if (< time 1) (get-named tokenobj "x") 0)) (defun F "" () () (set-named tokenobj "y" (min 1 2)))`)
+	f.Add(`function P(t) { return !(t.chars.x.value % 2 === 1) || 'a' == "b"; } function F(t) { t.Default.value += Math.max(1, 2); }`)
+	f.Fuzz(func(t *testing.T, code string) {
+		if net, err := xgn.Parse("f", model("P", "F", code), nil); err == nil {
+			if _, err := gn.Compile(net, gn.Options{}); err != nil {
+				t.Error(err)
+			}
+		}
+	})
+}
