@@ -25,8 +25,8 @@ import (
 func (f *Figure) SVG() ([]byte, error) { return f.svg(overlay{}, "") }
 
 // svgClutter matches graphviz's comments, its titles (which show ids as tooltips), the blank
-// labels of shapes, its background, and the font that it repeats for each label.
-var svgClutter = regexp.MustCompile(`(?m)^(<!--.*-->|<title>.*</title>|<text [^>]*> </text>|<polygon fill="white" stroke="none" .*/>)\n| font-family="[^"]*"`)
+// labels of shapes, and its background.
+var svgClutter = regexp.MustCompile(`(?m)^(<!--.*-->|<title>.*</title>|<text [^>]*> </text>|<polygon fill="white" stroke="none" .*/>)\n`)
 
 // renderSVG returns the group in which graphviz draws the graph.
 func (f *Figure) renderSVG() ([]byte, error) {
@@ -40,6 +40,7 @@ func (f *Figure) renderSVG() ([]byte, error) {
 		return nil, errors.New("graphviz wrote an incomplete SVG")
 	}
 	body = bytes.ReplaceAll(svgClutter.ReplaceAll(body, nil), []byte("&#45;"), []byte("-"))
+	body = bytes.ReplaceAll(body, []byte(` font-family="`+typeface.Family+`"`), nil) // the root has it
 	// Graphviz's own opening tag would crop the margins, and so shift the coordinates.
 	return append(fmt.Appendf(nil, `<g class="graph" transform="translate(0 %g)">`+"\n", f.Height), body...), nil
 }

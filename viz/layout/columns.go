@@ -6,9 +6,16 @@ import "slices"
 // The walk's order is the first guess at the order from top to bottom.
 type visit struct{ node, edge int }
 
+// The orders in which a walk may take a transition's outputs. Authors list transitions along the
+// flow, so the first usually cuts loops where they would.
+func (g *graph) byReader(a, b int) int     { return g.edges[a].to - g.edges[b].to }
+func (g *graph) byColumn(a, b int) int     { return g.edges[a].column - g.edges[b].column }
+func (g *graph) byLastReader(a, b int) int { return g.byReader(b, a) }
+
 // columns gives each transition a column from 0, so that as many arcs as possible run to the right.
-func (g *graph) columns() ([]int, []visit) {
-	finished, back, visits := g.walk()
+// Loops are cut where a walk in the given order of outputs returns to a transition.
+func (g *graph) columns(order func(a, b int) int) []int {
+	finished, back, _ := g.walk(order)
 	columns := make([]int, len(g.nodes))
 	forward := func(e int) bool { return g.edges[e].joins() && !back[e] }
 	for _, t := range slices.Backward(finished) {
@@ -42,13 +49,12 @@ func (g *graph) columns() ([]int, []visit) {
 	for t, c := range columns {
 		columns[t], _ = slices.BinarySearch(used, c)
 	}
-	return columns, visits
+	return columns
 }
 
-// walk goes depth first through the transitions. It returns them in the order finished, and
-// marks the places that close a loop. Authors list transitions along the flow, so the walk
-// starts from the first in the file, and a loop is cut where it returns to its first transition.
-func (g *graph) walk() (finished []int, back []bool, visits []visit) {
+// walk goes depth first through the transitions, from the first in the file, and takes outputs in
+// the given order. It returns the transitions as they are finished, and marks the places that close a loop.
+func (g *graph) walk(order func(a, b int) int) (finished []int, back []bool, visits []visit) {
 	back = make([]bool, len(g.edges))
 	seen, open := make([]bool, len(g.nodes)), make([]bool, len(g.nodes))
 	closing := make([][]visit, len(g.nodes))
@@ -56,7 +62,7 @@ func (g *graph) walk() (finished []int, back []bool, visits []visit) {
 	enter = func(t int) {
 		seen[t], open[t] = true, true
 		visits = append(visits, visit{t, none})
-		for _, e := range g.nodes[t].outputs {
+		for _, e := range slices.SortedStableFunc(slices.Values(g.nodes[t].outputs), order) {
 			switch to := g.edges[e].to; {
 			case !g.edges[e].joins():
 			case open[to]:

@@ -47,7 +47,7 @@ type end struct {
 func (l *link) turns() bool { return l.from.right == l.to.right }
 
 // newDiagram makes the items and links. After width columns the figure goes on in a new band.
-func newDiagram(g *graph, columns []int, visits []visit, width int) *diagram {
+func newDiagram(g *graph, columns []int, width int) *diagram {
 	d := &diagram{graph: g, routes: make([][]*link, len(g.edges))}
 	d.channels = make([][]*link, min(slices.Max(columns)+1, width)+1)
 	for t, c := range columns {
@@ -58,6 +58,7 @@ func newDiagram(g *graph, columns []int, visits []visit, width int) *diagram {
 			d.loop(place)
 		}
 	}
+	_, _, visits := g.walk(g.byColumn)
 	for _, v := range visits {
 		if v.node != none {
 			d.order = append(d.order, d.bars[v.node])

@@ -5,7 +5,7 @@ import "slices"
 // Sizes, in points.
 const (
 	Radius         = 11.0 // of a place
-	BarWidth       = 2.6
+	BarWidth       = 3.0
 	MarkWidth      = 14.0 // of the triangle on a bar
 	MarkHeight     = 12.0
 	PlaceFont      = 11.0

@@ -29,6 +29,9 @@ const (
 	MaxPlaces      = 3000
 )
 
+// smallNet is the number of places up to which other ways of cutting the loops are tried.
+const smallNet = 100
+
 // none stands for the missing transition of a source or a final place.
 const none = -1
 
@@ -65,22 +68,25 @@ func New(net *gn.Net) (*Layout, error) {
 	if err != nil {
 		return nil, err
 	}
-	columns, visits := g.columns()
-	plain := g.arrange(columns, visits, math.MaxInt)
-	if width := g.foldWidth(plain, slices.Max(columns)+1); width > 0 {
-		// Each fold may cost a crossing, and no more.
-		if folded := g.arrange(columns, visits, width); folded.Crossings <= plain.Crossings+slices.Max(columns)/width {
-			return folded, nil
+	columns := g.columns(g.byReader)
+	d := newDiagram(g, columns, math.MaxInt)
+	crossings := d.untangle()
+	for _, order := range []func(a, b int) int{g.byColumn, g.byLastReader} {
+		if other := g.columns(order); crossings > 0 && len(g.edges) <= smallNet && !slices.Equal(other, columns) {
+			rival := newDiagram(g, other, math.MaxInt)
+			if n := rival.untangle(); n < crossings {
+				d, columns, crossings = rival, other, n
+			}
 		}
 	}
-	return plain, nil
-}
-
-func (g *graph) arrange(columns []int, visits []visit, width int) *Layout {
-	d := newDiagram(g, columns, visits, width)
-	d.untangle()
+	if width := g.foldWidth(d.draw(), slices.Max(columns)+1); width > 0 {
+		// A shape that fits a page is worth a crossing for each fold.
+		if folded := newDiagram(g, columns, width); folded.untangle() <= crossings+slices.Max(columns)/width {
+			d = folded
+		}
+	}
 	d.polish()
-	return d.draw()
+	return d.draw(), nil
 }
 
 // foldWidth returns after how many columns a long, flat figure should go on in a new band,

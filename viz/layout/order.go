@@ -9,7 +9,7 @@ import (
 // A unit is about one test of two lines for crossing.
 const (
 	siftWork   = 60e6 // for improving the first order
-	shakeWork  = 12e6 // for trying others
+	shakeWork  = 2e5  // for trying others, for each item
 	polishWork = 20e6
 )
 
@@ -113,11 +113,11 @@ func (d *diagram) options(found []option, it *item) []option {
 // sift moves each item in turn to its best position, until none gains or the work is spent
 // (Bachmaier, Brandenburg, Brunner and Hübner's global sifting). With a random source, an item
 // also wanders among equally good positions.
-func (d *diagram) sift(limit int, random *rand.Rand) {
+func (d *diagram) sift(items []*item, limit int, random *rand.Rand) {
 	var options []option
 	for gained := true; gained; {
 		gained = false
-		for _, it := range slices.Backward(slices.Clone(d.order)) {
+		for _, it := range slices.Backward(items) {
 			if d.work > limit {
 				return
 			}
@@ -140,16 +140,15 @@ func (d *diagram) sift(limit int, random *rand.Rand) {
 }
 
 // untangle searches for the order with the fewest crossings: it sifts, shakes the result
-// and sifts again.
-func (d *diagram) untangle() {
-	d.sift(siftWork, nil)
+// and sifts again. It returns how many are left.
+func (d *diagram) untangle() int {
+	d.sift(slices.Clone(d.order), siftWork, nil)
 	fewest, best := d.crossings(), slices.Clone(d.order)
 	current := slices.Clone(best)
 	random := rand.New(rand.NewPCG(1, 1))
-	limit := d.work + shakeWork
+	limit := d.work + shakeWork*min(len(d.order), 150)
 	for tries := 30 * len(d.order); tries > 0 && fewest > 0 && d.work < limit; tries-- {
-		d.shake(random)
-		d.sift(limit, random)
+		d.sift(d.shake(random), limit, random)
 		n := d.crossings()
 		if n < fewest {
 			fewest = n
@@ -161,27 +160,39 @@ func (d *diagram) untangle() {
 		d.restore(current)
 	}
 	d.restore(best)
+	return fewest
 }
 
-// shake makes a change that sifting cannot: it turns a stretch upside down,
-// or moves a bar together with its wires.
-func (d *diagram) shake(random *rand.Rand) {
+// shake makes a change that sifting cannot, near a random bar: it turns a stretch upside down,
+// or moves the bar together with its wires. It returns the items of that neighbourhood.
+func (d *diagram) shake(random *rand.Rand) (nearby []*item) {
+	chosen, reach := d.bars[random.IntN(len(d.bars))], 1+random.IntN(6)
+	window := &item{first: chosen.first - reach, last: chosen.first + reach}
+	var positions []int
+	for i, it := range d.order {
+		if it.sharesColumn(window) {
+			nearby, positions = append(nearby, it), append(positions, i)
+		}
+	}
 	if random.IntN(2) == 0 {
-		i, j := random.IntN(len(d.order)), random.IntN(len(d.order))
-		slices.Reverse(d.order[min(i, j) : max(i, j)+1])
+		i, j := random.IntN(len(nearby)), random.IntN(len(nearby))
+		slices.Reverse(nearby[min(i, j) : max(i, j)+1])
 	} else {
-		chosen := d.bars[random.IntN(len(d.bars))]
 		var group, rest []*item
-		for _, it := range d.order {
+		for _, it := range nearby {
 			if it == chosen || it.wire && (d.edges[it.index].from == chosen.index || d.edges[it.index].to == chosen.index) {
 				group = append(group, it)
 			} else {
 				rest = append(rest, it)
 			}
 		}
-		d.order = slices.Insert(rest, random.IntN(len(rest)+1), group...)
+		nearby = slices.Insert(rest, random.IntN(len(rest)+1), group...)
+	}
+	for i, at := range positions {
+		d.order[at] = nearby[i]
 	}
 	d.obeyRows()
+	return nearby
 }
 
 // polish chooses the best-looking order among those with no more crossings.

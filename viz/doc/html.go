@@ -1,0 +1,99 @@
+package doc
+
+import (
+	_ "embed"
+	"fmt"
+	"html"
+	"slices"
+	"strings"
+
+	"gnrun/viz"
+)
+
+//go:embed page.css
+var pageStyle string
+
+// columnWidth is the width of the page's text, in points. A wider figure may use the whole window.
+const columnWidth = 700
+
+// page writes one HTML file that needs no other, and has no script.
+type page struct {
+	strings.Builder
+	drawing *viz.Figure
+}
+
+func setHTML(p phrase) string {
+	return p.set(func(s span) string {
+		text := html.EscapeString(s.text)
+		switch {
+		case s.style == plain:
+			return text
+		case s.style == code:
+			return "<code>" + text + "</code>"
+		case s.index != "":
+			return "<i>" + text + "</i><sub>" + html.EscapeString(s.index) + "</sub>"
+		}
+		return "<i>" + text + "</i>"
+	})
+}
+
+func (p *page) heading(level int, text phrase) {
+	if level == 1 {
+		fmt.Fprintf(p, "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"+
+			"<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>%s</title>\n<style>\n%s</style>\n", setHTML(text), pageStyle)
+	}
+	fmt.Fprintf(p, "<h%d>%s</h%[1]d>\n", level, setHTML(text))
+}
+
+func (p *page) paragraph(text phrase) { fmt.Fprintf(p, "<p>%s</p>\n", setHTML(text)) }
+
+func (p *page) formula(text phrase) { fmt.Fprintf(p, "<p class=\"formula\">%s</p>\n", setHTML(text)) }
+
+func (p *page) list(items []item) {
+	p.WriteString("<ul>\n")
+	for _, it := range items {
+		p.WriteString("<li>" + setHTML(it.text))
+		if len(it.details) > 0 {
+			p.WriteString("<ul>")
+			for _, detail := range it.details {
+				p.WriteString("<li>" + setHTML(detail) + "</li>")
+			}
+			p.WriteString("</ul>")
+		}
+		p.WriteString("</li>\n")
+	}
+	p.WriteString("</ul>\n")
+}
+
+func (p *page) matrix(m matrix) {
+	fmt.Fprintf(p, "<div class=\"matrix\"><table>\n<thead><tr><th>%s =</th>", setHTML(m.name))
+	for _, column := range m.columns {
+		fmt.Fprintf(p, `<th scope="col">%s</th>`, setHTML(column))
+	}
+	p.WriteString("</tr></thead>\n")
+	closed := styled(italic, "false")
+	for i, cells := range m.cells {
+		fmt.Fprintf(p, `<tr><th scope="row">%s</th>`, setHTML(m.rows[i]))
+		for _, cell := range cells {
+			tag := "<td>"
+			if slices.Equal(cell, closed) {
+				tag = `<td class="false">`
+			}
+			p.WriteString(tag + setHTML(cell) + "</td>")
+		}
+		p.WriteString("</tr>\n")
+	}
+	p.WriteString("</table></div>\n")
+}
+
+func (p *page) figure(string) error {
+	svg, err := p.drawing.SVG()
+	tag := "<figure>"
+	if p.drawing.Width > columnWidth {
+		tag = `<figure class="wide">`
+	}
+	fmt.Fprintf(p, "%s\n%s</figure>\n", tag, svg)
+	return err
+}
+
+func (p *page) finish() string { return p.String() + "</html>\n" }

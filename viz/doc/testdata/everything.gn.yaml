@@ -1,0 +1,33 @@
+name: Every key
+params: {limit: 3, twice: {expr: 2 * limit}}
+predicates:
+  W1: {means: the load is small, when: load < limit}
+  W2: load > 1
+  Unused: {means: nobody asks}
+clock: {start: 0, tick: 1, until: 50}
+stop: entered(l5) > 9
+history: {load: 2}
+report: {out: entered(l5)}
+places:
+  l2: {delay: 4, capacity: 7}
+  l3: {merge: {load: sum}}
+  l4: {name: pair, keep: [load], set: {load: load + Z2.total}}
+  l5: {sink: true}
+transitions:
+  Z1:
+    split: false
+    batch: 2
+    active: {at: 1, for: 2, every: 5}
+    matrix:
+      l1: {l2: not W1 and (W2 or W1), l3: load > twice and load < 100 * limit}
+      l4: {l2: true}
+    capacities: {l1: {l2: limit}}
+  Z2:
+    join: id
+    action: {total: count(l2)}
+    matrix:
+      l2: {l4: true}
+      l3: {l4: true}
+      spare: {l5: true}
+tokens:
+  - {place: l1, count: 5, every: 3, chars: {load: 1}, set: {id: index}}

@@ -1,0 +1,180 @@
+package viz
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"gnrun/gn"
+	"gnrun/internal/outfile"
+	"gnrun/viz/layout"
+	"gnrun/viz/typeface"
+)
+
+// A film holds so many steps if it is not told where to end, and never more than MaxFilmSteps.
+// Steps in which nothing happens are not counted.
+const (
+	DefaultFilmSteps = 100
+	MaxFilmSteps     = 1000
+)
+
+// A Film records steps of a run, and shows them as an animation or as a figure each.
+// Once it is full a step costs it nothing.
+type Film struct {
+	figure   *Figure
+	from, to int64
+	room     int
+	board    *board
+	scenes   []scene
+	names    legend
+	first    int64 // the first and last steps observed
+	last     int64
+}
+
+// A scene is one step, reduced to what can be seen of it.
+type scene struct {
+	step    int64
+	caption string
+	fired   []int
+	trips   []trip
+	flow    []traffic
+	during  []heap // the tokens that stayed behind
+	after   []heap
+}
+
+// A trip is the tokens that went from one place to another.
+type trip struct {
+	from, to int
+	heap
+}
+
+// NewFilm starts a film of the steps from from to to. A negative to means no end.
+func (f *Figure) NewFilm(from, to int64) *Film {
+	film := &Film{figure: f, from: from, to: to, room: MaxFilmSteps, board: f.newBoard(), first: -1}
+	if to < 0 {
+		film.to, film.room = math.MaxInt64, DefaultFilmSteps
+	}
+	return film
+}
+
+// Restore gives the film the marking from which a resumed run goes on.
+func (f *Film) Restore(marking gn.Marking) {
+	for _, p := range marking {
+		for _, token := range p.Tokens {
+			f.board.put(p.Name, token)
+		}
+	}
+}
+
+// Observe takes every step of a run in turn. It suits gn.RunOptions.Observe, and never fails.
+func (f *Film) Observe(step *gn.Step) error {
+	if f.last = step.Step; f.first < 0 {
+		f.first = step.Step
+	}
+	switch {
+	case step.Step < f.from:
+		f.board.depart(step)
+		f.board.arrive(step)
+	case step.Step <= f.to && len(f.scenes) < f.room:
+		f.record(step)
+	default:
+		f.board = nil
+	}
+	return nil
+}
+
+func (f *Film) record(step *gn.Step) {
+	s := scene{step: step.Step, caption: moment(step.Step, step.Time), flow: make([]traffic, len(f.figure.Places))}
+	trips := map[[2]int]int{}
+	for _, firing := range step.Firings {
+		before := len(s.trips)
+		for _, route := range firing.Routes {
+			from := f.figure.place[route.From]
+			if len(route.To) > 0 {
+				s.flow[from].out++
+			}
+			for _, name := range route.To {
+				key := [2]int{from, f.figure.place[name]}
+				if _, known := trips[key]; !known {
+					trips[key], s.trips = len(s.trips), append(s.trips, trip{from: from, to: key[1]})
+				}
+				s.trips[trips[key]].add(route.Name)
+				s.flow[key[1]].in++
+			}
+		}
+		if len(s.trips) > before {
+			s.fired = append(s.fired, f.figure.transition[firing.Transition])
+		}
+	}
+	f.board.depart(step)
+	s.during = f.board.heaps()
+	f.board.arrive(step)
+	s.after = f.board.heaps()
+	for _, t := range s.trips {
+		f.names.add([]heap{t.heap})
+	}
+	f.names.add(s.during)
+	f.names.add(s.after)
+	f.scenes = append(f.scenes, s)
+}
+
+// Held says which steps the film holds, or returns "" if it holds the whole run.
+func (f *Film) Held() string {
+	if len(f.scenes) == 0 {
+		return ""
+	}
+	from, to := f.scenes[0].step, f.scenes[len(f.scenes)-1].step
+	if from == f.first && to == f.last {
+		return ""
+	}
+	return fmt.Sprintf("The pictures show steps %d to %d of a run that went on to step %d.", from, to, f.last)
+}
+
+// page makes room for the longest caption, so that every frame has one size.
+func (f *Film) page() (overlay, error) {
+	if len(f.scenes) == 0 {
+		return overlay{}, fmt.Errorf("nothing happened in the steps chosen for the pictures; the run ended at step %d", f.last)
+	}
+	width := 0.0
+	for _, s := range f.scenes {
+		width = max(width, typeface.Width(s.caption, captionFont))
+	}
+	return f.figure.page(f.names, width), nil
+}
+
+// firing colours the bars that moved a token.
+func (f *Film) firing(s *scene) (shapes []shape) {
+	for _, j := range s.fired {
+		t := f.figure.Transitions[j]
+		shapes = append(shapes, shape{form: line, points: []layout.Point{t.Top, t.Bottom}, size: layout.BarWidth + 1, stroke: accent})
+	}
+	return classed("firing", shapes...)
+}
+
+// WriteFrames writes a figure for each step into dir, which it makes if need be, as step-0007.svg
+// and so on. Each shows the marking after its step, the bars that fired, and the tokens that passed.
+func (f *Film) WriteFrames(dir, format string) error {
+	page, err := f.page()
+	if err != nil {
+		return err
+	}
+	encode, err := f.figure.encoder(format, page)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	digits := max(4, len(strconv.FormatInt(f.scenes[len(f.scenes)-1].step, 10)))
+	for _, s := range f.scenes {
+		over := page.with(f.firing(&s), f.figure.counts(s.flow), f.figure.marking(s.after, f.names), page.caption(s.caption))
+		path := filepath.Join(dir, fmt.Sprintf("step-%0*d.%s", digits, s.step, format))
+		if err := outfile.Write(path, func(w io.Writer) error { return encode(w, over) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,170 @@
+package viz
+
+import (
+	"bufio"
+	"bytes"
+	"image"
+	"image/color"
+	"image/gif"
+	"io"
+	"math"
+	"slices"
+
+	"gnrun/viz/layout"
+)
+
+const (
+	gifScale  = 1.5
+	gifPixels = 2e6 // in a frame
+	gifBudget = 1e9 // pixels in all the frames that show tokens on their way
+	gifTweens = 12  // such frames in a step, if the budget allows
+
+	// In hundredths of a second.
+	travelTime, restTime, endTime = 84, 50, 250
+)
+
+// WriteGIF writes an animation that loops, in which tokens travel along the arcs.
+// In a long film of a large net they take fewer and longer strides.
+func (f *Film) WriteGIF(w io.Writer) error {
+	page, err := f.page()
+	if err != nil {
+		return err
+	}
+	s, err := f.figure.newScreen(page, gifScale, gifPixels, gifShades)
+	if err != nil {
+		return err
+	}
+	tweens := min(gifTweens, int(gifBudget)/len(s.Pix)/len(f.scenes))
+	reel := newReel(w, s)
+	for i, scene := range f.scenes {
+		caption := page.caption(scene.caption)
+		if len(scene.trips) > 0 {
+			still := page.with(f.firing(&scene), f.figure.marking(scene.during, f.names), caption)
+			for k := range tweens {
+				reel.add(slices.Concat(still.shapes, f.travellers(&scene, float64(k+1)/float64(tweens+1))), travelTime/tweens)
+			}
+		}
+		delay := restTime
+		if i == len(f.scenes)-1 {
+			delay = endTime
+		}
+		reel.add(page.with(f.figure.marking(scene.after, f.names), caption).shapes, delay)
+	}
+	return reel.close()
+}
+
+// travellers draws the tokens at a part of their way. All reach their bars at one moment and leave
+// them at another, so the copies of a token that splits are seen to part at the bar.
+func (f *Film) travellers(s *scene, part float64) (shapes []shape) {
+	const atBar, offBar = 0.5, 0.75
+	for _, t := range s.trips {
+		from, to := f.figure.Places[t.from], f.figure.Places[t.to]
+		var at layout.Point
+		switch out, in := from.Out.Points, to.In.Points; {
+		case part < atBar:
+			at = along(append([]layout.Point{from.Centre}, out...), part/atBar)
+		case part < offBar:
+			at = along([]layout.Point{out[len(out)-1], in[0]}, (part-atBar)/(offBar-atBar))
+		default:
+			at = along([]layout.Point{in[0], to.Centre}, (part-offBar)/(1-offBar))
+		}
+		shapes = append(shapes, f.names.heap(at, t.heap)...)
+	}
+	return shapes
+}
+
+// along returns the point at a part of a line's length.
+func along(line []layout.Point, part float64) layout.Point {
+	length := func(i int) float64 { return math.Hypot(line[i].X-line[i-1].X, line[i].Y-line[i-1].Y) }
+	left := 0.0
+	for i := 1; i < len(line); i++ {
+		left += part * length(i)
+	}
+	for i := 1; i < len(line); i++ {
+		if left < length(i) {
+			a, b, t := line[i-1], line[i], left/length(i)
+			return layout.Point{X: a.X + t*(b.X-a.X), Y: a.Y + t*(b.Y-a.Y)}
+		}
+		left -= length(i)
+	}
+	return line[len(line)-1]
+}
+
+// A reel writes each frame as it is made, and in it only the pixels that changed. Package gif wants
+// all frames in memory at once, so each is encoded as a file of its own, and the files are spliced.
+type reel struct {
+	out     *bufio.Writer
+	screen  *screen
+	shown   []uint8 // the pixels that a viewer has by now; nil at first
+	change  *image.Paletted
+	clear   uint8 // the transparent colour
+	scratch bytes.Buffer
+	err     error
+}
+
+func newReel(w io.Writer, s *screen) *reel {
+	r := &reel{out: bufio.NewWriter(w), screen: s, clear: uint8(len(s.Palette))}
+	r.change = image.NewPaletted(s.Rect, append(slices.Clip(s.Palette), color.RGBA{}))
+	return r
+}
+
+func (r *reel) add(shapes []shape, delay int) {
+	changed := r.screen.show(shapes)
+	first := r.shown == nil
+	if first {
+		r.shown, changed = bytes.Repeat([]byte{r.clear}, len(r.screen.Pix)), []image.Rectangle{r.screen.Rect}
+	}
+	var bounds image.Rectangle
+	for _, box := range changed {
+		for y := box.Min.Y; y < box.Max.Y; y++ {
+			for x, i := box.Min.X, r.screen.PixOffset(box.Min.X, y); x < box.Max.X; x, i = x+1, i+1 {
+				if pixel := r.screen.Pix[i]; pixel != r.shown[i] {
+					r.shown[i], r.change.Pix[i] = pixel, pixel
+					bounds = bounds.Union(image.Rect(x, y, x+1, y+1))
+				}
+			}
+		}
+	}
+	if bounds.Empty() {
+		bounds = image.Rect(0, 0, 1, 1)
+	}
+	r.write(r.change.SubImage(bounds).(*image.Paletted), delay, first)
+	for _, box := range changed {
+		for y := box.Min.Y; y < box.Max.Y; y++ {
+			row := r.change.Pix[r.change.PixOffset(box.Min.X, y):][:box.Dx()]
+			for x := range row {
+				row[x] = r.clear
+			}
+		}
+	}
+}
+
+func (r *reel) write(frame *image.Paletted, delay int, first bool) {
+	if r.err != nil {
+		return
+	}
+	r.scratch.Reset()
+	r.err = gif.EncodeAll(&r.scratch, &gif.GIF{
+		Image: []*image.Paletted{frame}, Delay: []int{delay}, Disposal: []byte{gif.DisposalNone},
+		Config: image.Config{ColorModel: frame.Palette, Width: r.screen.Rect.Dx(), Height: r.screen.Rect.Dy()},
+	})
+	if r.err != nil {
+		return
+	}
+	// A file is 13 bytes of header, a palette whose size byte 10 gives, the frame, and a last byte.
+	file := r.scratch.Bytes()
+	header := 13 + 3<<(file[10]&7+1)
+	if first {
+		r.out.Write(file[:header])
+		r.out.WriteString("\x21\xff\x0bNETSCAPE2.0\x03\x01\x00\x00\x00") // loop for ever
+	}
+	_, r.err = r.out.Write(file[header : len(file)-1])
+}
+
+func (r *reel) close() error {
+	if r.err != nil {
+		return r.err
+	}
+	r.out.WriteByte(';')
+	return r.out.Flush()
+}
