@@ -73,6 +73,15 @@ func (t *Task) Backup(ctx context.Context, s *Samples, bellman *Bellman, iterati
 	if len(out.Values) == 0 {
 		return out, nil
 	}
+	if !t.infinite() && !t.varied() && K("dq", 0.5) > 0 {
+		total := possible(l.past)
+		floats.AddScaled(total, math.Pow(t.Model.Discount, float64(stage)), out.Values)
+		top := quantile(total, 0.98)
+		usual := top - quantile(total, 1-K("dq", 0.5)) + K("dT", 1)*t.temperature(s)
+		for i, v := range total {
+			out.Weights[i] *= math.Pow(1+max(0, top-v)/usual, -K("dp", 2))
+		}
+	}
 	greedy := each(l.controls)
 	for _, column := range greedy {
 		out.Controls = append(out.Controls, stat.Mean(column, nil))
@@ -80,7 +89,7 @@ func (t *Task) Backup(ctx context.Context, s *Samples, bellman *Bellman, iterati
 	next := &Stage{Value: bellman.value(stage), Guide: t.summarise(out, greedy, each(l.spread), s)}
 	changes := possible(simulated)
 	if next.Value != nil {
-		next.Value.predict(changes, nil, out.Features, NewColumns(t.inputs(), len(changes)))
+		next.Value.predict(changes, nil, out.Features, NewColumns(t.inputs()+1, len(changes)))
 	}
 	floats.Sub(changes, out.Values)
 	next.Change, next.Largest = min(floats.Norm(changes, 1), maxGain), floats.Norm(out.Values, math.Inf(1))
@@ -96,7 +105,7 @@ func (t *Task) Backup(ctx context.Context, s *Samples, bellman *Bellman, iterati
 // A layer is the samples of one stage.
 type layer struct {
 	states, controls, spread Columns
-	values, weights          []float64
+	values, weights, past    []float64
 }
 
 func (t *Task) gather(s *Samples, stage int) *layer {
@@ -107,6 +116,9 @@ func (t *Task) gather(s *Samples, stage int) *layer {
 			l.states.SetLane(len(l.values), r.States[stage*n:])
 			l.controls.SetLane(len(l.values), r.Controls[stage*m:])
 			l.values, l.weights = append(l.values, r.Values[stage]), append(l.weights, r.Weight)
+			if !t.infinite() {
+				l.past = append(l.past, r.Past[stage])
+			}
 		}
 	}
 	return l
@@ -132,7 +144,7 @@ func (t *Task) improve(ctx context.Context, l *layer, s *Samples, bellman *Bellm
 			states[i] = l.states[i][lo:hi]
 		}
 		search := &w.search
-		search.question = question{bellman: bellman, stage: stage, states: states}
+		search.question = question{bellman: bellman, stage: stage, states: states, precision: s.precision()}
 		search.guide, search.scan, search.passes, search.strictness = guide, scan, int(K("bpass", 4)), K("bstrict", strict)
 		climbers := w.begin(hi - lo)
 		for i, c := range climbers {

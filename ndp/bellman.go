@@ -70,23 +70,25 @@ func (a Affine) fill(dst []float64, features Columns) {
 // Near the optimal path the trend is nearly all of the value, yet the best control depends on
 // the small rest, which an approximator fitted to the whole would smooth away.
 type CostToGo struct {
-	Axes    []Affine     `json:"axes"` // the approximator's inputs
-	Trend   Affine       `json:"trend"`
-	Rest    approx.Model `json:"rest"`
-	Guard   approx.Guard `json:"guard,omitempty"`
-	Caution float64      `json:"caution"` // the gain given up per unit of the guard's penalty
+	Axes    []Affine       `json:"axes"` // the approximator's inputs
+	Trend   Affine         `json:"trend"`
+	Rest    []approx.Model `json:"rest"` // a committee, whose mean counts
+	Guard   approx.Guard   `json:"guard,omitempty"`
+	Caution float64        `json:"caution"` // the gain given up per unit of the guard's penalty
 }
 
-// predict sets value, and penalty unless it is nil, at the first len(value) lanes.
+// predict sets value, and penalty unless it is nil, at the first len(value) lanes. The scratch
+// space has one column more than there are features.
 func (c *CostToGo) predict(value, penalty []float64, features, scratch Columns) {
 	n := len(value)
 	for i, axis := range c.Axes {
 		axis.fill(scratch[i][:n], features)
 	}
-	c.Rest.Predict(value, scratch)
-	floats.AddConst(c.Trend[0], value)
-	for i, slope := range c.Trend[1:] {
-		floats.AddScaled(value, slope, features[i][:n])
+	c.Trend.fill(value, features)
+	inputs, opinion := scratch[:len(c.Axes)], scratch[len(c.Axes)][:n]
+	for _, member := range c.Rest {
+		member.Predict(opinion, inputs)
+		floats.AddScaled(value, 1/float64(len(c.Rest)), opinion)
 	}
 	if penalty == nil {
 		return
@@ -94,9 +96,6 @@ func (c *CostToGo) predict(value, penalty []float64, features, scratch Columns) 
 	if c.Guard == nil {
 		clear(penalty)
 		return
-	}
-	if K("gw", 0) > 0 {
-		features = scratch
 	}
 	c.Guard.Penalty(penalty, features)
 	floats.Scale(c.Caution, penalty)
@@ -107,12 +106,13 @@ func (c *CostToGo) UnmarshalJSON(data []byte) error {
 	type plain CostToGo
 	saved := struct {
 		*plain
-		Rest  json.RawMessage `json:"rest"`
-		Guard json.RawMessage `json:"guard"`
+		Rest  []json.RawMessage `json:"rest"`
+		Guard json.RawMessage   `json:"guard"`
 	}{plain: (*plain)(c)}
 	err := json.Unmarshal(data, &saved)
-	if err == nil {
-		c.Rest, err = approx.LoadModel(saved.Rest)
+	c.Rest = make([]approx.Model, len(saved.Rest))
+	for i := 0; err == nil && i < len(c.Rest); i++ {
+		c.Rest[i], err = approx.LoadModel(saved.Rest[i])
 	}
 	if err == nil && saved.Guard != nil {
 		c.Guard, err = approx.LoadGuard(saved.Guard)
@@ -182,8 +182,8 @@ func (t *Task) check(b *Bellman) error {
 		ok = ok && affine(m, g.Guess...) && len(g.Low) == m && len(g.High) == m && len(g.Spread) == m &&
 			len(g.Least) == d && len(g.Most) == d
 		if v := s.Value; v != nil {
-			ok = ok && affine(d, v.Axes...) && affine(1, v.Trend) && v.Rest != nil && v.Rest.Inputs() == d &&
-				(v.Guard == nil || v.Guard.Inputs() == d)
+			ok = ok && affine(d, v.Axes...) && affine(1, v.Trend) && (v.Guard == nil || v.Guard.Inputs() == d) &&
+				!slices.ContainsFunc(v.Rest, func(m approx.Model) bool { return m.Inputs() != d })
 		}
 	}
 	if !ok {

@@ -1,8 +1,8 @@
 package ndp
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -27,34 +27,37 @@ func (t *Task) Fit(ctx context.Context, targets *Targets, seed uint64) (*Bellman
 	}
 	value.Trend.fill(rest.Y, targets.Features)
 	floats.SubTo(rest.Y, targets.Values, rest.Y)
-	value.Caution = K("cy", 0.05)*stat.PopStdDev(targets.Values, nil) + K("cr", 0.5)*stat.PopStdDev(rest.Y, nil)
+	value.Caution = K("cy", 0.5)*stat.PopStdDev(targets.Values, nil) + K("cr", 2)*stat.PopStdDev(rest.Y, nil)
 
-	options := approx.Options{Seed: seed, Size: t.Settings.Size, Effort: K("effort", 1), Smoothing: K("smooth", 1) * math.Pow(K("sdecay", 1), float64(targets.Update))}
+	options := approx.Options{Seed: seed, Size: t.Settings.Size, Effort: K("effort", 0.5), Smoothing: K("smooth", 1) * math.Pow(K("sdecay", 1), float64(targets.Update))}
 	if options.Size == 0 {
 		options.Size = int(K("size", 0))
 	}
-	own, later := bellman.value(targets.Stage), bellman.value(targets.Stage+1)
-	if later != nil && (own == nil || K("warmown", 0) == 0) {
-		options.Warm = later.Rest
-	} else if own != nil {
-		options.Warm = own.Rest
+	warm := cmp.Or(bellman.value(targets.Stage+1), bellman.value(targets.Stage), &CostToGo{})
+	if K("warmown", 0) > 0 {
+		warm = cmp.Or(bellman.value(targets.Stage), warm)
 	}
-	if K("cold", 0) > 0 {
-		options.Warm = nil
+	members := 1
+	if _, random := t.approximator.(approx.Network); random {
+		members = int(K("members", 2))
 	}
-	var failures [2]error
-	err := parallel.For(ctx, 2, 1, func(_, part, _ int) {
-		if part == 0 {
-			value.Rest, failures[0] = t.approximator.Fit(rest, options)
-		} else if t.extrapolation != nil {
-			x := targets.Features
-			if K("gw", 0) > 0 {
-				x = rest.X
+	value.Rest = make([]approx.Model, members)
+	failures := make([]error, members+1)
+	err := parallel.For(ctx, members+1, 1, func(_, i, _ int) {
+		if i < members {
+			own := options
+			if own.Seed += uint64(i); i < len(warm.Rest) {
+				own.Warm = warm.Rest[i]
+				if i == 1 && K("mix", 0) > 0 && bellman.value(targets.Stage) != nil {
+					own.Warm = bellman.value(targets.Stage).Rest[i]
+				}
 			}
-			value.Guard, failures[1] = t.extrapolation.Fit(x)
+			value.Rest[i], failures[i] = t.approximator.Fit(rest, own)
+		} else if t.extrapolation != nil {
+			value.Guard, failures[i] = t.extrapolation.Fit(targets.Features)
 		}
 	})
-	if err = errors.Join(err, failures[0], failures[1]); err != nil {
+	if err = cmp.Or(err, cmp.Or(failures...)); err != nil {
 		return nil, err
 	}
 	stage := *bellman.stage(targets.Stage)
@@ -70,7 +73,7 @@ func (t *Task) Compare(targets *Targets, bellman *Bellman) (wanted, fitted []flo
 		return nil, nil
 	}
 	fitted = make([]float64, n)
-	value.predict(fitted, nil, targets.Features, NewColumns(t.inputs(), n))
+	value.predict(fitted, nil, targets.Features, NewColumns(t.inputs()+1, n))
 	floats.Scale(t.Model.Sign(), fitted)
 	return floats.ScaleTo(make([]float64, n), t.Model.Sign(), targets.Values), fitted
 }

@@ -26,20 +26,22 @@ type nursery struct {
 	width        int // shares per control
 	centre, unit []float64
 	limits       []Limit
+	stages       int // for which a heuristic is tried
 }
 
 // Heuristic feedback is tried from a few starts, and for a limited time.
 const (
 	heuristicStarts = 3
-	heuristicStages = 60
+	heuristicStages = 40
+	longestRun      = 640
 )
 
 func (t *Task) newNursery(seed uint64) *nursery {
-	n := &nursery{Task: t, random: stream(seed, planStream), seed: seed, width: t.Model.Stages}
+	n := &nursery{Task: t, random: stream(seed, planStream), seed: seed, width: t.Model.Stages, stages: t.Model.Stages}
 	if !t.infinite() {
 		return n
 	}
-	n.width = 1 + t.inputs()
+	n.width, n.stages = 1+t.inputs(), heuristicStages
 	const count = 32
 	starts := NewColumns(len(t.Model.States), count)
 	for lane := range count {
@@ -64,7 +66,7 @@ func (t *Task) newNursery(seed uint64) *nursery {
 func (t *Task) spreadStart(i int, x []float64) {
 	for k := range x {
 		if s := &t.Model.States[k]; i > 0 && s.High > s.Low {
-			x[k] = s.at(halton(i, k))
+			x[k] = s.at(Halton(i, k))
 		}
 	}
 }
@@ -180,7 +182,7 @@ func (n *nursery) try(ctx context.Context, heuristics []heuristic) error {
 		starts = heuristicStarts
 	}
 	runs, err := n.perform(ctx, experiment{
-		runs: len(heuristics) * starts, stages: heuristicStages, seed: n.seed, calm: true, brief: true,
+		runs: len(heuristics) * starts, stages: n.stages, seed: n.seed, calm: true, brief: true, precision: sketching,
 		start: func(run int, x []float64) { n.spreadStart(run%starts, x) },
 		law:   n.law(func(run int) heuristic { return heuristics[run/starts] }),
 	})
@@ -193,7 +195,7 @@ func (n *nursery) try(ctx context.Context, heuristics []heuristic) error {
 	for i := range heuristics {
 		heuristics[i].merit = 0
 		for _, r := range runs[i*starts : (i+1)*starts] {
-			heuristics[i].merit += r.merit(n.limits) / float64(starts)
+			heuristics[i].merit += (r.merit(n.limits) - K("hstrict", 3)*r.violation(n.limits)) / float64(starts)
 		}
 	}
 	return nil
@@ -217,7 +219,8 @@ func (t *Task) priceConstraints(runs []Run) []Limit {
 	limits := make([]Limit, len(t.Model.Constraints))
 	for c, constraint := range t.Model.Constraints {
 		slack := spread(func(r *Run) float64 { return r.tightest[c] })
-		limits[c] = Limit{Size: cmp.Or(math.Abs(constraint.Scale), slack), Price: K("price", 3) * gain / slack}
+		size := cmp.Or(math.Abs(constraint.Scale), slack)
+		limits[c] = Limit{Size: size, Price: K("price", 3) * gain / min(slack, size)}
 	}
 	return limits
 }
@@ -243,17 +246,43 @@ func (n *nursery) breed(ctx context.Context, size int) ([]heuristic, error) {
 	if err := n.try(ctx, all); err != nil {
 		return nil, err
 	}
-	all = slices.DeleteFunc(all, func(h heuristic) bool { return math.IsInf(h.merit, -1) })
-	rank := func() { slices.SortStableFunc(all, func(a, b heuristic) int { return cmp.Compare(b.merit, a.merit) }) }
-	rank()
+	all = ranked(all)
 	all = all[:min(size, len(all))]
-	for range int(K("gens", 8)) {
-		children := make([]heuristic, len(all))
+	generations := int(K("gens", 4))
+	if n.infinite() {
+		generations = int(K("igens", 6)) * n.width
+	}
+	for len(all) > 0 {
+		if err := n.evolve(ctx, all, generations); err != nil {
+			return nil, err
+		}
+		if short, err := n.tooShort(ctx, all[0]); !short {
+			return all, err
+		}
+		n.stages, generations = 4*n.stages, generations/3
+		if err := n.try(ctx, all); err != nil {
+			return nil, err
+		}
+		all = ranked(all)
+	}
+	return nil, nil
+}
+
+// ranked drops the heuristics whose runs fail, and puts the best first.
+func ranked(all []heuristic) []heuristic {
+	all = slices.DeleteFunc(all, func(h heuristic) bool { return math.IsInf(h.merit, -1) })
+	slices.SortStableFunc(all, func(a, b heuristic) int { return cmp.Compare(b.merit, a.merit) })
+	return all
+}
+
+func (n *nursery) evolve(ctx context.Context, all []heuristic, generations int) error {
+	children := make([]heuristic, len(all))
+	for range generations {
 		for i, parent := range all {
 			children[i] = n.vary(parent, all)
 		}
 		if err := n.try(ctx, children); err != nil {
-			return nil, err
+			return err
 		}
 		// A child replaces only its own parent, which keeps the heuristics varied.
 		for i, child := range children {
@@ -261,9 +290,21 @@ func (n *nursery) breed(ctx context.Context, size int) ([]heuristic, error) {
 				all[i] = child
 			}
 		}
-		rank()
+		ranked(all)
 	}
-	return all, nil
+	return nil
+}
+
+// tooShort reports whether a heuristic's run is cut off while much of its gain is still to come.
+func (n *nursery) tooShort(ctx context.Context, h heuristic) (bool, error) {
+	if !n.infinite() || n.stages >= longestRun {
+		return false, nil
+	}
+	runs, err := n.perform(ctx, experiment{runs: 1, stages: n.stages, calm: true, law: n.law(func(int) heuristic { return h })})
+	if err != nil {
+		return false, err
+	}
+	return !runs[0].ended && n.lifetime(&runs[0]) > n.stages/2, nil
 }
 
 // imitate returns the profile that repeats a run's controls.

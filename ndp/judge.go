@@ -24,6 +24,7 @@ type Performance struct {
 
 	// For the next simulations.
 	Favoured *Bellman `json:"favoured"`
+	Astray   bool     `json:"astray"`
 	Loss     float64  `json:"loss"`
 	Limits   []Limit  `json:"limits"`
 	Stages   int      `json:"stages"`
@@ -48,8 +49,8 @@ func (p *Performance) Updates() int { return len(p.History) }
 const (
 	judgingSeed   = 0x6e6470
 	judgingStarts = 32
-	judgingRuns   = 128 // with noise
-	judgingStages = 400 // where an infinite horizon is cut off
+	judgingRuns   = 128            // with noise
+	judgingStages = 2 * longestRun // where an infinite horizon is cut off
 )
 
 // Judge simulates the policy that is greedy for a Bellman function and adds it to the record,
@@ -97,14 +98,30 @@ func (t *Task) Judge(ctx context.Context, record *Performance, s *Samples, bellm
 		}
 	}
 	p.History = append(slices.Clip(record.History), Update{score.Trajectory != nil, score.Objective, p.Score.Objective})
-	p.Loss = clamp(K("gainloss", 2)*progress, K("cool", 0.3)*s.Loss, K("heat", 1)*s.Loss)
+	p.Loss = clamp(K("gainloss", 2)*progress, K("cool", 0.35)*s.Loss, K("heat", 2)*s.Loss)
+	if progress < 0 {
+		p.Loss = clamp(-K("neg", 2)*progress, K("cool", 0.35)*s.Loss, K("slow", 0.6)*s.Loss)
+	}
+	if p.Loss > s.Loss {
+		p.Loss = max(s.Loss, min(p.Loss, K("hot", 0.05)*s.Scale))
+	}
 	if record.Updates() == 0 {
 		p.Loss = K("first", 0.7) * s.Loss
 	}
-	p.Doubt = p.Loss / max(math.Abs(p.Merit), s.Scale/100)
+	lag := 0.0
+	if !t.varied() && !t.infinite() {
+		lag = t.Model.Sign()*s.Best - p.Merit
+		p.Astray = lag > K("astray", 0.5)*s.Loss
+	}
+	p.Doubt = max(0, max(p.Loss, lag)-K("se", 0.03)*p.Score.StdErr) / clamp(math.Abs(p.Merit), s.Scale/100, s.Scale)
+	if p.Score.Unsettled {
+		p.Doubt = max(p.Doubt, 1)
+	}
 	p.Loss = max(p.Loss, 1e-12*s.Scale)
 	if !feasible {
 		p.Limits = dearer(s.Limits, runs)
+	} else if !t.varied() && !t.infinite() {
+		p.Limits = dearer(s.Limits, slices.DeleteFunc(slices.Clone(s.Runs), func(r Run) bool { return r.Merit < max(p.Merit, t.Model.Sign()*s.Best)+s.Loss/10 }))
 	}
 	if p.Stages = s.Stages; t.infinite() {
 		p.Stages = t.memory(runs)
@@ -119,23 +136,28 @@ const failureCost = 1e6
 func dearer(limits []Limit, runs []Run) []Limit {
 	limits = slices.Clone(limits)
 	for c := range limits {
-		if slices.ContainsFunc(runs, func(r Run) bool { return r.shortfall[c] > roundoff*limits[c].Size }) {
+		if slices.ContainsFunc(runs, func(r Run) bool { return r.Shortfall[c] > roundoff*limits[c].Size }) {
 			limits[c].Price *= K("dear", 2)
 		}
 	}
 	return limits
 }
 
-// memory is the number of stages in which runs of an infinite horizon gather most of their gain.
+// memory is the number of stages for which runs of an infinite horizon should be simulated.
 func (t *Task) memory(runs []Run) int {
-	const shortest, longest = 10, 150
+	const shortest = 10
 	lengths := make([]float64, len(runs))
-	for i, r := range runs {
-		k, discount := 0, 1.0
-		for k < len(r.Values) && (r.ended || discount*math.Abs(r.Values[k]) > 0.01*math.Abs(r.Values[0])) {
-			k, discount = k+1, discount*t.Model.Discount
-		}
-		lengths[i] = float64(k)
+	for i := range runs {
+		lengths[i] = float64(t.lifetime(&runs[i]))
 	}
-	return int(clamp(1.5*quantile(lengths, 0.75), shortest, longest))
+	return int(clamp(1.5*quantile(lengths, 0.75), shortest, longestRun))
+}
+
+// lifetime is the number of stages in which a run gathers nearly all of its gain.
+func (t *Task) lifetime(r *Run) int {
+	k, discount := 0, 1.0
+	for k < len(r.Values) && (r.ended || discount*math.Abs(r.Values[k]) > 0.01*math.Abs(r.Values[0])) {
+		k, discount = k+1, discount*t.Model.Discount
+	}
+	return k
 }

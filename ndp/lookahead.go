@@ -27,6 +27,7 @@ type precision int
 
 const (
 	learning precision = iota
+	sketching
 	deciding
 	scoring
 	precisions
@@ -42,7 +43,7 @@ func (t *Task) workspace() *workspace {
 	n := max(lookaheadLanes, len(t.scenarios.weights))
 	return &workspace{
 		Task: t, batch: t.Model.NewBatch(n),
-		features: NewColumns(t.inputs(), n), axes: NewColumns(t.inputs(), n),
+		features: NewColumns(t.inputs(), n), axes: NewColumns(t.inputs()+1, n),
 		ahead: make([]float64, n), penalty: make([]float64, n), final: make([]float64, n),
 		ended: make([]bool, n), allowed: make([]bool, n),
 	}
@@ -53,7 +54,9 @@ func (w *workspace) release() { w.workspaces.Put(w) }
 func (w *workspace) stepper(p precision) *Stepper {
 	if w.steppers[p] == nil {
 		tolerance := K("tol", Fast)
-		if p == scoring {
+		if p == sketching {
+			tolerance = K("rough", 1e-3)
+		} else if p == scoring {
 			tolerance = Accurate
 		} else if p == deciding && len(w.Model.Constraints) > 0 {
 			tolerance = margin / 50

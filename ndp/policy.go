@@ -47,14 +47,8 @@ type Decision struct {
 // Decide implements [Controller].
 func (p *Policy) Decide(stage int, state []float64) (Decision, error) {
 	t, m := p.task, p.task.Model
-	if err := t.checkState(state); err != nil {
+	if err := m.CheckState(stage, state); err != nil {
 		return Decision{}, err
-	}
-	if stage < 0 {
-		return Decision{}, fmt.Errorf("got stage %d, want 0 or more", stage)
-	}
-	if stage >= m.Stages && !t.infinite() {
-		return Decision{}, fmt.Errorf("got stage %d, want 0 to %d", stage, m.Stages-1)
 	}
 	w := t.workspace()
 	defer w.release()
@@ -83,8 +77,15 @@ func (p *Policy) Decide(stage int, state []float64) (Decision, error) {
 	return d, nil
 }
 
-func (t *Task) checkState(state []float64) error {
-	states := t.Model.States
+// CheckState makes sure that a decision can be asked for in a state at a stage.
+func (p *Problem) CheckState(stage int, state []float64) error {
+	if stage < 0 {
+		return fmt.Errorf("got stage %d, want 0 or more", stage)
+	}
+	if p.Stages > 0 && stage >= p.Stages {
+		return fmt.Errorf("got stage %d, want 0 to %d", stage, p.Stages-1)
+	}
+	states := p.States
 	if len(state) != len(states) {
 		return fmt.Errorf("got %d state variables, want %d", len(state), len(states))
 	}

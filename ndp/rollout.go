@@ -14,13 +14,16 @@ type Run struct {
 	States   []float64 `json:"states"`   // state after state, one more than there are stages
 	Controls []float64 `json:"controls"` // stage after stage
 	Values   []float64 `json:"values"`   // the cost-to-go of each stage's state, as a gain
-	Weight   float64   `json:"weight"`   // in a fit
+	// Past has, for each stage, the gain before it less the price of any violation; Merit is that of the whole run.
+	Past      []float64 `json:"past"`
+	Merit     float64   `json:"merit"`
+	Shortfall []float64 `json:"shortfall"` // per constraint, summed over the stages
+	Weight    float64   `json:"weight"`    // in a fit
 
 	failed    bool      // it blew up, left the model's domain, or had no allowed control
 	unsettled bool      // its horizon is infinite, and its sum was still growing when it was cut off
 	ended     bool      // it reached a terminal state
 	gain      float64   // of the whole run
-	shortfall []float64 // per constraint, summed over the stages
 	tightest  []float64 // per constraint, the least slack
 	greedy    []float64 // per stage, what the policy expected of its greedy controls
 }
@@ -29,8 +32,8 @@ type Run struct {
 func (r *Run) violation(limits []Limit) float64 {
 	sum := 0.0
 	for c, limit := range limits {
-		if r.shortfall[c] > roundoff*limit.Size {
-			sum += limit.Price * r.shortfall[c]
+		if r.Shortfall[c] > roundoff*limit.Size {
+			sum += limit.Price * r.Shortfall[c]
 		}
 	}
 	return sum
@@ -44,6 +47,9 @@ func (r *Run) merit(limits []Limit) float64 {
 	return r.gain - r.violation(limits)
 }
 
+// standing ranks sample runs so that breaking a constraint does not pay, even at too low a price.
+func (r *Run) standing(limits []Limit) float64 { return r.Merit - 10*r.violation(limits) }
+
 // An experiment is a number of runs under one law.
 type experiment struct {
 	runs      int
@@ -51,6 +57,7 @@ type experiment struct {
 	precision precision
 	start     func(run int, x []float64) // changes the initial state; may be nil
 	law       func(*workspace, *cohort)  // sets the cohort's controls
+	limits    []Limit                    // if not nil, the runs are samples, and record their past
 	seed      uint64
 	luck      func(run int) int // runs with the same luck meet the same noise; nil means each has its own
 	calm      bool              // every noise takes its median
@@ -121,7 +128,7 @@ func (t *Task) newCohort(e *experiment, runs []Run, lo, hi int) *cohort {
 		r := &runs[index]
 		r.Weight = 1
 		r.Values = make([]float64, 0, m.Stages+1)
-		r.shortfall, r.tightest = make([]float64, len(m.Constraints)), slices.Repeat([]float64{maxGain}, len(m.Constraints))
+		r.Shortfall, r.tightest = make([]float64, len(m.Constraints)), slices.Repeat([]float64{maxGain}, len(m.Constraints))
 		if !e.brief {
 			r.States = append(make([]float64, 0, (m.Stages+1)*len(x)), x...)
 			r.Controls = make([]float64, 0, m.Stages*len(m.Controls))
@@ -162,8 +169,11 @@ func (w *workspace) step(c *cohort, e *experiment) {
 			r.failed = true
 			continue
 		}
+		if e.limits != nil {
+			r.Past = append(r.Past, r.gain-r.violation(e.limits))
+		}
 		for k := range c.Slack {
-			r.shortfall[k] += max(0, -c.Slack[k][lane])
+			r.Shortfall[k] += max(0, -c.Slack[k][lane])
 			r.tightest[k] = min(r.tightest[k], c.Slack[k][lane])
 		}
 		for i := range c.Next {
@@ -195,7 +205,7 @@ const settled = 1e-6
 func (w *workspace) negligible(c *cohort, lane int, gain float64) bool {
 	r := &c.members[lane]
 	if w.Model.Discount < 1 {
-		return r.discount < settled
+		return r.discount < math.Sqrt(settled)
 	}
 	// A run that has gained nothing yet may be on its way to a terminal state.
 	return math.Abs(gain) <= settled*math.Abs(r.gain) && !w.Model.HasTerminal && (r.gain != 0 || c.Stage > 50)
@@ -221,7 +231,12 @@ func (w *workspace) retire(c *cohort, stages int) {
 			r.close(m.Sign()*final[lane], m.Discount)
 		case w.infinite() && (c.Stage == stages || r.quiet >= 5):
 			r.unsettled = r.quiet == 0
-			r.close(0, m.Discount)
+			// With a discount, the latest gain stands for all that follow.
+			tail := 0.0
+			if m.Discount < 1 && c.Stage > 0 {
+				tail = r.Values[c.Stage-1] / (1 - m.Discount)
+			}
+			r.close(tail, m.Discount)
 		default:
 			if kept < lane {
 				c.members[kept] = r

@@ -15,6 +15,12 @@ type scenarios struct {
 	reach   float64 // the standard deviations that a constraint keeps in hand; 0 if the scenarios are all that can happen
 }
 
+// Scenarios returns the values, by noise and scenario, over which a backup takes its expectation,
+// and their weights. They must not be changed.
+func (t *Task) Scenarios() (values Columns, weights []float64) {
+	return t.scenarios.values, t.scenarios.weights
+}
+
 // A noiseRule is the values that stand for one noise.
 type noiseRule struct {
 	values, weights []float64
@@ -24,7 +30,7 @@ type noiseRule struct {
 func newScenarios(m *Model) scenarios {
 	d := len(m.Noise)
 	// Difference equations are cheap to evaluate and often have kinks, so they get more.
-	budget, most := 64, 16
+	budget, most := 64, 9
 	if m.Step > 0 {
 		budget, most = 9, 3
 	}

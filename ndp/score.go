@@ -41,7 +41,7 @@ func (t *Task) score(ctx context.Context, law func(*workspace, *cohort), start [
 	if start == nil {
 		start = t.Model.Start()
 	}
-	if err := t.checkState(start); err != nil {
+	if err := t.Model.CheckState(0, start); err != nil {
 		return nil, err
 	}
 	e := experiment{
@@ -80,7 +80,7 @@ func (t *Task) tally(runs []Run) *Score {
 			kept++
 		}
 		for c, limit := range limits {
-			if name := t.Model.Constraints[c].Name; r.shortfall[c] > roundoff*limit.Size && !slices.Contains(s.Broken, name) {
+			if name := t.Model.Constraints[c].Name; r.Shortfall[c] > roundoff*limit.Size && !slices.Contains(s.Broken, name) {
 				s.Broken = append(s.Broken, name)
 			}
 		}

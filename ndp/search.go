@@ -168,7 +168,7 @@ func scanShare(k, coordinate int) float64 {
 	if k < 2 {
 		return float64(k)
 	}
-	return halton(k-1, coordinate)
+	return Halton(k-1, coordinate)
 }
 
 // advance reads one climber's trials and chooses its next move.
@@ -283,6 +283,12 @@ func (w *workspace) fitStencil(c *climber) bool {
 		l.prices[i] = s.strictness * limit.Price
 	}
 
+	pinned := false
+	for i := range limits {
+		for a := range w.continuous {
+			pinned = pinned || K("pin", 0) > 0 && l.slacks[i].height < math.Abs(l.slacks[i].slope[a])*c.width[a]/2
+		}
+	}
 	l.low, l.high = resize(l.low, n), resize(l.high, n)
 	for a, j := range w.continuous {
 		control := &w.Model.Controls[j]
@@ -290,7 +296,8 @@ func (w *workspace) fitStencil(c *climber) bool {
 		l.high[a] = min(control.High-c.centre[j], trust*c.width[a])
 		// Only against a bound does the slope count as a loss: elsewhere it is a way to gain.
 		slope, bend := s.plain.slope[a], math.Abs(s.plain.bend[a*n+a])
-		if !(slope < 0 && c.near[a] == c.far[a]/2 && c.near[a] > 0 || slope > 0 && c.near[a] < 0) {
+		if pinned {
+		} else if !(slope < 0 && c.near[a] == c.far[a]/2 && c.near[a] > 0 || slope > 0 && c.near[a] < 0) {
 			slope = 0
 		}
 		loss := s.guide.Temperature

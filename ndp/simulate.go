@@ -37,6 +37,14 @@ func (s *Samples) States() int {
 	return n
 }
 
+// precision is what the integrator needs for its error to be lost in the samples' spread.
+func (s *Samples) precision() precision {
+	if s.Loss > K("roughat", 100)*s.Scale {
+		return sketching
+	}
+	return learning
+}
+
 // ErrNoRun says that no policy that was tried gets through the horizon.
 var ErrNoRun = errors.New("every simulated run blew up, left the model's domain or had no allowed control: check the equations, the initial state and the controls' ranges")
 
@@ -44,7 +52,11 @@ var ErrNoRun = errors.New("every simulated run blew up, left the model's domain 
 // policy, and the better ones among many simple profiles or feedback rules.
 func (t *Task) Simulate(ctx context.Context, seed uint64) (*Samples, error) {
 	n := t.newNursery(seed)
-	heuristics, err := n.breed(ctx, min(t.samples, int(K("herd", 192))))
+	herd := min(t.samples, int(K("herd", 192)))
+	if t.infinite() {
+		herd = int(K("iherd", 64))
+	}
+	heuristics, err := n.breed(ctx, herd)
 	if err != nil {
 		return nil, err
 	}
@@ -52,13 +64,12 @@ func (t *Task) Simulate(ctx context.Context, seed uint64) (*Samples, error) {
 		return nil, ErrNoRun
 	}
 	best, middling := heuristics[0].merit, heuristics[len(heuristics)/2].merit
-	s := &Samples{Limits: n.limits, Stages: t.Model.Stages}
+	s := &Samples{Limits: n.limits, Stages: n.stages}
 	s.Scale = cmp.Or(max(math.Abs(best), best-middling), 1)
 	s.Loss = max(K("loss0", 2)*(best-middling), K("lossmin", 0.01)*s.Scale)
 	s.Spread = n.spread(heuristics)
 	if t.infinite() {
 		heuristics = heuristics[:(len(heuristics)+3)/4]
-		s.Stages = heuristicStages
 	}
 
 	count, users := t.runCount(), 0
@@ -66,7 +77,7 @@ func (t *Task) Simulate(ctx context.Context, seed uint64) (*Samples, error) {
 		users = count / 8
 	}
 	bred := n.law(func(run int) heuristic { return heuristics[run%len(heuristics)] })
-	e := experiment{runs: count, stages: s.Stages, seed: seed, start: t.randomStart(seed)}
+	e := experiment{runs: count, stages: s.Stages, seed: seed, start: t.randomStart(seed), limits: s.Limits, precision: s.precision()}
 	e.law = func(w *workspace, c *cohort) {
 		bred(w, c)
 		w.disturb(c, s, &Bellman{Limits: s.Limits})
@@ -83,7 +94,11 @@ func (t *Task) Simulate(ctx context.Context, seed uint64) (*Samples, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s, t.keep(s, append(runs, own...), seed)
+	runs = append(runs, own...)
+	if err := t.confirm(ctx, s, runs); err != nil {
+		return nil, err
+	}
+	return s, t.keep(s, runs, seed)
 }
 
 // spread is the noise for the first simulations: a part of how the heuristics differ.
@@ -120,7 +135,7 @@ func (t *Task) randomStart(seed uint64) func(int, []float64) {
 	return func(run int, x []float64) {
 		for i := range x {
 			if s := &t.Model.States[i]; run > 0 && s.High > s.Low {
-				_, share := math.Modf(halton(run, i) + shifts[i])
+				_, share := math.Modf(Halton(run, i) + shifts[i])
 				if !s.Discrete() {
 					share = 1.1*share - 0.05
 				}
@@ -151,10 +166,36 @@ func (t *Task) Explore(ctx context.Context, earlier *Samples, p *Performance, se
 			spread[j] = min(clamp(guide.Spread[j]*cooling, before/K("down", 4), before*K("up", 3)), (control.High-control.Low)*K("smax", 0.2))
 		}
 	}
+	var elite []Run
+	if !t.varied() && !t.infinite() {
+		elite = slices.Clone(earlier.Runs)
+		slices.SortStableFunc(elite, func(a, b Run) int { return cmp.Compare(b.standing(s.Limits), a.standing(s.Limits)) })
+	}
+	astray := len(elite) > 0 && p.Astray
 	runs, err := t.perform(ctx, experiment{
-		runs: t.runCount(), stages: s.Stages, seed: seed, start: t.randomStart(seed),
+		runs: t.runCount(), stages: s.Stages, seed: seed, start: t.randomStart(seed), limits: s.Limits, precision: s.precision(),
 		law: func(w *workspace, c *cohort) {
-			w.greedy(bellman, c.Stage, c.X, c.U, c.N, learning)
+			if astray {
+				m, n := len(c.U), len(c.X)
+				for lane, r := range c.members {
+					e := &elite[r.index%min(len(elite), int(K("nel", 8)))]
+					k := min(c.Stage, len(e.Values)-1)
+					c.U.SetLane(lane, e.Controls[k*m:])
+					if K("fb", 1) > 0 {
+						for j, a := range t.guide(bellman, k).Guess {
+							u := c.U[j][lane]
+							for i := range n {
+								u += K("fb", 1) * a[1+i] * (c.X[i][lane] - e.States[k*n+i])
+							}
+							c.U[j][lane] = t.Model.Controls[j].nearest(u)
+						}
+					}
+				}
+				w.permit(c)
+				w.disturb(c, s, bellman)
+				return
+			}
+			w.greedy(bellman, c.Stage, c.X, c.U, c.N, s.precision())
 			for lane, r := range c.members {
 				if t.infinite() {
 					r.greedy = append(r.greedy, w.search.climbers[lane].outcome.gain)
@@ -169,8 +210,23 @@ func (t *Task) Explore(ctx context.Context, earlier *Samples, p *Performance, se
 	if t.infinite() {
 		t.discountExploration(bellman, runs)
 	}
+	if err := t.confirm(ctx, s, runs); err != nil {
+		return nil, err
+	}
 	if t.keep(s, runs, seed) != nil {
 		s.Runs, s.Best, s.Controls = earlier.Runs, earlier.Best, earlier.Controls
+	} else if elite != nil {
+		mid := make([]float64, len(s.Runs))
+		for i := range mid {
+			mid[i] = s.Runs[i].standing(s.Limits)
+		}
+		floor := quantile(mid, K("oldq", 0.5))
+		for _, r := range elite[:int(K("old", 0.2)*float64(len(elite)))] {
+			if r.standing(s.Limits) > floor {
+				s.Runs = append(s.Runs, r)
+				s.Best = t.Model.Sign() * max(t.Model.Sign()*s.Best, r.standing(s.Limits))
+			}
+		}
 	}
 	return s, nil
 }
@@ -185,7 +241,7 @@ func boldness(run int) float64 {
 	if run == 0 {
 		return 0
 	}
-	return K("bmax", 1.7) * math.Pow(K("bratio", 0.25), halton(run, 0))
+	return K("bmax", 1.7) * math.Pow(K("bratio", 0.25), Halton(run, 0))
 }
 
 // disturb adds noise to a cohort's controls, except where that would break a constraint.
@@ -208,7 +264,7 @@ func (w *workspace) disturb(c *cohort, s *Samples, bellman *Bellman) {
 	}
 	checked := w.Model.HasAllowed || len(s.Limits) > 0
 	if checked {
-		w.lookahead(&question{bellman: &Bellman{Limits: bellman.Limits}, stage: c.Stage, states: c.X})
+		w.lookahead(&question{bellman: &Bellman{Limits: bellman.Limits}, stage: c.Stage, states: c.X, precision: s.precision()})
 	}
 	for lane := range c.N {
 		if !checked || w.trials.outcomes[lane].possible() && w.trials.outcomes[lane].violation == 0 {
@@ -240,6 +296,37 @@ func (t *Task) discountExploration(bellman *Bellman, runs []Run) {
 	}
 }
 
+// confirm repeats the best run with accurate integration, until the best is one so confirmed.
+// A run that an integrator's error has flattered would lead all later ones astray.
+func (t *Task) confirm(ctx context.Context, s *Samples, runs []Run) error {
+	if t.varied() || t.infinite() {
+		return nil
+	}
+	standings := make([]float64, len(runs))
+	for i := range runs {
+		runs[i].Merit = runs[i].merit(s.Limits)
+		standings[i] = runs[i].standing(s.Limits)
+	}
+	for range 8 {
+		best := floats.MaxIdx(standings)
+		if len(runs[best].Controls) == 0 || runs[best].failed {
+			break
+		}
+		law := Replay(byVariable(runs[best].Controls, len(t.Model.Controls)))
+		again, err := t.perform(ctx, experiment{runs: 1, precision: scoring, limits: s.Limits, law: law.apply})
+		if err != nil {
+			return err
+		}
+		if again[0].merit(s.Limits) > runs[best].Merit-s.Loss/10-1e-4*s.Scale {
+			break
+		}
+		runs[best] = again[0]
+		runs[best].Merit = runs[best].merit(s.Limits)
+		standings[best] = runs[best].standing(s.Limits)
+	}
+	return nil
+}
+
 // keep stores the runs that are worth learning from.
 func (t *Task) keep(s *Samples, runs []Run, seed uint64) error {
 	for i := range runs {
@@ -253,7 +340,8 @@ func (t *Task) keep(s *Samples, runs []Run, seed uint64) error {
 	}
 	merits := make([]float64, len(runs))
 	for i := range runs {
-		merits[i] = runs[i].merit(s.Limits)
+		runs[i].Merit = runs[i].merit(s.Limits)
+		merits[i] = runs[i].Merit
 	}
 	if first := runs[floats.MaxIdx(merits)].Controls; len(first) > 0 {
 		s.Controls = first[:len(t.Model.Controls)]
@@ -261,7 +349,11 @@ func (t *Task) keep(s *Samples, runs []Run, seed uint64) error {
 	if t.varied() {
 		s.Best = t.Model.Sign() * stat.Mean(merits, nil)
 	} else {
-		s.Best = t.Model.Sign() * slices.Max(merits)
+		best := math.Inf(-1)
+		for i := range runs {
+			best = max(best, runs[i].standing(s.Limits))
+		}
+		s.Best = t.Model.Sign() * best
 		// A few disastrous runs would take all of a fit's attention.
 		floor := quantile(merits, 0.5) - K("drop", 8)*(slices.Max(merits)-quantile(merits, 0.5))
 		runs = slices.DeleteFunc(runs, func(r Run) bool { return r.merit(s.Limits) < min(floor, quantile(merits, 0.2)) })

@@ -143,7 +143,7 @@ func discreteChoices(controls []Control) [][]float64 {
 		rest := i
 		for j := range controls {
 			if n := len(controls[j].Values); count > maxChoices {
-				choices[i][j] = controls[j].at(halton(i, j))
+				choices[i][j] = controls[j].at(Halton(i, j))
 			} else if n > 0 {
 				choices[i][j] = controls[j].Values[rest%n]
 				rest /= n
@@ -155,8 +155,8 @@ func discreteChoices(controls []Control) [][]float64 {
 
 var haltonBases = [...]int{2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53}
 
-// halton is one coordinate of point i of a sequence that fills the unit cube evenly.
-func halton(i, coordinate int) float64 {
+// Halton is one coordinate of point i of a sequence that fills the unit cube evenly.
+func Halton(i, coordinate int) float64 {
 	base := haltonBases[coordinate%len(haltonBases)]
 	// Multiplying the digits keeps large bases from rising in step with each other.
 	twist := max(1, base*5/8)

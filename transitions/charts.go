@@ -1,0 +1,62 @@
+package transitions
+
+import (
+	"slices"
+	"strconv"
+
+	"gnrun/ndp"
+	"gnrun/viz/chart"
+)
+
+// charts shows how the policies improved, and what the best one does.
+func (o *owner) charts(r *ndp.Result) []chart.Chart {
+	convergence := chart.Chart{Kind: chart.Line, Title: "Convergence", XLabel: "policy update", YLabel: "objective"}
+	each, best := chart.Series{Name: "each policy"}, chart.Series{Name: "best so far"}
+	for i, update := range r.History {
+		if update.Finished {
+			each.X, each.Y = append(each.X, float64(i+1)), append(each.Y, update.Objective)
+			best.X, best.Y = append(best.X, float64(i+1)), append(best.Y, update.Best)
+		}
+	}
+	each.Y, best.Y = rounded(each.Y, 7), rounded(best.Y, 7)
+	convergence.Series = []chart.Series{each, best}
+	return append(profileCharts(&o.Model.Problem, r.Score.Trajectory), convergence)
+}
+
+// profileCharts draws each control and state of a trajectory over time.
+func profileCharts(p *ndp.Problem, t *ndp.Trajectory) []chart.Chart {
+	const mostStages = 500 // the tail of an infinite horizon shows nothing new
+	times, axis := make([]float64, min(len(t.States[0]), max(p.Stages, mostStages)+1)), "stage"
+	for k := range times {
+		if times[k] = float64(k); p.Step > 0 {
+			times[k], axis = p.Step*float64(k), "time"
+		}
+	}
+	times = rounded(times, 6)
+	var charts []chart.Chart
+	add := func(kind chart.Kind, role string, vs variables, columns ndp.Columns, n int) {
+		for i, v := range vs {
+			label := v.name
+			if v.unit != "" {
+				label += " (" + v.unit + ")"
+			}
+			charts = append(charts, chart.Chart{
+				Kind: kind, Title: role + " " + v.name, XLabel: axis, YLabel: label,
+				Series: []chart.Series{{Name: v.name, X: times, Y: rounded(columns[i][:n], 5)}},
+			})
+		}
+	}
+	add(chart.Steps, "Control", controlVariables(p), t.Controls, len(times)-1)
+	add(chart.Line, "State", stateVariables(p), t.States, len(times))
+	return charts
+}
+
+// rounded keeps a few significant digits, which makes a trace several times smaller.
+func rounded(xs []float64, digits int) []float64 {
+	xs = slices.Clone(xs)
+	var buffer [32]byte
+	for i, x := range xs {
+		xs[i], _ = strconv.ParseFloat(string(strconv.AppendFloat(buffer[:0], x, 'e', digits-1, 64)), 64)
+	}
+	return xs
+}

@@ -1,0 +1,169 @@
+package transitions
+
+import (
+	"encoding/json"
+	"iter"
+
+	"gnrun/gn"
+	"gnrun/ndp"
+	"gnrun/viz/chart"
+)
+
+// A Solution is a policy, with what it achieves from the initial state.
+type Solution struct {
+	Method  string
+	Problem *ndp.Problem
+	Policy  ndp.Controller
+
+	// Objective is what the policy's own controls give under accurate integration. With noise it
+	// is the expected value, and StdErr its standard error unless it is exact.
+	Objective, StdErr float64
+	Feasible          bool
+	Iterations        int
+	Unfinished        bool            // the run was stopped early, and this is the best so far
+	Trajectory        *ndp.Trajectory // with noise, one sample
+
+	// The user's initial policy and the best constant controls, where there are such.
+	Initial, Constant *ndp.Score
+
+	Values iter.Seq[StateValue] // of a finite problem; otherwise nil
+	Charts []chart.Chart
+	Result *gn.Result // of the run of the method's net
+}
+
+// A StateValue is the value of one state of a finite problem, and the policy's choice there.
+type StateValue struct {
+	Stage    int // 0 for an infinite horizon
+	State    []float64
+	Value    float64
+	Controls []float64 // the likeliest ones if the policy is random; nil in a terminal state
+	Chances  []Chance  // only if the policy is random
+}
+
+// A Chance is one choice of a random policy.
+type Chance struct {
+	Controls    []float64
+	Probability float64
+}
+
+// MarshalJSON writes what "gnrun solve --json" prints.
+func (s *Solution) MarshalJSON() ([]byte, error) {
+	type baseline struct {
+		Objective float64   `json:"objective"`
+		StdErr    float64   `json:"stderr,omitempty"`
+		Feasible  bool      `json:"feasible"`
+		Controls  *gn.Value `json:"controls,omitempty"`
+	}
+	type chance struct {
+		Controls    gn.Value `json:"controls"`
+		Probability float64  `json:"probability"`
+	}
+	type stateValue struct {
+		Stage    *int     `json:"stage,omitempty"`
+		State    gn.Value `json:"state"`
+		Value    float64  `json:"value"`
+		Controls gn.Value `json:"controls"`
+		Chances  []chance `json:"chances,omitempty"`
+	}
+	states, controls := stateVariables(s.Problem), controlVariables(s.Problem)
+	out := struct {
+		Problem    string       `json:"problem"`
+		Method     string       `json:"method,omitempty"`
+		Objective  float64      `json:"objective"`
+		StdErr     float64      `json:"stderr,omitempty"`
+		Feasible   bool         `json:"feasible"`
+		Iterations int          `json:"iterations"`
+		Unfinished bool         `json:"unfinished,omitempty"`
+		Controls   gn.Value     `json:"controls"`
+		States     gn.Value     `json:"states"`
+		Initial    *baseline    `json:"initial,omitempty"`
+		Constant   *baseline    `json:"constant,omitempty"`
+		Values     []stateValue `json:"values,omitempty"`
+	}{
+		Problem: s.Problem.Name, Method: s.Method, Objective: s.Objective, StdErr: s.StdErr,
+		Feasible: s.Feasible, Iterations: s.Iterations, Unfinished: s.Unfinished,
+		Controls: s.controls(), States: s.states(),
+	}
+	if b := s.Initial; b != nil {
+		out.Initial = &baseline{b.Objective, b.StdErr, b.Feasible, nil}
+	}
+	if b := s.Constant; b != nil {
+		out.Constant = &baseline{b.Objective, b.StdErr, b.Feasible, nil}
+		if t := b.Trajectory; t != nil && len(t.Controls[0]) > 0 {
+			out.Constant.Controls = new(controls.point(t.Controls.Lane(0, make([]float64, len(controls)))))
+		}
+	}
+	if s.Values != nil {
+		for v := range s.Values {
+			row := stateValue{State: states.point(v.State), Value: v.Value, Controls: controls.point(v.Controls)}
+			if s.Problem.Stages > 0 {
+				row.Stage = new(v.Stage)
+			}
+			for _, c := range v.Chances {
+				row.Chances = append(row.Chances, chance{controls.point(c.Controls), c.Probability})
+			}
+			out.Values = append(out.Values, row)
+		}
+	}
+	return json.Marshal(out)
+}
+
+func (s *Solution) controls() gn.Value {
+	if s.Trajectory == nil {
+		return gn.Record()
+	}
+	return controlVariables(s.Problem).profiles(s.Trajectory.Controls)
+}
+
+func (s *Solution) states() gn.Value {
+	if s.Trajectory == nil {
+		return gn.Record()
+	}
+	return stateVariables(s.Problem).profiles(s.Trajectory.States)
+}
+
+// A variable is a state or a control.
+type variable struct {
+	name, unit string
+	*ndp.Domain
+}
+
+type variables []variable
+
+func stateVariables(p *ndp.Problem) variables {
+	vs := make(variables, len(p.States))
+	for i, s := range p.States {
+		vs[i] = variable{s.Name, s.Unit, &p.States[i].Domain}
+	}
+	return vs
+}
+
+func controlVariables(p *ndp.Problem) variables {
+	vs := make(variables, len(p.Controls))
+	for i, c := range p.Controls {
+		vs[i] = variable{c.Name, c.Unit, &p.Controls[i].Domain}
+	}
+	return vs
+}
+
+// point returns a record of each variable's value.
+func (vs variables) point(xs []float64) gn.Value {
+	fields := make([]gn.Field, len(xs))
+	for i, x := range xs {
+		fields[i] = gn.Field{Name: vs[i].name, Value: vs[i].Value(x)}
+	}
+	return gn.Record(fields...)
+}
+
+// profiles returns a record of each variable's values by stage.
+func (vs variables) profiles(columns ndp.Columns) gn.Value {
+	fields := make([]gn.Field, len(columns))
+	for i, column := range columns {
+		items := make([]gn.Value, len(column))
+		for k, x := range column {
+			items[k] = vs[i].Value(x)
+		}
+		fields[i] = gn.Field{Name: vs[i].name, Value: gn.List(items...)}
+	}
+	return gn.Record(fields...)
+}
