@@ -72,7 +72,11 @@ func (l legend) heap(at layout.Point, h heap) []shape {
 	default:
 		text := compact(int64(h.count))
 		size := min(9, math.Floor(2*17/typeface.Width(text, 1))/2)
-		shapes = append(shapes, disc(at, layout.Radius-1.5, l.colour(h.names[0])), write(at, text, size, paper))
+		colour := l.colour(h.names[0])
+		if slices.Min(h.names) != slices.Max(h.names) {
+			colour = ink
+		}
+		shapes = append(shapes, disc(at, layout.Radius-1.5, colour), write(at, text, size, paper))
 	}
 	return classed("token", shapes...)
 }

@@ -21,7 +21,7 @@ var Formats = []string{"md", "tex", "html"}
 type writer interface {
 	heading(level int, text phrase) // level 1 is the title
 	paragraph(text phrase)
-	formula(text phrase)
+	formula(parts ...phrase) // with commas between them, where a line breaks best
 	list(items []item)
 	matrix(m matrix)
 	figure(caption string) error

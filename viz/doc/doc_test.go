@@ -186,12 +186,12 @@ func TestTextStaysText(t *testing.T) {
 }
 
 // typeset compiles a document, and fails if anything sticks out of the page.
-func typeset(t *testing.T, source string) (dir string) {
+func typeset(t *testing.T, source string) {
 	t.Helper()
-	if _, err := exec.LookPath("pdflatex"); err != nil {
-		t.Skip("pdflatex is not installed")
+	if exec.Command("kpsewhich", "pdflatex.ini", "tikz.sty", "geometry.sty", "textalpha.sty", "t2aenc.def").Run() != nil {
+		t.Skip("pdflatex is not installed with TikZ, Greek and Cyrillic")
 	}
-	dir = t.TempDir()
+	dir := t.TempDir()
 	if err := os.WriteFile(filepath.Join(dir, "net.tex"), []byte(source), 0o666); err != nil {
 		t.Fatal(err)
 	}
@@ -205,7 +205,6 @@ func typeset(t *testing.T, source string) (dir string) {
 	for _, fault := range regexp.MustCompile(`(?m)^(Overfull|Missing character|LaTeX Warning: Float too large).*`).FindAll(log, 5) {
 		t.Errorf("%s", fault)
 	}
-	return dir
 }
 
 func TestLaTeXCompiles(t *testing.T) {

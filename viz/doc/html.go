@@ -47,7 +47,9 @@ func (p *page) heading(level int, text phrase) {
 
 func (p *page) paragraph(text phrase) { fmt.Fprintf(p, "<p>%s</p>\n", setHTML(text)) }
 
-func (p *page) formula(text phrase) { fmt.Fprintf(p, "<p class=\"formula\">%s</p>\n", setHTML(text)) }
+func (p *page) formula(parts ...phrase) {
+	fmt.Fprintf(p, "<p class=\"formula\"><span>%s</span></p>\n", strings.Join(each(parts, setHTML), ",</span> <span>"))
+}
 
 func (p *page) list(items []item) {
 	p.WriteString("<ul>\n")

@@ -27,6 +27,8 @@ const preamble = `\usepackage[margin=25mm]{geometry}
 \newcommand{\gnfit}[2]{\sbox{\gnbox}{#2}\ifdim\wd\gnbox>#1\resizebox{#1}{!}{\usebox{\gnbox}}\else\usebox{\gnbox}\fi}
 \DeclareRobustCommand{\gnscript}[2]{{\fontencoding{#1}\selectfont#2}}
 \newenvironment{gnlist}{\begin{itemize}\raggedright\setlength{\itemsep}{0pt}\setlength{\parskip}{0.3ex}}{\end{itemize}}
+\newcommand{\gnsep}{\penalty500\ } % a space at which a formula breaks only if it must
+\frenchspacing
 \sloppy
 \begin{document}
 `
@@ -65,8 +67,9 @@ func (l *latex) heading(level int, text phrase) {
 
 func (l *latex) paragraph(text phrase) { fmt.Fprintf(l, "%s\n\n", l.set(text)) }
 
-func (l *latex) formula(text phrase) {
-	fmt.Fprintf(l, "\\nopagebreak\\begin{center}\n%s\n\\end{center}\n", l.set(text))
+func (l *latex) formula(parts ...phrase) {
+	lines := each(parts, func(p phrase) string { return strings.ReplaceAll(l.set(p), ", ", `,\gnsep `) })
+	fmt.Fprintf(l, "\\nopagebreak\\begin{center}\n%s\n\\end{center}\n", strings.Join(lines, ",\n"))
 }
 
 func (l *latex) list(items []item) {

@@ -60,7 +60,7 @@ func (m *markdown) heading(level int, text phrase) {
 
 func (m *markdown) paragraph(text phrase) { fmt.Fprintf(m, "%s\n\n", m.set(text, false)) }
 
-func (m *markdown) formula(text phrase) { m.paragraph(text) }
+func (m *markdown) formula(parts ...phrase) { m.paragraph(commas(parts)) }
 
 func (m *markdown) list(items []item) {
 	for _, it := range items {

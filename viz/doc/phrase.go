@@ -76,12 +76,12 @@ func indexed(letter string, owners ...string) phrase {
 	return phrase{{symbol, letter, strings.Join(indices, ",")}}
 }
 
-func each[T any](things []T, set func(T) phrase) []phrase {
-	phrases := make([]phrase, len(things))
+func each[T, U any](things []T, set func(T) U) []U {
+	results := make([]U, len(things))
 	for i, thing := range things {
-		phrases[i] = set(thing)
+		results[i] = set(thing)
 	}
-	return phrases
+	return results
 }
 
 // join puts between between phrases, and last before the last.

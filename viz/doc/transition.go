@@ -8,8 +8,10 @@ import (
 	"gnrun/internal/expr"
 )
 
-// longestCell is the length past which a predicate gets a name, and is defined under its matrix.
-const longestCell = 22
+const (
+	longestCell  = 22 // a longer predicate gets a name, and is defined under its matrix
+	longestIndex = 14 // the matrix of a transition with a longer name is plain r
+)
 
 func (d *describer) transition(t *gn.Transition) error {
 	kind, err := t.ParseType()
@@ -18,8 +20,12 @@ func (d *describer) transition(t *gn.Transition) error {
 	}
 	columns := t.Columns()
 	inputs, outputs := each(t.Inputs(), name), each(columns, name)
-	r := matrix{name: indexed("r", t.Name), rows: inputs, columns: outputs}
-	m := matrix{name: indexed("M", t.Name), rows: inputs, columns: outputs}
+	var owner []string
+	if utf8.RuneCountInString(t.Name) <= longestIndex {
+		owner = []string{t.Name}
+	}
+	r := matrix{name: indexed("r", owner...), rows: inputs, columns: outputs}
+	m := matrix{name: indexed("M", owner...), rows: inputs, columns: outputs}
 	terms := definitions{describer: d, seen: map[string]bool{}, named: map[string]phrase{}}
 	limited := false
 	for _, row := range t.Matrix {
@@ -48,7 +54,7 @@ func (d *describer) transition(t *gn.Transition) error {
 	if limited {
 		matrices = say(r.name, ", ", m.name)
 	}
-	d.formula(say(name(t.Name), " = ⟨{", commas(inputs), "}, {", commas(outputs), "}, ", matrices, ", ", typeOf(kind), "⟩"))
+	d.formula(say(name(t.Name), " = ⟨{", commas(inputs), "}"), say("{", commas(outputs), "}"), matrices, say(typeOf(kind), "⟩"))
 	d.matrix(r)
 	if len(terms.items) > 0 {
 		d.paragraph(say("where"))
