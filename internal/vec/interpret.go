@@ -29,7 +29,7 @@ func newPortable(instrs []Instr) *portable {
 	return p
 }
 
-// run gives arithmetic its own loops, as models are mostly that.
+// run gives the most frequent operations their own loops.
 func (p *portable) run(regs []Reg, n int) uint32 {
 	operand := func(r int) *Reg {
 		if r < 0 {
@@ -72,6 +72,22 @@ func (p *portable) run(regs []Reg, n int) uint32 {
 			for i := range x {
 				x[i] = c[i] - a[i]*b[i]
 			}
+		case Min:
+			for i := range x {
+				x[i] = min(a[i], b[i])
+			}
+		case Max:
+			for i := range x {
+				x[i] = max(a[i], b[i])
+			}
+		case Less:
+			for i := range x {
+				x[i] = truth(a[i] < b[i], a[i], b[i])
+			}
+		case Select:
+			for i := range x {
+				x[i] = choose(a[i], b[i], c[i])
+			}
 		default:
 			for i := range x {
 				x[i] = Scalar(in.Op, a[i], b[i], c[i])
@@ -111,7 +127,7 @@ func Scalar(op Op, a, b, c float64) float64 {
 	case Div:
 		return a / b
 	case RoughPow:
-		return math.Pow(a, b)
+		return math.Exp(b * math.Log(a))
 	case Min:
 		return min(a, b)
 	case Max:
@@ -128,13 +144,7 @@ func Scalar(op Op, a, b, c float64) float64 {
 		}
 		return a
 	case Select:
-		if math.IsNaN(a) {
-			return a
-		}
-		if a != 0 {
-			return b
-		}
-		return c
+		return choose(a, b, c)
 	}
 	panic("vec: not a scalar operation")
 }
@@ -147,4 +157,14 @@ func truth(holds bool, a, b float64) float64 {
 		return math.NaN()
 	}
 	return 0
+}
+
+func choose(a, b, c float64) float64 {
+	switch {
+	case a == 0:
+		return c
+	case math.IsNaN(a):
+		return a
+	}
+	return b
 }

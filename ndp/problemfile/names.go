@@ -142,8 +142,11 @@ func (r *reader) unknown(f *formula, n *expr.Node) {
 	if len(r.faults) > diag.MaxShown {
 		return
 	}
-	if n.Name == "t" {
+	switch n.Name {
+	case "t":
 		d.Remedy(`did you mean "time"?`)
+	case "e":
+		d.Remedy("for a power of e, write exp(x)")
 	}
 	for _, b := range r.declared {
 		if b.role != roleLet && slices.Contains(b.value.Texts(), n.Name) {

@@ -128,7 +128,7 @@ func (r *reader) build() {
 		p.Name = nameOfFile(p.Source.File)
 	}
 	states, controls, noise := r.section("states"), r.section("controls"), r.section("noise")
-	if len(states) == 0 {
+	if len(states) == 0 && !yamlfile.IsList(r.keys.Get("states")) {
 		r.yaml.Errorf(r.keys.Get("states"), "the problem has no states").Remedy("add states: {x: 1}, each with its initial value")
 	}
 	p.States, p.Controls, p.Noise = make([]ndp.State, len(states)), make([]ndp.Control, len(controls)), make([]ndp.Noise, len(noise))
