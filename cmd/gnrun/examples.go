@@ -1,0 +1,133 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"gnrun/gn/netfile"
+	"gnrun/internal/diag"
+	"gnrun/internal/outfile"
+	"gnrun/internal/yamlfile"
+	"gnrun/nets"
+)
+
+func init() {
+	var output string
+	cmd := &cobra.Command{
+		Use:   "examples [NAME]",
+		Short: "List the shipped nets and problems, or copy one to edit",
+		Long: `List the shipped nets and problems. With a NAME, print that file; with -o as well, write it
+and any table that it reads. An existing file is never replaced.`,
+		Example: `  gnrun examples
+  gnrun examples collatz
+  gnrun examples orders -o .
+  gnrun examples park-ramirez -o mine.problem.yaml`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completeShipped(nets.Nets, nets.Problems),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			switch {
+			case len(args) == 1:
+				return copyExample(cmd, args[0], output)
+			case output != "":
+				return usagef("-o needs the name of an example to write")
+			}
+			return listExamples(cmd.OutOrStdout())
+		},
+	}
+	cmd.Flags().StringVarP(&output, "output", "o", "", "write it to `PATH`: a new file, or a folder")
+	register(cmd)
+}
+
+func listExamples(w io.Writer) error {
+	for i, shelf := range []nets.Shelf{nets.Nets, nets.Problems} {
+		var rows [][]string
+		for _, name := range shelf.Names() {
+			data, err := shelf.Read(name)
+			if err != nil {
+				return err
+			}
+			file, err := yamlfile.Parse(name, data)
+			if err != nil {
+				return err
+			}
+			pairs := file.Pairs(file.Root, name)
+			title := slices.IndexFunc(pairs, func(p yamlfile.Pair) bool { return p.Name == "name" })
+			if rows = append(rows, []string{name, ""}); title >= 0 {
+				rows[len(rows)-1][1] = file.Text(pairs[title].Value, "name")
+			}
+		}
+		fmt.Fprintln(w, [...]string{`Nets, for "gnrun run NAME":`, `Problems, for "gnrun solve NAME":`}[i])
+		printTable(w, "l", rows)
+		fmt.Fprintln(w)
+	}
+	fmt.Fprintln(w, `"gnrun examples NAME" prints one, and "gnrun examples NAME -o ." copies it here to edit.`)
+	return nil
+}
+
+func copyExample(cmd *cobra.Command, name, output string) error {
+	shelf := nets.Problems
+	var tables []string
+	if !shelf.Has(name) {
+		shelf = nets.Nets
+		if !shelf.Has(shippedNet(name).Net) {
+			var unknown diag.List
+			unknown.Unknown(diag.Pos{}, "example", name, "", func() []string { return append(nets.Nets.Names(), nets.Problems.Names()...) })
+			return unknown
+		}
+		name = shippedNet(name).Net
+		net, err := netfile.LoadFS(shelf.FS(), shelf.File(name))
+		if err != nil {
+			return err
+		}
+		tables = netfile.Inputs(shelf.File(name), net)[1:]
+	}
+	if output == "" {
+		if len(tables) > 0 {
+			fmt.Fprintf(cmd.ErrOrStderr(), "This net reads %s, which -o writes beside it.\n", strings.Join(tables, ", "))
+		}
+		data, err := shelf.Read(name)
+		cmd.OutOrStdout().Write(data)
+		return err
+	}
+	if info, err := os.Stat(output); err == nil && info.IsDir() {
+		output = filepath.Join(output, shelf.File(name))
+	}
+	sources, targets := append([]string{shelf.File(name)}, tables...), []string{output}
+	for _, table := range tables {
+		targets = append(targets, filepath.Join(filepath.Dir(output), table))
+	}
+	return copyNew(cmd.OutOrStdout(), shelf.FS(), sources, targets)
+}
+
+// copyNew writes nothing if a target exists with other contents: it may hold the user's edits.
+func copyNew(w io.Writer, from fs.FS, sources, targets []string) error {
+	contents := make([][]byte, len(sources))
+	for i, source := range sources {
+		var err error
+		if contents[i], err = fs.ReadFile(from, source); err != nil {
+			return err
+		}
+		if info, err := os.Stat(targets[i]); err == nil && info.Mode().IsRegular() {
+			if old, _ := os.ReadFile(targets[i]); !slices.Equal(old, contents[i]) {
+				return usagef("%s exists and differs from the example; remove it, or choose another place", targets[i])
+			}
+		}
+	}
+	if err := outfile.Check(targets, nil); err != nil {
+		return badInput(err)
+	}
+	for i, target := range targets {
+		if err := outfile.WriteBytes(target, contents[i]); err != nil {
+			return err
+		}
+		fmt.Fprintln(w, "wrote", target)
+	}
+	return nil
+}

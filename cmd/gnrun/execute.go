@@ -1,0 +1,199 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"gnrun/gn"
+	"gnrun/gn/eventlog"
+	"gnrun/internal/infile"
+	"gnrun/internal/outfile"
+	"gnrun/viz"
+	"gnrun/viz/player"
+)
+
+// A recording is the observers of one run, and what they write when it ends.
+type recording struct {
+	*outputFlags
+	cmd       *cobra.Command
+	observers []func(*gn.Step) error
+	logs      []log
+	files     []*outfile.File // that the logs go to
+	figure    *viz.Figure
+	film      *viz.Film
+	page      *player.Recorder
+}
+
+type log interface {
+	Observe(*gn.Step) error
+	Flush() error
+}
+
+// execute runs a program, shows its progress and writes the outputs that the flags ask for. If only
+// an output fails, the result comes with the error, so that the work is not lost.
+func (f *outputFlags) execute(cmd *cobra.Command, program *gn.Program, options gn.RunOptions) (*gn.Result, error) {
+	r := &recording{outputFlags: f, cmd: cmd}
+	defer func() {
+		for _, file := range r.files {
+			file.Discard()
+		}
+	}()
+	if options.Observe != nil {
+		r.observers = append(r.observers, options.Observe)
+	}
+	if err := r.open(program); err != nil {
+		return nil, err
+	}
+	if len(r.observers) > 0 {
+		options.Observe = r.observe
+	}
+	line := newProgress()
+	if !f.trace {
+		options.Progress = func(p gn.Progress) {
+			line.show("step %s, time %s, %s", grouped(p.Step), rounded(p.Time), counted(p.Moves, "move"))
+		}
+	}
+	run, err := r.start(program, options)
+	if err != nil {
+		return nil, err
+	}
+	result, err := run.Finish(cmd.Context())
+	line.clear()
+	switch {
+	case err == nil:
+		return result, errors.Join(writeOutput(f.checkpoint, run.Snapshot), r.write(result, nil))
+	case is[*gn.RunError](err): // the steps up to the error show how it came about
+		return nil, errors.Join(err, r.write(nil, err))
+	}
+	return nil, err
+}
+
+func (r *recording) open(program *gn.Program) (err error) {
+	from, to := r.steps.bounds()
+	drawn, filmed := r.frames != "", r.frames != ""
+	for _, path := range r.pictures {
+		if format := extension(path); format != "html" {
+			drawn, filmed = true, filmed || format == "gif"
+		} else if r.page == nil {
+			if r.page, err = player.NewRecorder(program, from, to); err != nil {
+				return badInput(err)
+			}
+			r.observers = append(r.observers, r.page.Observe)
+		}
+	}
+	if drawn {
+		if r.figure, err = viz.New(program.Net()); err != nil {
+			return badInput(err)
+		}
+	}
+	if filmed {
+		r.film = r.figure.NewFilm(from, to)
+		r.observers = append(r.observers, r.film.Observe)
+	}
+	for _, path := range r.events {
+		file, err := outfile.Create(path)
+		if err != nil {
+			return err
+		}
+		if r.files = append(r.files, file); extension(path) == "csv" {
+			r.logs = append(r.logs, eventlog.NewCases(file, program.Net()))
+		} else {
+			r.logs = append(r.logs, eventlog.NewJSONLines(file, program.Net()))
+		}
+	}
+	if r.trace {
+		out := r.cmd.OutOrStdout()
+		if r.json {
+			out = r.cmd.ErrOrStderr()
+		}
+		r.logs = append(r.logs, newTracer(out, program, r.steps))
+	}
+	for _, log := range r.logs {
+		r.observers = append(r.observers, log.Observe)
+	}
+	return nil
+}
+
+func (r *recording) observe(s *gn.Step) error {
+	for _, observe := range r.observers {
+		if err := observe(s); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *recording) start(program *gn.Program, options gn.RunOptions) (*gn.Run, error) {
+	if r.resume == "" {
+		run, err := program.Start(options)
+		return run, badInput(err)
+	}
+	file, err := os.Open(r.resume)
+	if err != nil {
+		return nil, badInput(infile.Fault(r.resume, err))
+	}
+	defer file.Close()
+	run, err := program.Resume(file, options)
+	if err != nil {
+		return nil, usagef("cannot resume %s: %w", r.resume, err)
+	}
+	if r.page == nil && r.film == nil && r.resumed == nil {
+		return run, nil
+	}
+	sofar, err := run.Result()
+	if err != nil {
+		return nil, err
+	}
+	if r.page != nil {
+		r.page.Resume(sofar.Step, sofar.Places)
+	}
+	if r.film != nil {
+		r.film.Restore(sofar.Places)
+	}
+	if r.resumed != nil {
+		r.resumed(sofar)
+	}
+	return run, nil
+}
+
+// write tries every output, whichever fail. After an error in the run there is no result.
+func (r *recording) write(result *gn.Result, runErr error) error {
+	var faults []error
+	for _, log := range r.logs {
+		faults = append(faults, log.Flush())
+	}
+	if err := errors.Join(faults...); err != nil {
+		return err
+	}
+	for _, file := range r.files {
+		faults = append(faults, file.Commit())
+	}
+	for _, path := range r.pictures {
+		switch format := extension(path); {
+		case format == "html":
+			faults = append(faults, outfile.Write(path, func(w io.Writer) error { return r.page.WritePage(w, result, runErr) }))
+			r.remark(path, r.page.Held())
+		case format == "gif":
+			faults = append(faults, outfile.Write(path, r.film.WriteGIF))
+			r.remark(path, r.film.Held())
+		case result != nil:
+			faults = append(faults, outfile.Write(path, func(w io.Writer) error { return r.figure.Write(w, format, result) }))
+		}
+	}
+	if r.frames != "" {
+		faults = append(faults, r.film.WriteFrames(r.frames, r.frameFormat))
+		r.remark(r.frames, r.film.Held())
+	}
+	return errors.Join(faults...)
+}
+
+// remark says which steps an output holds, if they are not all.
+func (r *recording) remark(path, held string) {
+	if held != "" {
+		fmt.Fprintf(r.cmd.ErrOrStderr(), "%s: %s --trace-steps chooses them.\n", path, held)
+	}
+}

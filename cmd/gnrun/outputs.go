@@ -1,0 +1,145 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"gnrun/gn"
+	"gnrun/internal/outfile"
+	"gnrun/viz"
+)
+
+// outputFlags say what is recorded of one run, besides its result.
+type outputFlags struct {
+	json                bool
+	pictures            []string
+	trace               bool
+	events              []string
+	frames, frameFormat string
+	steps               span
+	checkpoint, resume  string
+
+	resumed func(*gn.Result) // optional; tells the command's own observer where a resumed run starts
+}
+
+func (f *outputFlags) add(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
+	flags.StringArrayVarP(&f.pictures, "output", "o", nil, "write `FILE`: .html to play the run, .gif to animate it, or .svg, .png or .dot for its token flow (repeatable)")
+	flags.BoolVar(&f.trace, "trace", false, "print each step: what fired, which token went where, and why")
+	flags.StringVar(&f.frames, "frames", "", "write a picture of each step into the folder `DIR`")
+	flags.StringVar(&f.frameFormat, "frame-format", "svg", "the `FORMAT` of --frames: svg, png or dot")
+	flags.Var(&f.steps, "trace-steps", "show only steps `A..B` in --trace, --frames, .html and .gif")
+	flags.StringArrayVar(&f.events, "events", nil, "log every event to `FILE`: .jsonl, or .csv for process mining (repeatable)")
+	flags.StringVar(&f.checkpoint, "checkpoint", "", "save the run to `FILE` when it ends, or on Ctrl-C")
+	flags.StringVar(&f.resume, "resume", "", "go on with the run saved in `FILE`")
+}
+
+// needOneRun are the flags that make no sense for several runs at once.
+var needOneRun = []string{"output", "trace", "frames", "trace-steps", "events", "checkpoint", "resume"}
+
+// firstGiven returns the first of the named flags that the command line has, or "".
+func firstGiven(cmd *cobra.Command, names ...string) string {
+	if i := slices.IndexFunc(names, cmd.Flags().Changed); i >= 0 {
+		return "--" + names[i]
+	}
+	return ""
+}
+
+// check finds, before any work, an output that could not be written or that would replace an input.
+// More are the command's own outputs.
+func (f *outputFlags) check(inputs []string, more ...string) error {
+	var faults []error
+	animated := f.trace || f.frames != ""
+	for _, path := range f.pictures {
+		format, err := formatOf("-o", path, append([]string{"html", "gif"}, viz.Formats...)...)
+		faults, animated = append(faults, err), animated || format == "html" || format == "gif"
+	}
+	for _, path := range f.events {
+		_, err := eventFormat(path)
+		faults = append(faults, err)
+	}
+	if !slices.Contains(viz.Formats, f.frameFormat) {
+		faults = append(faults, fmt.Errorf("got --frame-format %s, want %s", f.frameFormat, oneOf(viz.Formats)))
+	}
+	if f.steps.given && !animated {
+		faults = append(faults, errors.New("--trace-steps needs --trace, --frames, or -o with .html or .gif; to stop early, use --steps"))
+	}
+	outputs := slices.Concat(f.pictures, f.events, more)
+	// A checkpoint may replace the one that it resumes.
+	faults = append(faults, checkFolder(f.frames), outfile.Check(append(outputs, f.checkpoint), inputs))
+	if err := errors.Join(faults...); err != nil || f.resume == "" {
+		return badInput(err)
+	}
+	return badInput(outfile.Check(outputs, []string{f.resume}))
+}
+
+// checkFolder accepts a folder that can be written, or whose parent can.
+func checkFolder(dir string) error {
+	if dir == "" {
+		return nil
+	}
+	info, err := os.Stat(dir)
+	switch {
+	case err != nil:
+		return outfile.Check([]string{filepath.Clean(dir)}, nil)
+	case !info.IsDir():
+		return fmt.Errorf("cannot write into %s: it is a file, not a folder", dir)
+	}
+	return outfile.Check([]string{filepath.Join(dir, "frames")}, nil)
+}
+
+// formatOf returns the extension of a flag's file, which must be one of formats. No file has none.
+func formatOf(flag, path string, formats ...string) (string, error) {
+	format := extension(path)
+	if path == "" || slices.Contains(formats, format) {
+		return format, nil
+	}
+	return "", usagef("%s %s: the name must end in %s, which chooses the format", flag, path, oneOf(formats))
+}
+
+func extension(path string) string {
+	return strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
+}
+
+// eventFormat takes a name with no extension, such as /dev/stdout or a pipe's, for JSON lines.
+func eventFormat(path string) (string, error) {
+	if extension(path) == "" {
+		return "jsonl", nil
+	}
+	return formatOf("--events", path, "jsonl", "csv")
+}
+
+func oneOf(words []string) string {
+	last := len(words) - 1
+	if last == 0 {
+		return words[0]
+	}
+	return strings.Join(words[:last], ", ") + " or " + words[last]
+}
+
+// writeOutput makes the file that a flag names, if it names one.
+func writeOutput(path string, write func(io.Writer) error) error {
+	if path == "" {
+		return nil
+	}
+	return outfile.Write(path, write)
+}
+
+// ending gives the exit status of a run whose result has been printed.
+func ending(result *gn.Result) error {
+	switch {
+	case result.Stop == gn.Interrupted:
+		return exitInterrupted
+	case result.Stuck():
+		return exitStuck
+	}
+	return nil
+}

@@ -1,0 +1,100 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"gnrun/gn"
+	"gnrun/gn/study"
+	"gnrun/nets"
+	"gnrun/viz/chart"
+)
+
+type runCommand struct {
+	net     netFlags
+	run     runFlags
+	outputs outputFlags
+	study   studyFlags
+}
+
+func init() {
+	var c runCommand
+	cmd := &cobra.Command{
+		Use:   "run NET",
+		Short: "Run a net, once or as a study",
+		Long: `Run a net, and print how the run ended, its report and its final marking.
+With --runs or --sweep, run it many times and print each report value with its 95% interval.
+
+Exit status: 0 done, 1 error while running, 2 bad file or flags, 3 the net went quiet before its
+stop condition held or reached a limit, 130 interrupted.`,
+		Example: `  gnrun run collatz --set start=6 --trace
+  gnrun run ndp -o trace.html
+  gnrun run clinic --stats --warmup 500
+  gnrun run queue --runs 20 --sweep servers=1..4 --plot servers.svg`,
+		Args:              oneArg,
+		ValidArgsFunction: completeShipped(nets.Nets),
+		RunE:              c.main,
+	}
+	c.net.add(cmd)
+	c.run.add(cmd)
+	c.outputs.add(cmd)
+	c.study.add(cmd)
+	register(cmd)
+}
+
+func (c *runCommand) main(cmd *cobra.Command, args []string) error {
+	options, err := c.run.options()
+	if err != nil {
+		return err
+	}
+	if err := c.study.apply(cmd, &options); err != nil {
+		return err
+	}
+	if c.study.wanted() {
+		return c.many(cmd, args[0], options)
+	}
+	program, err := c.prepare(args[0])
+	if err != nil {
+		return err
+	}
+	return c.once(cmd, program, options)
+}
+
+func (c *runCommand) prepare(arg string) (*gn.Program, error) {
+	program, err := c.net.compile(arg)
+	if err != nil {
+		return nil, err
+	}
+	return program, c.outputs.check(c.net.inputs(arg, program), c.study.csv, c.study.runsCSV, c.study.plot)
+}
+
+func (c *runCommand) once(cmd *cobra.Command, program *gn.Program, options gn.RunOptions) error {
+	var timeline *study.Timeline
+	if c.study.plot != "" {
+		timeline = study.NewTimeline(program.Net())
+		options.Observe, c.outputs.resumed = timeline.Observe, timeline.Restore
+	}
+	result, failure := c.outputs.execute(cmd, program, options)
+	if result == nil {
+		return failure
+	}
+	if c.outputs.json {
+		failure = errors.Join(failure, printJSON(cmd.OutOrStdout(), result))
+	} else {
+		printResult(cmd.OutOrStdout(), program.Net(), result, options.Stats)
+	}
+	charts := func() (charts []chart.Chart) {
+		for _, f := range result.Report {
+			charts = append(charts, chart.From(f.Value)...)
+		}
+		if len(charts) == 0 {
+			return timeline.Charts()
+		}
+		return charts
+	}
+	if err := errors.Join(failure, c.study.write(study.Single(program.Net(), options, result), charts)); err != nil {
+		return err
+	}
+	return ending(result)
+}

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+
+	"gnrun/gn"
+)
+
+func printStats(w io.Writer, stats *gn.Stats) {
+	places := [][]string{{"place", "arrivals", "mean count", "peak", "mean stay", "50%", "90%", "95%", "99%", "longest"}}
+	sinks := [][]string{{"at sink", "tokens", "mean", "sd", "least", "50%", "90%", "95%", "99%", "most"}}
+	transitions := [][]string{{"transition", "firings"}}
+	for _, p := range stats.Places {
+		row := []string{p.Name, grouped(p.Arrivals), significant(p.MeanCount)[0], grouped(p.PeakCount)}
+		if s := p.Stay; s != nil {
+			row = append(row, significant(s.Mean, s.P50, s.P90, s.P95, s.P99, s.Max)...)
+		}
+		places = append(places, row)
+		for _, c := range p.Chars {
+			row := []string{p.Name + "." + c.Name, grouped(c.Count)}
+			sinks = append(sinks, append(row, significant(c.Mean, c.SD, c.Min, c.P50, c.P90, c.P95, c.P99, c.Max)...))
+		}
+	}
+	for _, t := range stats.Transitions {
+		transitions = append(transitions, []string{t.Name, grouped(t.Firings)})
+	}
+	fmt.Fprintf(w, "\nStatistics from time %s to %s", rounded(stats.From), rounded(stats.To))
+	for _, rows := range [][][]string{places, sinks, transitions} {
+		if len(rows) > 1 {
+			fmt.Fprintln(w)
+			printTable(w, "lr", rows)
+		}
+	}
+}
+
+// significant writes numbers to four digits, as one run's statistics deserve no more.
+func significant(xs ...float64) []string {
+	cells := make([]string, len(xs))
+	for i, x := range xs {
+		if cells[i] = strconv.FormatFloat(x, 'g', 4, 64); math.Abs(x) >= 1000 && math.Abs(x) < 1e15 {
+			cells[i] = strconv.FormatFloat(x, 'f', 0, 64)
+		}
+	}
+	return cells
+}

@@ -1,0 +1,180 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+
+	"gnrun/gn"
+	"gnrun/gn/explain"
+	"gnrun/viz/chart"
+)
+
+// Past these sizes a result is summarised. --json has all of it.
+const (
+	maxPlaces = 40
+	maxTokens = 6 // in a place
+	maxItems  = 100
+	maxWaits  = 20
+)
+
+func printResult(w io.Writer, net *gn.Net, result *gn.Result, withStats bool) {
+	fmt.Fprintf(w, "%s%s\n", titled(net.Name), explain.Ending(result))
+	if result.Stuck() {
+		printWaits(w, result.Waits)
+	}
+	if len(result.Report) > 0 {
+		fmt.Fprint(w, "\nReport\n")
+		printTable(w, "l", fieldRows(result.Report))
+	}
+	fmt.Fprint(w, "\nFinal marking\n")
+	printMarking(w, result.Places)
+	if withStats && result.Stats != nil {
+		printStats(w, result.Stats)
+	}
+	printNotes(w, result.Notes)
+}
+
+func titled(name string) string {
+	if name == "" {
+		return ""
+	}
+	return printable(name) + ": "
+}
+
+func printWaits(w io.Writer, waits []gn.Wait) {
+	for _, wait := range waits[:min(len(waits), maxWaits)] {
+		fmt.Fprintf(w, "  %s\n", printable(wait.String()))
+	}
+	if len(waits) > maxWaits {
+		fmt.Fprintf(w, "  and %s more\n", grouped(len(waits)-maxWaits))
+	}
+}
+
+func fieldRows(fields []gn.Field) (rows [][]string) {
+	for _, f := range fields {
+		rows = append(rows, hang(valueLines(f.Value), f.Name)...)
+	}
+	return rows
+}
+
+// valueLines writes an answer more fully than Short does: a record's fields a line each, and lists folded.
+func valueLines(v gn.Value) (lines []string) {
+	if text, ok := v.Text(); ok {
+		return strings.Split(strings.TrimRight(text, "\n"), "\n")
+	}
+	fields, _ := v.Fields()
+	items, _ := v.List()
+	switch {
+	case len(chart.From(v)) > 0:
+		return []string{brief(v) + ", drawn by --plot or -o FILE.html"}
+	case len(fields) > 0 && len(fields) <= maxItems:
+		rows := fieldRows(fields)
+		widths := columnWidths(rows)
+		for _, row := range rows {
+			lines = append(lines, strings.TrimSuffix(tableRow("l", widths, row)[2:], "\n"))
+		}
+		return lines
+	case len(items) > 0:
+		var parts []string
+		for _, item := range items[:min(len(items), maxItems)] {
+			parts = append(parts, item.Short())
+		}
+		if len(items) > maxItems {
+			parts = append(parts, "… "+grouped(len(items)-maxItems)+" more")
+		}
+		parts[0] = "[" + parts[0]
+		parts[len(parts)-1] += "]"
+		return fold(parts, pageWidth-24)
+	}
+	return []string{v.Short()}
+}
+
+func brief(v gn.Value) string {
+	if charts := chart.From(v); len(charts) > 0 {
+		return "‹" + counted(len(charts), "chart") + "›"
+	}
+	return v.Short()
+}
+
+func assignments(fields []gn.Field) []string {
+	parts := make([]string, len(fields))
+	for i, f := range fields {
+		parts[i] = f.Name + " = " + brief(f.Value)
+	}
+	return parts
+}
+
+func printMarking(w io.Writer, marking gn.Marking) {
+	rows := [][]string{{"place", "entered", "holds", ""}}
+	var empty []string
+	shown, hidden, hiddenTokens := 0, 0, 0
+	for _, p := range marking {
+		switch {
+		case p.Count == 0 && p.Entered > 0:
+			empty = append(empty, fmt.Sprintf("%s (%s)", p.Name, grouped(p.Entered)))
+		case p.Count == 0:
+			empty = append(empty, p.Name)
+		case shown == maxPlaces:
+			hidden, hiddenTokens = hidden+1, hiddenTokens+p.Count
+		default:
+			shown++
+			rows = append(rows, hang(tokenLines(p.Tokens), p.Name, grouped(p.Entered), grouped(p.Count))...)
+		}
+	}
+	if shown > 0 {
+		printTable(w, "lrrl", rows)
+	}
+	if hidden > 0 {
+		fmt.Fprintf(w, "  and %s in %s; --json lists them\n", counted(hiddenTokens, "more token"), counted(hidden, "place"))
+	}
+	if len(empty) > maxPlaces {
+		empty = []string{counted(len(empty), "place")}
+	}
+	if len(empty) > 0 {
+		printTable(w, "l", hang(fold(empty, pageWidth-20), "empty (entered):"))
+	}
+}
+
+func tokenLines(tokens []gn.Token) (lines []string) {
+	shown := tokens
+	if len(tokens) > maxTokens {
+		shown = tokens[:maxTokens/2]
+	}
+	for _, t := range shown {
+		lead := t.Name + ": "
+		if len(t.Chars) == 0 {
+			lines = append(lines, t.Name)
+		}
+		for _, line := range fold(assignments(t.Chars), pageWidth-30) {
+			lines, lead = append(lines, lead+line), "  "
+		}
+	}
+	if len(shown) < len(tokens) {
+		lines = append(lines, "and "+grouped(len(tokens)-len(shown))+" more")
+		lines = append(lines, spreads(tokens)...)
+	}
+	return lines
+}
+
+// spreads gives the range and mean of each number that the first of many tokens has.
+func spreads(tokens []gn.Token) (lines []string) {
+	xs := make([]float64, 0, len(tokens))
+	for _, c := range tokens[0].Chars {
+		xs = xs[:0]
+		for _, t := range tokens {
+			v, has := t.Char(c.Name)
+			if x, ok := v.Number(); has && ok {
+				xs = append(xs, x)
+			}
+		}
+		if len(xs) > 0 {
+			lines = append(lines, fmt.Sprintf("%s over all %s: %s to %s, mean %s", c.Name, grouped(len(xs)),
+				rounded(slices.Min(xs)), rounded(slices.Max(xs)), rounded(floats.Sum(xs)/float64(len(xs)))))
+		}
+	}
+	return lines
+}
