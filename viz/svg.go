@@ -52,7 +52,7 @@ func (f *Figure) svg(over overlay, background string) ([]byte, error) {
 	}
 	var b bytes.Buffer
 	width, height := f.size(over)
-	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" width="%gpt" height="%gpt" viewBox="0 0 %[1]g %[2]g" font-family="%s" role="img" aria-label="%s">`+"\n",
+	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" width="%gpt" height="%gpt" viewBox="0 0 %[1]g %[2]g" font-family="%s" text-rendering="geometricPrecision" role="img" aria-label="%s">`+"\n",
 		width, height, typeface.Family, html.EscapeString(layout.Display(cmp.Or(f.net.Name, "A generalized net"))))
 	if background != "" {
 		fmt.Fprintf(&b, `<rect width="%g" height="%g" fill="%s"/>`+"\n", width, height, background)

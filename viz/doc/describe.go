@@ -84,7 +84,8 @@ func counted(n int, noun string) string {
 }
 
 var (
-	word = regexp.MustCompile(`[\pL\pN_]+`)
+	// Pieces of code such as W1=x and l3.load count as one word, and so are left as they are.
+	word = regexp.MustCompile(`[\pL\pN_]+([.=][\pL\pN_]+)*`)
 	// A paragraph ends at an empty line, or where a line ends with a sentence.
 	paragraphEnd = regexp.MustCompile(`([.:!?]) *\n|\n\s*\n`)
 )

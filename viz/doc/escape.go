@@ -47,7 +47,7 @@ var (
 		∪ \cup ∩ \cap ∅ \emptyset ∀ \forall ∃ \exists ∑ \Sigma ∏ \Pi √ \surd ∫ \smallint ∂ \partial ∇ \nabla ′ ' ° ^\circ µ \mu • \bullet ‖ \|
 		₀ _0 ₁ _1 ₂ _2 ₃ _3 ₄ _4 ₅ _5 ₆ _6 ₇ _7 ₈ _8 ₉ _9 ⁰ ^0 ¹ ^1 ² ^2 ³ ^3 ⁴ ^4 ⁵ ^5 ⁶ ^6 ⁷ ^7 ⁸ ^8 ⁹ ^9 ⁻ ^- ⁺ ^+`)
 	textSigns = table(`\ \textbackslash{} { \{ } \} $ \$ & \& # \# % \% _ \_ ^ \textasciicircum{} ~ \textasciitilde{}
-		< \textless{} > \textgreater{} | \textbar{} [ {[} ] {]} " \texttt{\char34} ` + "`" + ` \texttt{\char18}
+		< \textless{} > \textgreater{} | \textbar{} [ {[} ] {]} ` + "`" + ` \texttt{\char18}
 		“ \textquotedblleft{} ” \textquotedblright{} ‘ \textquoteleft{} ’ \textquoteright{} – \textendash{} — \textemdash{} … \dots{}
 		§ \S{} © \copyright{} £ \pounds{} € \texteuro{} № \textnumero{} ¿ \textquestiondown{} ¡ \textexclamdown{} ␣ \textvisiblespace{}`)
 	// The typewriter font has its own glyph for each of these.
@@ -93,6 +93,10 @@ func (l *latex) escape(text string, inCode bool) string {
 			b.WriteString("${" + mathSigns[r] + "}$")
 		case inCode && codeSigns[r] != "":
 			b.WriteString(codeSigns[r])
+		case !inCode && r == '"' && (i == 0 || strings.ContainsRune(" ([", runes[i-1])) && end < len(runes):
+			b.WriteString(textSigns['“'])
+		case !inCode && r == '"':
+			b.WriteString(textSigns['”'])
 		case spelling != "":
 			b.WriteString(spelling)
 		case r > unicode.MaxASCII:
@@ -105,7 +109,7 @@ func (l *latex) escape(text string, inCode bool) string {
 		if word += end - i; r == ' ' {
 			word = 0
 		} else if word >= 2*longestWord || word >= longestWord && unicode.IsPunct(r) {
-			b.WriteString("\\allowbreak%\n{}")
+			b.WriteString("\\gnbreak%\n{}")
 			word = 0
 		}
 		i = end - 1

@@ -13,8 +13,9 @@ import (
 //go:embed page.css
 var pageStyle string
 
-// columnWidth is the width of the page's text, in points. A wider figure may use the whole window.
-const columnWidth = 700
+// A figure wider than the page's text may use the whole window. One that would still be too
+// small to read keeps its size, and scrolls.
+const columnWidth, windowWidth = 700, 2200 // in points
 
 // page writes one HTML file that needs no other, and has no script.
 type page struct {
@@ -91,7 +92,9 @@ func (p *page) matrix(m matrix) {
 func (p *page) figure(string) error {
 	svg, err := p.drawing.SVG()
 	tag := "<figure>"
-	if p.drawing.Width > columnWidth {
+	if p.drawing.Width > windowWidth {
+		tag = `<figure class="wide vast">`
+	} else if p.drawing.Width > columnWidth {
 		tag = `<figure class="wide">`
 	}
 	fmt.Fprintf(p, "%s\n%s</figure>\n", tag, svg)

@@ -28,6 +28,7 @@ const preamble = `\usepackage[margin=25mm]{geometry}
 \DeclareRobustCommand{\gnscript}[2]{{\fontencoding{#1}\selectfont#2}}
 \newenvironment{gnlist}{\begin{itemize}\raggedright\setlength{\itemsep}{0pt}\setlength{\parskip}{0.3ex}}{\end{itemize}}
 \newcommand{\gnsep}{\penalty500\ } % a space at which a formula breaks only if it must
+\DeclareRobustCommand{\gnbreak}{\nobreak\hfil\penalty0\hfilneg} % a place at which a very long word may break
 \frenchspacing
 \sloppy
 \begin{document}
