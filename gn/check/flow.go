@@ -9,6 +9,9 @@ import (
 	"gnrun/internal/expr"
 )
 
+// withoutFor rewords what a transition waits for as what it needs.
+var withoutFor = strings.NewReplacer(", or for ", ", or ", ", and for ", " and ")
+
 func (c *checker) isMarked(name string) bool { return c.place[name].marked }
 
 // mark finds the places that a token may reach, and the transitions that may fire.
@@ -47,7 +50,7 @@ func (c *checker) firings() {
 		if t.fires {
 			continue
 		}
-		needs := strings.ReplaceAll(t.typ.Lacks(c.isMarked), ", or for ", ", or ")
+		needs := withoutFor.Replace(t.typ.Lacks(c.isMarked))
 		d := c.warn("never-fires", t.Pos, "%s can never fire: it needs %s, which nothing can mark first", t.Name, needs).Under(t.Name)
 		d.Warning = !slices.ContainsFunc(t.Inputs(), c.isMarked)
 		d.Hint = c.whyUnmarked(t, c.firstLacking(t.typ))

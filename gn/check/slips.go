@@ -75,7 +75,7 @@ func digits(name string) string {
 }
 
 func isSlip(a, b string) bool {
-	return skeleton(a) == skeleton(b) || digits(a) == digits(b) && len([]rune(a)) > 2 && diag.Nearest(a, []string{b}) == b
+	return skeleton(a) == skeleton(b) || digits(a) == digits(b) && len([]rune(a))-len(digits(a)) > 2 && diag.Nearest(a, []string{b}) == b
 }
 
 // unlikely reports whether a slip is more than one letter put for another, as in picked and packed, or out_a and out_b.

@@ -1,0 +1,61 @@
+package main
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"gnrun/gn"
+	"gnrun/gn/netfile"
+	"gnrun/internal/outfile"
+)
+
+func init() {
+	var output string
+	cmd := &cobra.Command{
+		Use:   "convert FILE",
+		Short: "Write a GN IDE file as a net file",
+		Long: `Convert writes a net as a tidy net file. It takes GN IDE's XGN, and net files in JSON or YAML.
+A function that is a plain expression is translated. Any other is kept under "source", and a run
+that needs it stops and says so. Without -o, the net file goes to standard output.`,
+		Example: "  gnrun convert model.xml -o model.gn.yaml",
+		Args:    oneArg,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			net, err := netfile.Load(args[0])
+			if err != nil {
+				return badInput(err)
+			}
+			write := func(w io.Writer) error { return netfile.Write(w, net) }
+			if output == "" {
+				err = write(cmd.OutOrStdout())
+			} else if err = badInput(outfile.Check([]string{output}, netfile.Inputs(args[0], net))); err == nil {
+				err = outfile.Write(output, write)
+			}
+			if err == nil {
+				printUntranslated(cmd.ErrOrStderr(), net)
+			}
+			return err
+		},
+	}
+	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE`")
+	register(cmd)
+}
+
+func printUntranslated(w io.Writer, net *gn.Net) {
+	predicates, places := 0, 0
+	for _, p := range net.Predicates {
+		if p.Source != "" && !p.When.Given() {
+			predicates++
+		}
+	}
+	for _, p := range net.Places {
+		if p.Source != "" {
+			places++
+		}
+	}
+	if predicates+places > 0 {
+		fmt.Fprintf(w, "Not translated: %s and %s. Their code is under \"source\"; \"gnrun check\" lists them.\n",
+			counted(predicates, "predicate"), counted(places, "characteristic function"))
+	}
+}
