@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -155,10 +156,25 @@ func (c *solveCommand) prepare(arg string) (*ndp.Problem, []*transitions.Job, er
 	jobs := make([]*transitions.Job, len(choices))
 	for i, choice := range choices {
 		if jobs[i], err = transitions.Prepare(problem, choice); err != nil {
-			return nil, nil, err
+			return nil, nil, settingFault(err)
 		}
 	}
 	return problem, jobs, nil
+}
+
+// inParameter matches how the engine words the failure of a function in a computed parameter.
+var inParameter = regexp.MustCompile(`(?s)^\w+\.\w+: (.*) in the parameter \w+$`)
+
+// settingFault does for errors in compiling a method's net what cause does for those in running it.
+func settingFault(err error) error {
+	var faults diag.List
+	faults.Add(err)
+	for i, d := range faults {
+		if parts := inParameter.FindStringSubmatch(d.Message); parts != nil {
+			faults[i] = &diag.Diagnostic{Message: parts[1], Hint: d.Hint}
+		}
+	}
+	return faults.Err()
 }
 
 func readProblem(arg string) (ndp.Source, error) {
@@ -179,14 +195,15 @@ func readProblem(arg string) (ndp.Source, error) {
 	return ndp.Source{File: nets.Problems.File(arg), Text: string(text)}, err
 }
 
-// settableIn lists the parameters and predicates of a method's net, but for the problem.
+// settableIn lists the parameters and predicates of a method's net, but for the problem
+// and what is computed.
 func settableIn(method transitions.Method) (names []string, err error) {
 	net, err := netfile.LoadFS(nets.Nets.FS(), nets.Nets.File(method.Net))
 	if err != nil {
 		return nil, err
 	}
 	for _, p := range net.Params {
-		if p.Name != "problem" {
+		if p.Name != "problem" && p.Expr.Text == "" {
 			names = append(names, p.Name)
 		}
 	}
