@@ -17,10 +17,10 @@ const (
 	gifScale  = 1.5
 	gifPixels = 2e6 // in a frame
 	gifBudget = 1e9 // pixels in all the frames that show tokens on their way
-	gifTweens = 12  // such frames in a step, if the budget allows
+	gifTweens = 16  // such frames in a step, if the budget allows
 
 	// In hundredths of a second.
-	travelTime, restTime, endTime = 84, 50, 250
+	travelTime, restTime, endTime = 96, 50, 250
 )
 
 // WriteGIF writes an animation that loops, in which tokens travel along the arcs.
@@ -57,7 +57,8 @@ func (f *Film) WriteGIF(w io.Writer) error {
 // them at another, so the copies of a token that splits are seen to part at the bar.
 func (f *Film) travellers(s *scene, part float64) (shapes []shape) {
 	const atBar, offBar = 0.5, 0.75
-	for _, t := range s.trips {
+	// The first token to arrive names those that unite, so it is drawn on top.
+	for _, t := range slices.Backward(s.trips) {
 		from, to := f.figure.Places[t.from], f.figure.Places[t.to]
 		var at layout.Point
 		switch out, in := from.Out.Points, to.In.Points; {

@@ -29,6 +29,7 @@ const preamble = `\usepackage[margin=25mm]{geometry}
 \newenvironment{gnlist}{\begin{itemize}\raggedright\setlength{\itemsep}{0pt}\setlength{\parskip}{0.3ex}}{\end{itemize}}
 \newcommand{\gnsep}{\penalty500\ } % a space at which a formula breaks only if it must
 \DeclareRobustCommand{\gnbreak}{\nobreak\hfil\penalty0\hfilneg} % a place at which a very long word may break
+\makeatletter\@beginparpenalty=10000\makeatother % a list or a matrix stays with the line before it
 \frenchspacing
 \sloppy
 \begin{document}
@@ -70,11 +71,11 @@ func (l *latex) paragraph(text phrase) { fmt.Fprintf(l, "%s\n\n", l.set(text)) }
 
 func (l *latex) formula(parts ...phrase) {
 	lines := each(parts, func(p phrase) string { return strings.ReplaceAll(l.set(p), ", ", `,\gnsep `) })
-	fmt.Fprintf(l, "\\nopagebreak\\begin{center}\n%s\n\\end{center}\n", strings.Join(lines, ",\n"))
+	fmt.Fprintf(l, "\\nopagebreak\\medskip{\\centering\n%s\\par}\\nopagebreak\n", strings.Join(lines, ",\n"))
 }
 
 func (l *latex) list(items []item) {
-	l.WriteString("\\nopagebreak\\begin{gnlist}\n")
+	l.WriteString("\\begin{gnlist}\n")
 	for _, it := range items {
 		fmt.Fprintf(l, "\\item %s\n", l.set(it.text))
 		for _, detail := range it.details {

@@ -32,6 +32,8 @@ func (l *latex) figure(caption string) error {
 			text := l.set(name(owner))
 			if _, _, indexed := layout.Indexed(owner); !indexed {
 				text = fmt.Sprintf(`\gnfit{%.0fpt}{\strut %s}`, label.Box.Max.X-label.Box.Min.X+1, l.set(name(line)))
+			} else if scale < 0.6 { // a symbol has room to make up for some of the shrinking
+				text = `\Large ` + text
 			}
 			fmt.Fprintf(l, "\\node at %s {%s};\n", at(label.LineCentre(i)), text)
 		}

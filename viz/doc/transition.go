@@ -75,13 +75,21 @@ func (d *describer) transition(t *gn.Transition) error {
 		}
 		d.list(items)
 	}
-	if len(outputs) > 0 {
-		d.paragraph(say("The tokens obtain these characteristics."))
-		var items []item
-		for _, place := range columns {
-			items = append(items, d.obtains(d.places[place]))
+	var items []item
+	var unchanged []phrase
+	for _, place := range columns {
+		if it := d.obtains(d.places[place]); it.details != nil || d.places[place].Doc != "" {
+			items = append(items, it)
+		} else {
+			unchanged = append(unchanged, name(place))
 		}
+	}
+	if items != nil {
+		d.paragraph(say("The tokens obtain these characteristics."))
 		d.list(items)
+	}
+	if unchanged != nil {
+		d.paragraph(say("The tokens obtain no new characteristic in ", series(unchanged), "."))
 	}
 	return nil
 }
