@@ -122,7 +122,7 @@ func (c *compiler) compileTransition(t *transitionDef) {
 	for i := range t.Matrix {
 		c.compileRow(t, &t.Matrix[i], column)
 	}
-	t.watched = distinct(t.watched)
+	t.watched, t.weighs = distinct(t.watched), t.Join || t.split == SplitAll
 	t.gated = t.window != nil || t.typ != nil || len(t.counted) > 0
 }
 
@@ -204,6 +204,7 @@ func (c *compiler) compileCell(t *transitionDef, a *arcDef, when Expr, at where)
 	a.when = term.Truth()
 	t.watched = append(t.watched, s.watched...)
 	t.draws = t.draws || term.Uses&expr.UsesDraw != 0
+	t.clocked = t.clocked || term.Uses&expr.UsesClock != 0
 	var shared []*expr.Term
 	for _, part := range term.Conjuncts() {
 		switch part.Uses {

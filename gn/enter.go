@@ -56,6 +56,9 @@ func (r *Run) serve(e *entry) dependence {
 		}
 		if e.when != nil {
 			if holds, seen := r.test(e.when); !holds {
+				if e.target.capacity != unlimited {
+					seen.on |= onPlace
+				}
 				return seen
 			}
 		}

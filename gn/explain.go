@@ -48,7 +48,7 @@ func (r *Run) obstacle(t *transition) string {
 			return "is not active until time " + Number(r.clock.time(next)).Short()
 		}
 	}
-	if r.agenda.words[t.index>>6]>>(t.index&63)&1 != 0 {
+	if r.agenda.has(t.index) {
 		return ""
 	}
 	var full, spent, holding []string

@@ -158,7 +158,7 @@ func (r *Run) route(t *transition, p *place, tok *token) bool {
 		holds := free || t.split == SplitAll
 		if holds && a.when != nil {
 			r.seen = dependence{}
-			if holds = a.when(&r.env); !holds || t.split == SplitAll {
+			if holds = a.when(&r.env); !holds || t.weighs {
 				r.verdicts = append(r.verdicts, verdict{a, holds, r.seen})
 			}
 		}

@@ -170,15 +170,23 @@ func (r *Run) fireJoin(t *transition) {
 		if stuck == none {
 			r.moveGroup(t)
 			left--
-		} else if seen := r.holdGroup(t, stuck); stuck == 0 || !mayPass || !regardless {
-			r.stay(t, first, q, leader, known, r.verdicts[:j.members[0].verdicts])
-		} else if b == nil {
-			break // every leader would meet the same partner
-		} else if seen == (dependence{}) && r.refusedEverywhere(t, stuck) {
-			q.pop(leader)
-			b.lanes[0].push(leader) // until another partner comes
-			continue
 		} else {
+			if r.trace != nil {
+				r.trace.unmatched(stuck + 1)
+			}
+			var seen dependence
+			if stuck > 0 {
+				seen = r.awaitGroup(t, stuck)
+			}
+			partnerFails := stuck > 0 && mayPass && regardless
+			if partnerFails && b == nil {
+				break // every leader would meet the same partner
+			}
+			if partnerFails && seen == (dependence{}) && r.refusedEverywhere(t, stuck) {
+				q.pop(leader)
+				b.lanes[0].push(leader) // until another partner comes
+				continue
+			}
 			r.stay(t, first, q, leader, known, r.verdicts[:j.members[0].verdicts])
 		}
 		if b != nil {
@@ -202,7 +210,7 @@ func (j *join) hope(hoped bool) {
 // shutOut reports whether some input has no free arc, so that no group can move.
 // An unkeyed join's leaders are left to be tried, once each, which shows in a trace why they wait.
 func (r *Run) shutOut(t *transition) bool {
-	if first := t.inputs[0]; r.trace != nil && t.joinOn == none && first.fresh.front() != nil {
+	if first := t.inputs[0]; t.joinOn == none && first.fresh.front() != nil {
 		return false
 	}
 	for _, p := range t.inputs {
@@ -251,6 +259,7 @@ func (r *Run) routeGroup(t *transition) (stuck int, regardless bool) {
 		if failed < 0 {
 			return none, true
 		}
+		r.awaitGroup(t, len(t.inputs)-1)
 		if r.taken[failed].target.hoped = false; r.trace != nil {
 			r.trace.retract(len(t.inputs))
 		}
@@ -261,19 +270,17 @@ func (r *Run) returning(p *place) bool {
 	return slices.ContainsFunc(r.taken, func(a *arc) bool { return a != nil && a.source == p && a.target == p })
 }
 
-// holdGroup has the transition wait for whatever might free a group, and returns what that is for the stuck member.
-func (r *Run) holdGroup(t *transition, stuck int) (seen dependence) {
-	if r.trace != nil {
-		r.trace.unmatched(stuck + 1)
-	}
-	for i := 1; i <= stuck; i++ {
-		m := &t.join.members[i]
+// awaitGroup has the transition wait for whatever the members up to last read, and returns what the last did.
+func (r *Run) awaitGroup(t *transition, last int) (seen dependence) {
+	start := 0
+	for i, m := range t.join.members[:last+1] {
 		r.take(t.inputs[i], m.token)
 		seen = dependence{}
-		for _, v := range r.verdicts[t.join.members[i-1].verdicts:m.verdicts] {
+		for _, v := range r.verdicts[start:m.verdicts] {
 			seen.add(r.foresee(v.arc.when, v.seen))
 		}
 		r.awaits.add(seen)
+		start = m.verdicts
 	}
 	return seen
 }

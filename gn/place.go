@@ -53,7 +53,7 @@ func (a *arc) moved(epoch int64) int64 {
 // admit puts a token in a place, once its characteristics and due are final.
 func (r *Run) admit(p *place, t *token) {
 	r.turn++
-	t.key, t.came = t.key&rankMask|r.turn, r.step
+	t.key, t.came, t.gone = t.key&rankMask|r.turn, r.step, false
 	if p.slow || t.due != 0 {
 		r.admitSlow(p, t)
 		return
@@ -127,6 +127,7 @@ func (r *Run) evict(p *place, t *token) {
 // reconsider has a token that was refused tried again.
 func (r *Run) reconsider(p *place, t *token) {
 	again := r.pool.clone(t)
+	again.gone = false
 	r.evict(p, t)
 	r.house(p, again)
 	r.makeReady(p, again)

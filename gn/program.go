@@ -93,15 +93,17 @@ type combination struct {
 }
 
 type transitionDef struct {
-	batch  int64
-	split  Split
-	index  int32
-	gated  bool // it has a window, a written type or counted arcs
-	draws  bool // a cell may draw
-	window *window
-	typ    *typeDef // nil for the default
-	joinOn int      // the key of a join, or none
-	rows   []int32  // its inputs, in the order in which they are taken
+	batch   int64
+	split   Split
+	index   int32
+	gated   bool // it has a window, a written type or counted arcs
+	draws   bool // a cell may draw
+	clocked bool // a cell reads the clock
+	weighs  bool // a true cell does not always move its token, so what it read matters too
+	window  *window
+	typ     *typeDef // nil for the default
+	joinOn  int      // the key of a join, or none
+	rows    []int32  // its inputs, in the order in which they are taken
 	// counted are its arcs that have a capacity or are named by moved().
 	counted []int32
 	watched []int32 // the places that its cells read

@@ -62,9 +62,9 @@ func (q *queue) drain(visit func(*token)) {
 
 // A heap gives out the item of least key. Keys are stored beside the items, and compared
 // inline, which container/heap cannot do.
-type heap[T any] []keyed[T]
+type heap[T comparable] []keyed[T]
 
-type keyed[T any] struct {
+type keyed[T comparable] struct {
 	key  uint64
 	item T
 }
@@ -102,4 +102,5 @@ func (h *heap[T]) pop() {
 func (h *heap[T]) prune(stale func(keyed[T]) bool) {
 	*h = slices.DeleteFunc(*h, stale)
 	slices.SortFunc(*h, func(a, b keyed[T]) int { return cmp.Compare(a.key, b.key) })
+	*h = slices.Compact(*h) // a recycled token can bring an old item back to life beside the new one
 }

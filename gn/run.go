@@ -9,9 +9,6 @@ import (
 	"gnrun/internal/expr"
 )
 
-// maxSpins is how many steps a run with no last step may take without a finite entry bringing a token.
-const maxSpins = 10_000_000
-
 // A RunError is a failed evaluation. It names the expression, the token and the step.
 // It wraps the error of a Go function, if that was the cause.
 type RunError struct {
@@ -109,33 +106,6 @@ func (r *Run) located(fault *expr.Fault) error {
 	}
 	fault.Message += fmt.Sprintf(", at step %d", max(r.step, 0))
 	return &RunError{r.step, fault}
-}
-
-// next returns the next step in which something may happen. If there is none, it ends the run.
-func (r *Run) next() int64 {
-	next := r.step + 1
-	if len(r.agenda.used) == 0 && len(r.dueEntries) == 0 && r.step >= 0 {
-		next = r.nextTimer()
-		if next == 0 || next >= never && r.bound == "" {
-			// It takes one step without a move to show that a net is quiet.
-			if r.last > max(r.step, r.active+1) || r.last > r.step && r.moved+r.lastID == 0 {
-				r.ending = Quiet
-				return none
-			}
-			next = never
-		} else if r.options.EveryStep {
-			next = r.step + 1
-		}
-	}
-	switch {
-	case next > r.last || next >= never:
-		r.step, r.ending = max(r.step, r.last), r.bound
-	case r.crowded || r.spins >= maxSpins && r.bound == "":
-		r.ending = Limit
-	default:
-		return next
-	}
-	return none
 }
 
 // advance takes one step.

@@ -20,6 +20,8 @@ func (a *agenda) add(i int32) {
 	*w |= 1 << (i & 63)
 }
 
+func (a *agenda) has(i int32) bool { return a.words[i>>6]>>(i&63)&1 != 0 }
+
 // take empties the agenda into buf, in order.
 func (a *agenda) take(buf []int32) []int32 {
 	if len(a.used) > 1 {
@@ -167,14 +169,14 @@ func (r *Run) outdated(e keyed[timer]) bool {
 	return r.sleeperOf(e.item).alarm != int64(e.key)
 }
 
-// nextTimer returns the step of the earliest timer, or 0 if there is none.
+// nextTimer returns the step of the earliest timer, or never.
 func (r *Run) nextTimer() int64 {
 	for h := &r.timers.heap; len(*h) > 0; h.pop() {
 		if !r.outdated((*h)[0]) {
 			return int64((*h)[0].key)
 		}
 	}
-	return 0
+	return never
 }
 
 // ring serves the timers of this step.
@@ -189,6 +191,7 @@ func (r *Run) ring() {
 			s.alarm = 0
 			r.wake(s)
 		case t.delayed:
+			r.expired = r.step
 			r.makeReady(&r.places[e.item.index], t)
 		default:
 			r.reconsider(&r.places[e.item.index], t)

@@ -23,6 +23,7 @@ type savedRun struct {
 	Net               [sha256.Size]byte
 	Seed, Replication uint64
 	Step, Active      int64
+	Expired           int64
 	Epoch, Spins      int64
 	LastID, Moves     int64
 	Stopped           bool
@@ -114,7 +115,7 @@ func (r *Run) Snapshot(w io.Writer) error {
 func (r *Run) saved() *savedRun {
 	s := &savedRun{
 		Net: r.prog.fingerprint(), Seed: r.options.Seed, Replication: r.options.Replication,
-		Step: r.step, Active: r.active, Epoch: r.epoch, Spins: r.spins, LastID: r.lastID, Moves: r.moved,
+		Step: r.step, Active: r.active, Expired: r.expired, Epoch: r.epoch, Spins: r.spins, LastID: r.lastID, Moves: r.moved,
 		Stopped: r.ending == Condition, Names: r.prog.names, HasStats: r.stats != nil,
 		Places: map[string]savedPlace{}, Transitions: map[string]savedTransition{}, Streams: map[string][]byte{},
 	}
@@ -232,7 +233,7 @@ func (p *Program) restore(in *gob.Decoder, o RunOptions) (*Run, error) {
 
 func (r *Run) restoreCounters(s *savedRun) error {
 	r.step, r.active, r.epoch, r.spins, r.lastID, r.moved = s.Step, s.Active, s.Epoch, s.Spins, s.LastID, s.Moves
-	if r.stats != nil {
+	if r.expired = s.Expired; r.stats != nil {
 		r.stats.From = s.StatsFrom
 	}
 	for i := range r.places {

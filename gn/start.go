@@ -60,6 +60,7 @@ type Run struct {
 	live    int64
 	moved   int64
 	active  int64 // the last step in which a token moved or entered
+	expired int64 // the last step in which a delay ended
 	spins   int64 // steps taken since an entry with a finite count brought a token
 
 	// The step under way.

@@ -22,7 +22,7 @@ type token struct {
 	due     int64
 	name    int32
 	delayed bool
-	gone    bool // an empty husk, left in a queue rather than dug out of it
+	gone    bool // in no place: a copy on its way, or a husk left in a queue rather than dug out of it
 }
 
 const (
@@ -66,10 +66,11 @@ func (p *pool) put(t *token) {
 	t.next, p.free = p.free, t
 }
 
+// clone copies a token. The copy shares its key, so it counts as gone until it is put in a place.
 func (p *pool) clone(t *token) *token {
 	c := p.get(len(t.chars))
 	c.chars = append(c.chars, t.chars...)
-	c.key, c.id, c.came, c.due, c.name = t.key, t.id, t.came, t.due, t.name
+	c.key, c.id, c.came, c.due, c.name, c.gone = t.key, t.id, t.came, t.due, t.name, true
 	return c
 }
 
