@@ -96,7 +96,7 @@ func (m *Model) Actor(t Training) (*Actor, error) {
 	if o.aliased {
 		e.Anywhere = 0 // the best policy now depends on where runs start
 	}
-	e.Budget = min(e.Budget, 20_000_000)
+	e.Budget = min(e.Budget, 8_000_000)
 	return &Actor{on: on{m}, Experience: e, Preferences: make([]float64, len(o.owner)), Critic: make([]float64, o.count), Evidence: make([]float64, o.count)}, nil
 }
 

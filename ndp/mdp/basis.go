@@ -1,8 +1,6 @@
 package mdp
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -10,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"gnrun/ndp"
-	"gnrun/ndp/approx"
 )
 
 // maxBasis bounds the number of basis functions times the number of states.
@@ -67,7 +64,7 @@ func (m *Model) live() []float64 {
 }
 
 // basis spans the polynomials of the inputs over the states with actions. Degree 0 means 1 for a
-// problem with features, and otherwise as high as stays well below one function a state.
+// problem with features, and otherwise as high as gives about a hundred functions.
 func (m *Model) basis(degree int) (orthonormal, error) {
 	inputs, err := m.inputs()
 	if err != nil {
@@ -81,7 +78,7 @@ func (m *Model) basis(degree int) (orthonormal, error) {
 	case degree == 0 && len(m.problem.Features) > 0:
 		degree = 1
 	case degree == 0:
-		for degree = 1; degree < 10 && monomials(len(inputs), degree+1) <= min(70, float64(most), floats.Sum(live)/2); {
+		for degree = 1; degree < 30 && min(monomials(len(inputs), degree+1), floats.Sum(live)) <= min(105, float64(most)); {
 			degree++
 		}
 	}
@@ -112,85 +109,4 @@ func monomials(variables, degree int) float64 {
 		count *= float64(degree+i) / float64(i)
 	}
 	return math.Round(count)
-}
-
-// maxSamples is the most states that an approximator is fitted to.
-const maxSamples = 2000
-
-// Fit replaces the values by an approximator's fit to them, as fitted value iteration does after
-// each sweep. The approximator is one of package approx, or "features": least squares on the
-// problem's features alone, with no constant. The iteration converges when a fit repeats the last
-// within tolerance, and has diverged when it is far beyond any true value.
-func (it *Iterate) Fit(ctx context.Context, approximator string, tolerance float64) (*Iterate, error) {
-	m, next := it.m, *it
-	if it.Fitted == nil {
-		return nil, errors.New("fitted value iteration must start from Model.Fitting")
-	}
-	fit, err := m.fit(approximator, it.Values)
-	if err != nil {
-		return nil, err
-	}
-	for s := range fit {
-		if c := m.menu(s); c.count == 0 {
-			fit[s] = c.final
-		}
-	}
-	size := largestFinite(fit)
-	next.Values, next.Fitted, next.Exact, next.Change = fit, fit, false, differ(it.Fitted, fit).size()
-	next.Diverged = size > 10*it.Ceiling || !finite(next.Change)
-	next.Converged = !next.Diverged && next.Change <= tolerance*max(size, it.Ceiling/m.longest())
-	next.Curve = it.Curve.add(float64(it.Iterations), size)
-	return &next, ctx.Err()
-}
-
-// Fitting starts fitted value iteration with the same value in every state that is not terminal.
-func (m *Model) Fitting(value float64) *Iterate {
-	it := m.Guess(value)
-	it.Fitted, it.Ceiling = it.Values, (m.most-m.least)*(m.longest()+1)+math.Abs(value)
-	return it
-}
-
-func (m *Model) fit(approximator string, values []float64) ([]float64, error) {
-	inputs, err := m.inputs()
-	if err != nil {
-		return nil, err
-	}
-	fit := make([]float64, len(values))
-	if approximator == "features" {
-		live := m.live()
-		var basis orthonormal
-		for _, x := range inputs {
-			floats.Mul(x, live)
-			basis.add(x)
-		}
-		for s := range live {
-			if live[s] == 1 {
-				live[s] = values[s]
-			}
-		}
-		for _, f := range basis {
-			floats.AddScaled(fit, floats.Dot(f, live), f)
-		}
-		return fit, nil
-	}
-	family, err := approx.ByName(approximator)
-	if err != nil {
-		return nil, fmt.Errorf("%w, or features", err)
-	}
-	samples := approx.Samples{X: make([][]float64, len(inputs))}
-	// Of many states, those whose multiples of the golden ratio fall lowest: spread evenly in any layout.
-	for s, v := range values {
-		if _, place := math.Modf(float64(s) * math.Phi); finite(v) && place*float64(len(values)) < maxSamples {
-			samples.Y = append(samples.Y, v)
-			for i, x := range inputs {
-				samples.X[i] = append(samples.X[i], x[s])
-			}
-		}
-	}
-	model, err := family.Fit(samples, approx.Options{})
-	if err != nil {
-		return nil, err
-	}
-	model.Predict(fit, inputs)
-	return fit, nil
 }

@@ -8,7 +8,8 @@
 //
 //	value iteration          Model.Guess, Iterate.Sweep
 //	policy iteration         Model.FirstPolicy, Iterate.Evaluate, Iterate.Improve
-//	fitted value iteration   Model.Guess, Iterate.Sweep, Iterate.Fit
+//	fitted value iteration   Model.Fitting, Iterate.Sweep, Iterate.Fit
+//	fitted policy iteration  Iterate.Evaluate, Iterate.Project, Iterate.Follow
 //	linear programming       Model.Program, Program.Price, Program.Pivot
 //	TD(λ)                    Model.Predictor, Predictor.Watch
 //	Q-learning, SARSA, Dyna  Model.Learner, Learner.Act, Learner.Plan

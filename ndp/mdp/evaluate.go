@@ -60,7 +60,15 @@ func (b *block) only(choice []int32, earlier *block, before []int32) *block {
 		c.reward[i], c.row[i+1] = source.reward[pair], c.row[i]+source.row[pair+1]-source.row[pair]
 	}
 	c.next, c.prob = make([]int32, c.row[len(choice)]), make([]float64, c.row[len(choice)])
+	patch := earlier != nil && slices.Equal(c.row, earlier.row)
+	if patch {
+		copy(c.next, earlier.next)
+		copy(c.prob, earlier.prob)
+	}
 	for i, source := range sources[:len(choice)] {
+		if patch && source == earlier {
+			continue
+		}
 		// A plain loop lets the misses of several short rows overlap, where copy would wait for each.
 		for j, from := c.row[i], starts[i]; j < c.row[i+1]; j, from = j+1, from+1 {
 			c.next[j], c.prob[j] = source.next[from], source.prob[from]

@@ -34,9 +34,14 @@ type Iterate struct {
 	Shift float64 // to be added to the values of states with actions, after which
 	Bound float64 // neither the optimal values nor the policy's are further away than this
 
-	Fitted  []float64 // in fitted value iteration, the values before the latest sweep
-	Ceiling float64   // and what no true value or first guess exceeds
-	Curve   Curve
+	Fitted   []float64 // in fitted value iteration, the values before the latest sweep
+	Ceiling  float64   // and what no true value or first guess exceeds
+	FitsEnds bool
+	Curve    Curve
+
+	Best      []int32 // in approximate policy iteration, the best policy so far,
+	BestValue float64 // its value,
+	Stale     int     // and the policies since
 
 	shortcut shortcut
 }
@@ -111,12 +116,13 @@ func (it *Iterate) backup(ctx context.Context, inPlace bool, tolerance float64) 
 // with one near 1 they are slow. Once the values have stopped moving, or now and then after many
 // iterations, it evaluates the greedy policy and sees whether anything improves on it.
 func (it *Iterate) certify(ctx context.Context, tolerance float64, patience int) error {
+	if it.Converged {
+		return nil
+	}
 	m := it.m
-	still := m.undiscounted() && it.Change <= tolerance*m.scale(it.Values, 0) || it.Change <= 1e-15*largestFinite(it.Values) && !m.oneSign()
+	still := m.undiscounted() && it.Change <= tolerance*m.scale(it.Values, 0) || it.Change <= max(tolerance/1000, 1e-15)*largestFinite(it.Values)
 	overdue := it.Iterations >= patience && bits.OnesCount(uint(it.Iterations)) == 1
 	switch {
-	case it.Converged:
-		return nil
 	case it.Iterations >= maxSweeps:
 		return fmt.Errorf("the values have not converged in %d iterations; use --method policy-iteration", it.Iterations)
 	case !still && !overdue:
@@ -162,7 +168,8 @@ func (m *Model) FirstPolicy(start Start) *Iterate {
 	case !given:
 		it.Choice = m.towardsEnd()
 	default:
-		it.Choice = m.initial()
+		stepper := m.compiled.NewStepper(ndp.Accurate)
+		it.Choice = m.tabulate(func(stage, n int, x, u ndp.Columns) { stepper.Initial(n, stage, x, u) })
 		if start == Sensible && m.undiscounted() {
 			m.mend(it.Choice)
 		}
@@ -181,14 +188,13 @@ func (m *Model) mend(choice []int32) {
 	}
 }
 
-// initial takes in each state the allowed action nearest to the problem's initial policy.
-func (m *Model) initial() []int32 {
+// tabulate takes in each state the allowed action nearest to a law's controls.
+func (m *Model) tabulate(law ndp.Law) []int32 {
 	choice := make([]int32, m.size())
-	stepper := m.compiled.NewStepper(ndp.Accurate)
 	x, u := m.states.columns(m.n), ndp.NewColumns(len(m.actions), m.n)
 	controls := make([]float64, len(m.actions))
 	for stage := range max(m.stages, 1) {
-		stepper.Initial(m.n, stage, x, u)
+		law(stage, m.n, x, u)
 		for s := range m.n {
 			c, nearest := m.menu(stage*m.n+s), math.Inf(1)
 			for a := range c.count {
@@ -203,6 +209,11 @@ func (m *Model) initial() []int32 {
 		}
 	}
 	return choice
+}
+
+// Tabulate returns the policy that a control law makes, with its true values.
+func (m *Model) Tabulate(ctx context.Context, law ndp.Law) (*Policy, error) {
+	return m.policy(ctx, m.tabulate(law), nil, nil, 0)
 }
 
 // columns lists the first n combinations.
@@ -226,7 +237,7 @@ func (it *Iterate) Evaluate(ctx context.Context, sweeps int, tolerance float64) 
 	if err != nil {
 		return nil, err
 	}
-	if s := slices.Index(truth.values, math.Inf(-1)); s >= 0 && it.Changed > 0 {
+	if s := slices.Index(truth.values, math.Inf(-1)); s >= 0 && it.Changed > 0 && it.Best == nil {
 		return nil, fmt.Errorf("the total is unbounded: from %s a policy can gain for ever; give a discount below 1 or a number of stages", m.name(s))
 	}
 	next.Values, next.Exact = truth.values, true
@@ -318,6 +329,8 @@ func (it *Iterate) Policy(ctx context.Context) (*Policy, error) {
 	case it.Diverged:
 		return nil, fmt.Errorf("%w: after %d sweeps they reach %.3g, where no true value exceeds %.3g; use an averager, such as the approximator kernel or neighbours",
 			ErrDiverged, it.Iterations, largestFinite(it.Values), it.Ceiling)
+	case it.Best != nil:
+		return m.policy(ctx, it.Best, nil, nil, it.Iterations)
 	case it.Exact:
 		return m.valued(it.Choice, it.Chances, it.Values, it.Iterations)
 	case it.Fitted == nil && m.n > 20_000 && it.Bound <= 1e-7*smallest(it.Values, it.Shift):
@@ -354,22 +367,31 @@ func (it *Iterate) Describe() string {
 	return fmt.Sprintf("values of %d states at iteration %d", it.m.size(), it.Iterations)
 }
 
-// Figures gives iterations, change, changed, value (of the initial state), converged and diverged.
+// Figures gives iterations, change, changed, value (of the initial state), largest, stale, converged and diverged.
 func (it *Iterate) Figures() map[string]any {
 	return map[string]any{
 		"iterations": it.Iterations, "change": it.Change, "changed": it.Changed,
 		"value": it.m.outward(it.Values[it.m.start]), "converged": it.Converged, "diverged": it.Diverged,
+		"largest": largestFinite(it.Values), "stale": it.Stale,
 	}
+}
+
+// Convergence draws how the iteration has gone.
+func (it *Iterate) Convergence() []chart.Chart {
+	switch {
+	case it.Fitted != nil:
+		return it.Curve.chart("Size of the values", "iteration", "largest value", true)
+	case it.Best != nil:
+		return it.Curve.chart("Convergence", "policy update", "objective", false)
+	}
+	return it.Curve.chart("Convergence", "iteration", "largest change of a value", true)
 }
 
 // Charts draws the convergence, and the values and policy.
 func (it *Iterate) Charts() []chart.Chart {
-	charts := it.Curve.chart("Convergence", "iteration", "largest change of a value", true)
-	if it.Fitted != nil {
-		charts = it.Curve.chart("Size of the values", "iteration", "largest value", true)
-	}
+	choice := it.Choice
 	if it.Chances != nil {
-		return append(charts, it.m.picture(it.Values, nil)...)
+		choice = nil
 	}
-	return append(charts, it.m.picture(it.Values, it.Choice)...)
+	return append(it.Convergence(), it.m.picture(it.Values, choice)...)
 }

@@ -57,7 +57,8 @@ func (m *Model) Learner(t Training, epsilon float64, remember bool) (*Learner, e
 func (l *Learner) Act(ctx context.Context, r *rand.Rand, onPolicy bool) (*Learner, error) {
 	m, next := l.m, *l
 	next.Q, next.Visits, next.Seen = slices.Clone(l.Q), slices.Clone(l.Visits), slices.Clone(l.Seen)
-	first, q, span := m.firstPair(), next.Q, l.span(m)
+	first, q, discount := m.firstPair(), next.Q, l.discount()
+	span, floor := l.schedule()
 	var firstOutcome []int32
 	if l.Seen != nil {
 		firstOutcome = m.firstOutcome()
@@ -65,7 +66,7 @@ func (l *Learner) Act(ctx context.Context, r *rand.Rand, onPolicy bool) (*Learne
 	err := next.gather(ctx, m, r, m.pairs/100, strayLimit, func(s int, a int32, limit int) (steps int, earned float64, ended bool) {
 		c, weight := m.menu(s), 1.0
 		if a < 0 {
-			a, _ = l.choose(q[first[s]:first[s+1]], r)
+			a, _ = choose(q[first[s]:first[s+1]], l.Epsilon, r)
 		}
 		for ; steps < limit && !ended; steps++ {
 			pair, reward, idle := first[s]+a, c.reward(a), m.idle(s, c, a)
@@ -76,14 +77,14 @@ func (l *Learner) Act(ctx context.Context, r *rand.Rand, onPolicy bool) (*Learne
 			earned, weight = earned+weight*reward, weight*m.discount
 			if ended = c.count == 0; ended {
 				earned += weight * c.final
-			} else if a, future = l.choose(q[first[s]:first[s+1]], r); onPolicy {
+			} else if a, future = choose(q[first[s]:first[s+1]], l.Epsilon, r); onPolicy {
 				future = q[first[s]+a]
 			}
 			if idle {
 				future = 0
 			}
 			next.Visits[pair]++
-			q[pair] += l.rate(span, next.Visits[pair]) * (reward + m.discount*future - q[pair])
+			q[pair] += max(floor, l.rate(span, next.Visits[pair])) * (reward + discount*future - q[pair])
 			if firstOutcome != nil {
 				next.Seen[int(firstOutcome[pair])+place]++
 			}
@@ -94,8 +95,27 @@ func (l *Learner) Act(ctx context.Context, r *rand.Rand, onPolicy bool) (*Learne
 	return &next, err
 }
 
+// schedule sets the automatic rates. Until late they have a floor: otherwise the most tried action
+// is the slowest to shed an early overestimate, and so goes on looking the best.
+func (l *Learner) schedule() (span, floor float64) {
+	if l.Seen != nil || l.Rate > 0 {
+		return 1, 0 // in Dyna, planning carries the news, and experience is only averaged
+	}
+	left := 1 - l.progress()
+	return 1 + l.span(l.m)*left*left, 0.2 * left * left * left
+}
+
+// discount is a little below 1 where a run can go round for nothing, or a value that noise had
+// raised there would never fall again.
+func (l *Learner) discount() float64 {
+	if l.m.rest != nil {
+		return 0.999
+	}
+	return l.m.discount
+}
+
 // choose is ε-greedy, with ties broken at random. It also gives the best value.
-func (l *Learner) choose(q []float64, r *rand.Rand) (action int32, best float64) {
+func choose(q []float64, epsilon float64, r *rand.Rand) (action int32, best float64) {
 	best, ties := q[0], 1
 	for a, x := range q[1:] {
 		if x > best {
@@ -106,7 +126,7 @@ func (l *Learner) choose(q []float64, r *rand.Rand) (action int32, best float64)
 			}
 		}
 	}
-	if r.Float64() < l.Epsilon {
+	if r.Float64() < epsilon {
 		action = r.Int32N(int32(len(q)))
 	}
 	return action, best
@@ -128,6 +148,9 @@ func (m *Model) numberOutcomes() []int32 {
 // Plan makes so many updates from the learned model for each real step since it last did. Each
 // backs up a random pair that has been tried, over the outcomes seen and in their observed shares.
 func (l *Learner) Plan(ctx context.Context, r *rand.Rand, perStep int) (*Learner, error) {
+	if perStep == 0 {
+		return l, nil
+	}
 	if l.Seen == nil {
 		return nil, errors.New("this learner remembers no model to plan with")
 	}
@@ -157,7 +180,7 @@ func (l *Learner) Plan(ctx context.Context, r *rand.Rand, perStep int) (*Learner
 			sum += float64(seen) * v[c.base+int(outcomes[j])]
 		}
 		if !m.idle(s, c, p.a) {
-			next.Q[at] = c.reward(p.a) + m.discount*sum/float64(l.Visits[at])
+			next.Q[at] = c.reward(p.a) + l.discount()*sum/float64(l.Visits[at])
 		}
 		v[s] = slices.Max(share(m, next.Q, s))
 	}

@@ -85,13 +85,10 @@ func (l *Lookup) Problem() *ndp.Problem { return l.problem }
 
 // Decide implements [ndp.Controller]. A random policy draws anew on each call.
 func (l *Lookup) Decide(stage int, state []float64) (ndp.Decision, error) {
-	if len(state) != len(l.states) || stage < 0 || stage >= l.problem.Stages && l.problem.Stages > 0 {
-		return ndp.Decision{}, errors.New("the stage or the number of state variables does not fit the problem")
+	if err := l.problem.CheckState(stage, state); err != nil {
+		return ndp.Decision{}, err
 	}
-	s, stray := l.states.index(state)
-	if stray != nil {
-		return ndp.Decision{}, fmt.Errorf("the state %s has none of its listed values", stray.name)
-	}
+	s, _ := l.states.index(state)
 	if l.problem.Stages > 0 {
 		s += stage * int(l.states.count())
 	}

@@ -38,6 +38,16 @@ func (m *Model) valued(choice []int32, chances, values []float64, iterations int
 	return &Policy{on: on{m}, Choice: choice, Chances: chances, Values: values, Iterations: iterations}, nil
 }
 
+// ScoreInitial values the problem's initial policy exactly. It is not feasible if it may never end.
+func (m *Model) ScoreInitial(ctx context.Context) *ndp.Score {
+	it := m.FirstPolicy(Given)
+	p, err := m.policy(ctx, it.Choice, it.Chances, nil, 0)
+	if err != nil {
+		return &ndp.Score{}
+	}
+	return &ndp.Score{Objective: p.Objective(), Kept: 1, Feasible: true}
+}
+
 // Objective is the policy's expected value from the initial state.
 func (p *Policy) Objective() float64 { return p.m.outward(p.Values[p.m.start]) }
 
@@ -105,14 +115,14 @@ func (m *Model) act(choice []int32, chances []float64, state int, r *rand.Rand) 
 	return int32(pick(share(m, chances, state), r.Float64()))
 }
 
-// Sample follows the policy once from the initial state. There is one more state than controls.
+// Sample follows the policy once from the initial state.
 // A run that need not end is cut after 30 stages.
-func (p *Policy) Sample(r *rand.Rand) (states, controls ndp.Columns) {
+func (p *Policy) Sample(r *rand.Rand) *ndp.Trajectory {
 	m, limit := p.m, max(p.m.stages, 30)
 	if m.ends && m.stages == 0 && p.mayEnd() {
 		limit = max(1000, m.n)
 	}
-	states, controls = make(ndp.Columns, len(m.states)), make(ndp.Columns, len(m.actions))
+	states, controls := make(ndp.Columns, len(m.states)), make(ndp.Columns, len(m.actions))
 	extend := func(c ndp.Columns, v []float64) {
 		for i := range c {
 			c[i] = append(c[i], v[i])
@@ -122,7 +132,7 @@ func (p *Policy) Sample(r *rand.Rand) (states, controls ndp.Columns) {
 		extend(states, m.states.vector(s%m.n, nil))
 		c := m.menu(s)
 		if c.count == 0 || step == limit {
-			return states, controls
+			return &ndp.Trajectory{States: states, Controls: controls}
 		}
 		a := m.act(p.Choice, p.Chances, s, r)
 		extend(controls, m.actions.vector(c.action(a), nil))
@@ -147,13 +157,19 @@ func (p *Policy) Figures() map[string]any {
 	return map[string]any{"objective": p.Objective(), "iterations": p.Iterations}
 }
 
-// Charts draws the values and the policy.
+// Charts draws the values and the policy. Over one variable, estimates are drawn beside the true values.
 func (p *Policy) Charts() []chart.Chart {
 	choice := p.Choice
 	if p.Chances != nil {
 		choice = nil
 	}
-	return p.m.picture(hide(p.shown(), p.Unknown), choice)
+	pictures := p.m.picture(hide(p.shown(), p.Unknown), choice)
+	if p.Estimates != nil && len(p.m.states) == 1 {
+		estimates, truth := pictures[0].Series[0], p.m.picture(p.Values, nil)[0].Series[0]
+		estimates.Name, truth.Name = "estimate", "true value"
+		pictures[0].Series = []chart.Series{estimates, truth}
+	}
+	return pictures
 }
 
 // Policy returns p.

@@ -122,13 +122,15 @@ func (p *Predictor) measure() {
 }
 
 // Policy returns the policy that was watched, with the estimates beside its true values.
-func (p *Predictor) Policy(context.Context) (*Policy, error) {
+func (p *Predictor) Policy(context.Context) (*Policy, error) { return p.estimated(), nil }
+
+func (p *Predictor) estimated() *Policy {
 	policy := *p.Watched
 	policy.m, policy.Iterations, policy.Estimates, policy.Unknown = p.m, p.Done, p.Estimates, make([]bool, len(p.Visits))
 	for s, visits := range p.Visits {
 		policy.Unknown[s] = visits == 0 && p.m.menu(s).count > 0 || !finite(policy.Values[s])
 	}
-	return &policy, nil
+	return &policy
 }
 
 // Describe says how much has been learned from.
@@ -143,13 +145,7 @@ func (p *Predictor) Figures() map[string]any {
 	return figures
 }
 
-// Charts draws the error, and the estimates. Over one variable, the true values are drawn beside them.
+// Charts draws the error, and the estimates.
 func (p *Predictor) Charts() []chart.Chart {
-	pictures := p.m.picture(p.Estimates, nil)
-	if len(p.m.states) == 1 {
-		estimates, truth := pictures[0].Series[0], p.m.picture(p.Watched.Values, nil)[0].Series[0]
-		estimates.Name, truth.Name = "estimate", "true value"
-		pictures[0].Series = []chart.Series{estimates, truth}
-	}
-	return append(p.Errors.chart("Error of the estimates", "episode", "root mean square error", true), pictures...)
+	return append(p.Errors.chart("Error of the estimates", "episode", "root mean square error", true), p.estimated().Charts()...)
 }

@@ -68,7 +68,7 @@ type Curve struct{ X, Y []float64 }
 
 func (c Curve) add(x, y float64) Curve {
 	n := len(c.X)
-	if n >= 2 && x-c.X[n-2] < x/50 {
+	if n >= 2 && x-c.X[n-2] < x/25 {
 		n--
 	}
 	return Curve{append(slices.Clip(c.X[:n]), x), append(slices.Clip(c.Y[:n]), y)}

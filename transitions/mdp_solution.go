@@ -1,0 +1,171 @@
+package transitions
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"gnrun/gn"
+	"gnrun/ndp"
+	"gnrun/ndp/mdp"
+	"gnrun/ndp/sampled"
+	"gnrun/viz/chart"
+)
+
+// A methodState is what a method carries round its loop.
+type methodState interface {
+	gn.Opaque
+	Charts() []chart.Chart
+	solution(ctx context.Context, seed uint64) (*Solution, error)
+	saved() (savedMethod, error)
+}
+
+// A solutionValue is a method's answer on a token.
+type solutionValue struct {
+	answer *Solution
+	from   methodState
+	seed   uint64
+}
+
+func solve(ctx context.Context, from methodState, seed uint64) (*solutionValue, error) {
+	s, err := from.solution(ctx, seed)
+	if err != nil {
+		return nil, err
+	}
+	// Of two charts with one title, the policy's own is kept: its values are the true ones.
+	for _, c := range from.Charts() {
+		if !slices.ContainsFunc(s.Charts, func(own chart.Chart) bool { return own.Title == c.Title }) {
+			s.Charts = append(s.Charts, c)
+		}
+	}
+	return &solutionValue{s, from, seed}, nil
+}
+
+func (s *solutionValue) Solution() *Solution   { return s.answer }
+func (s *solutionValue) Charts() []chart.Chart { return s.answer.Charts }
+
+func (s *solutionValue) Describe() string {
+	return fmt.Sprintf("a policy for %s with objective %.7g", s.answer.Problem.Name, s.answer.Objective)
+}
+
+func (s *solutionValue) Field(name string) (gn.Value, bool) {
+	switch name {
+	case "controls":
+		return s.answer.controls(), true
+	case "states":
+		return s.answer.states(), true
+	}
+	return figure(map[string]any{"objective": s.answer.Objective, "iterations": s.answer.Iterations}, name)
+}
+
+func resultFunctions() []gn.Func {
+	return []gn.Func{
+		define("mdp.solution(state)", "a method's policy, with its true value", func(c *call) func() (gn.Value, error) {
+			state := opaque[methodState](c, "a step of a method")
+			return func() (gn.Value, error) {
+				ctx := c.ctx
+				if ctx.Err() != nil { // an interrupted run is asking for its result so far
+					ctx = context.WithoutCancel(ctx)
+				}
+				return wrapped(solve(ctx, state, c.Rand().Uint64()))
+			}
+		}),
+		define("mdp.charts(state, name?)", "a method's progress, values and policy, with a name in the titles", func(c *call) func() (gn.Value, error) {
+			state := opaque[interface {
+				gn.Opaque
+				Charts() []chart.Chart
+			}](c, "a step of a method, or its solution")
+			name := ""
+			if len(c.args) > 1 {
+				name = ": " + c.text()
+			}
+			return func() (gn.Value, error) { return chart.List(brief(state.Charts(), name)...), nil }
+		}),
+	}
+}
+
+// brief rounds charts, which go on a token at every firing, and adds to their titles.
+func brief(charts []chart.Chart, suffix string) []chart.Chart {
+	charts = slices.Clone(charts)
+	for i := range charts {
+		c := &charts[i]
+		c.Title, c.Series, c.Cells = c.Title+suffix, slices.Clone(c.Series), slices.Clone(c.Cells)
+		for j := range c.Series {
+			c.Series[j].Y = rounded(c.Series[j].Y, 5)
+		}
+		for j := range c.Cells {
+			c.Cells[j] = rounded(c.Cells[j], 5)
+		}
+	}
+	return charts
+}
+
+func (s *stepValue) solution(ctx context.Context, seed uint64) (*Solution, error) {
+	if it, ok := s.Step.(*mdp.Iterate); ok && s.owner.approximation != nil {
+		return sampledSolution(ctx, s.owner.problem.Model, s.owner.approximation.Policy(it), it.Iterations, seed)
+	}
+	policy, err := s.Policy(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return finiteSolution(ctx, s.owner.problem.Model, policy, policy.Iterations, seed), nil
+}
+
+func (l *learnerValue) solution(ctx context.Context, seed uint64) (*Solution, error) {
+	policy, err := l.Policy()
+	if err != nil {
+		return nil, err
+	}
+	return sampledSolution(ctx, l.problem.Model, policy, l.Updates(), seed)
+}
+
+func finiteSolution(ctx context.Context, m *ndp.Model, policy *mdp.Policy, iterations int, seed uint64) *Solution {
+	s := &Solution{
+		Problem: &m.Problem, Policy: policy.Lookup(), Objective: policy.Objective(), Feasible: true, Iterations: iterations,
+		Trajectory: policy.Sample(rand.New(rand.NewPCG(seed, 0))), Charts: policy.Charts(),
+	}
+	s.Values = func(yield func(StateValue) bool) {
+		for v := range policy.States() {
+			row := StateValue{Stage: v.Stage, State: v.State, Value: v.Value, Controls: v.Controls}
+			for _, c := range v.Chances {
+				row.Chances = append(row.Chances, Chance(c))
+			}
+			if !yield(row) {
+				return
+			}
+		}
+	}
+	if len(s.Charts) == 0 {
+		s.Charts = profileCharts(s.Problem, s.Trajectory)
+	}
+	if m.HasInitial {
+		s.Initial = policy.Model().ScoreInitial(ctx)
+	}
+	return s
+}
+
+func sampledSolution(ctx context.Context, m *ndp.Model, policy *sampled.Policy, iterations int, seed uint64) (*Solution, error) {
+	if mdp.Enumerable(m) == nil {
+		model, err := mdp.Of(ctx, m)
+		if err != nil {
+			return nil, err
+		}
+		table, err := model.Tabulate(ctx, policy.Law)
+		if err != nil {
+			return nil, err
+		}
+		return finiteSolution(ctx, m, table, iterations, seed), nil
+	}
+	score, err := policy.Score(ctx, seed)
+	if err != nil {
+		return nil, err
+	}
+	s := &Solution{
+		Problem: &m.Problem, Policy: policy, Objective: score.Objective, StdErr: score.StdErr, Feasible: true,
+		Iterations: iterations, Trajectory: score.Trajectory,
+		Charts: append(profileCharts(&m.Problem, score.Trajectory), policy.Picture()...),
+	}
+	s.Initial, s.Constant, err = policy.Baselines(ctx, seed)
+	return s, err
+}

@@ -1,0 +1,243 @@
+package transitions
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"sync"
+
+	"gnrun/gn"
+	"gnrun/ndp/mdp"
+	"gnrun/ndp/sampled"
+	"gnrun/viz/chart"
+)
+
+// The kinds under which snapshots hold these values.
+const (
+	modelKind    = "mdp.model"
+	stepKind     = "mdp.step"
+	learnerKind  = "mdp.learner"
+	solutionKind = "mdp.solution"
+)
+
+// A modelValue is a finite model on a token: a problem's own, or one that approximates it.
+type modelValue struct {
+	ref           modelRef
+	problem       *problemValue
+	model         *mdp.Model
+	approximation *sampled.Approximation // nil if the model is the problem's own
+}
+
+// A modelRef is the way to make a model again, which is far smaller than the model.
+type modelRef struct {
+	Problem problemRef `json:"problem"`
+	By      string     `json:"by,omitempty"` // grid or kernel
+	Points  int        `json:"points,omitempty"`
+	Levels  int        `json:"levels,omitempty"`
+	Seed    uint64     `json:"seed,omitempty"`
+}
+
+// A modelShelf enumerates each problem only once.
+type modelShelf struct {
+	shelf  *shelf
+	mutex  sync.Mutex
+	models map[modelRef]*modelValue
+}
+
+func (s *modelShelf) open(ctx context.Context, ref modelRef) (*modelValue, error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.models[ref] == nil {
+		problem, err := s.shelf.reopen(ref.Problem)
+		if err != nil {
+			return nil, err
+		}
+		if s.models[ref], err = makeModel(ctx, problem, ref); err != nil {
+			return nil, err
+		}
+	}
+	return s.models[ref], nil
+}
+
+func makeModel(ctx context.Context, p *problemValue, ref modelRef) (m *modelValue, err error) {
+	m = &modelValue{ref: ref, problem: p}
+	switch ref.By {
+	case "grid":
+		m.approximation, err = sampled.Grid(ctx, p.Model, ref.Points, ref.Levels, ref.Seed)
+	case "kernel":
+		m.approximation, err = sampled.Kernel(ctx, p.Model, ref.Points, ref.Levels, ref.Seed)
+	default:
+		m.model, err = mdp.Of(ctx, p.Model)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if m.approximation != nil {
+		m.model = m.approximation.Model
+	}
+	return m, nil
+}
+
+func (s *modelShelf) functions() []gn.Func {
+	approximate := func(by string) func(*call) func() (gn.Value, error) {
+		return func(c *call) func() (gn.Value, error) {
+			p, points, levels := c.problem(), c.whole(), c.whole()
+			return func() (gn.Value, error) {
+				return wrapped(makeModel(c.ctx, p, modelRef{p.ref, by, points, levels, c.Rand().Uint64()}))
+			}
+		}
+	}
+	return []gn.Func{
+		define("mdp.model(problem)", "every state and action of a finite problem, with its outcomes", func(c *call) func() (gn.Value, error) {
+			p := c.problem()
+			return func() (gn.Value, error) { return wrapped(s.open(c.ctx, modelRef{Problem: p.ref})) }
+		}),
+		define("mdp.grid(problem, points, levels)", "a finite model over a grid", approximate("grid")),
+		define("mdp.sample(problem, points, levels)", "a finite model over sampled transitions", approximate("kernel")),
+	}
+}
+
+func wrapped(o gn.Opaque, err error) (gn.Value, error) {
+	if err != nil {
+		return gn.Value{}, err
+	}
+	return gn.Wrap(o), nil
+}
+
+func (m *modelValue) Describe() string { return m.model.Describe() }
+
+func (m *modelValue) Field(name string) (gn.Value, bool) {
+	if name != "nodes" || m.approximation == nil {
+		return gn.Value{}, false
+	}
+	return gn.Number(float64(m.approximation.Nodes)), true
+}
+
+// A stepValue is the state of a method of package mdp, on a token.
+type stepValue struct {
+	mdp.Step
+	owner *modelValue
+}
+
+func (m *modelValue) wrap(step mdp.Step, err error) (gn.Value, error) {
+	return wrapped(&stepValue{step, m}, err)
+}
+
+func (s *stepValue) Field(name string) (gn.Value, bool) { return figure(s.Figures(), name) }
+
+// Charts leaves out the picture of an approximation's own states, which are only numbered.
+func (s *stepValue) Charts() []chart.Chart {
+	if it, ok := s.Step.(*mdp.Iterate); ok && s.owner.approximation != nil {
+		return append(it.Convergence(), s.owner.approximation.Picture(it)...)
+	}
+	return s.Step.Charts()
+}
+
+// A learnerValue is the state of approximate policy iteration, on a token.
+type learnerValue struct {
+	*sampled.Learner
+	problem *problemValue
+}
+
+func (p *problemValue) wrapLearner(l *sampled.Learner, err error) (gn.Value, error) {
+	return wrapped(&learnerValue{l, p}, err)
+}
+
+func (l *learnerValue) Field(name string) (gn.Value, bool) { return figure(l.Figures(), name) }
+
+func figure(figures map[string]any, name string) (gn.Value, bool) {
+	switch x := figures[name].(type) {
+	case int:
+		return gn.Number(float64(x)), true
+	case bool:
+		return gn.Truth(x), true
+	case float64:
+		return gn.Number(x), x-x == 0 // a value is never NaN or infinite
+	}
+	return gn.Value{}, false
+}
+
+// savedMethod is any of these values in a snapshot.
+type savedMethod struct {
+	Model   modelRef        `json:"model"`
+	Step    []byte          `json:"step,omitempty"`
+	Learner json.RawMessage `json:"learner,omitempty"`
+	Seed    uint64          `json:"seed,omitempty"` // of a solution
+}
+
+func save(kind string, saved savedMethod, err error) (string, []byte, error) {
+	if err != nil {
+		return "", nil, err
+	}
+	data, err := json.Marshal(saved)
+	return kind, data, err
+}
+
+func (s *stepValue) saved() (savedMethod, error) {
+	data, err := mdp.Save(s.Step)
+	return savedMethod{Model: s.owner.ref, Step: data}, err
+}
+
+func (l *learnerValue) saved() (savedMethod, error) {
+	data, err := json.Marshal(l.Learner)
+	return savedMethod{Model: modelRef{Problem: l.problem.ref}, Learner: data}, err
+}
+
+func (m *modelValue) Save() (string, []byte, error) {
+	return save(modelKind, savedMethod{Model: m.ref}, nil)
+}
+
+func (s *stepValue) Save() (string, []byte, error) {
+	saved, err := s.saved()
+	return save(stepKind, saved, err)
+}
+
+func (l *learnerValue) Save() (string, []byte, error) {
+	saved, err := l.saved()
+	return save(learnerKind, saved, err)
+}
+
+// Save keeps what the solution was made from.
+func (s *solutionValue) Save() (string, []byte, error) {
+	saved, err := s.from.saved()
+	saved.Seed = s.seed
+	return save(solutionKind, saved, err)
+}
+
+func (s *modelShelf) loaders() map[string]func([]byte) (gn.Value, error) {
+	loaders := map[string]func([]byte) (gn.Value, error){}
+	for _, kind := range []string{modelKind, stepKind, learnerKind, solutionKind} {
+		loaders[kind] = func(data []byte) (gn.Value, error) {
+			var saved savedMethod
+			if err := json.Unmarshal(data, &saved); err != nil {
+				return gn.Value{}, fmt.Errorf("a saved %s is damaged: %w", kind, err)
+			}
+			if kind == modelKind {
+				return wrapped(s.open(context.Background(), saved.Model))
+			}
+			state, err := s.load(saved)
+			if kind != solutionKind || err != nil {
+				return wrapped(state, err)
+			}
+			return wrapped(solve(context.Background(), state, saved.Seed))
+		}
+	}
+	return loaders
+}
+
+func (s *modelShelf) load(saved savedMethod) (methodState, error) {
+	if saved.Learner != nil {
+		p, err := s.shelf.reopen(saved.Model.Problem)
+		if err != nil {
+			return nil, err
+		}
+		l, err := sampled.LoadLearner(p.Model, saved.Learner)
+		return &learnerValue{l, p}, err
+	}
+	m, err := s.open(context.Background(), saved.Model)
+	if err != nil {
+		return nil, err
+	}
+	step, err := m.model.Load(saved.Step)
+	return &stepValue{step, m}, err
+}
