@@ -26,7 +26,7 @@ func (m *Model) system() ode.System {
 	time := g.Add(g.Scale(m.Step, sys.Params[len(params)-1]), elapsed)
 	at := g.CopyFrom(f.Graph).Bind(f.X, sys.States).Bind(params, sys.Params).Bind([]lanes.Node{f.Time}, []lanes.Node{time})
 	sys.Rates = at.Copy(f.Dynamics...)
-	if m.Formulas == nil {
+	if sys.Opaque = m.Formulas == nil; sys.Opaque {
 		// A Go function hides its denominators. The usual one, K + S, vanishes just below S = 0.
 		for i, s := range m.States {
 			if s.Low >= 0 && s.Initial >= 0 {

@@ -14,6 +14,9 @@ import (
 // huge is the size from which a value counts as having blown up.
 const huge = ode.Huge
 
+// maxODEStates bounds the stiff method's linear algebra, which is written out in full.
+const maxODEStates = 100
+
 // A Model is a checked and compiled problem. It never changes, so goroutines may share it.
 type Model struct {
 	Problem // a copy, with its defaults filled in
@@ -107,6 +110,7 @@ func (p *Problem) check() error {
 	require(p.Stages >= 0, "Stages is %d; want a positive number, or 0 for an infinite horizon", p.Stages)
 	require(p.Discount > 0 && p.Discount <= 1, "Discount is %v; want a number above 0 and at most 1", p.Discount)
 	require(p.Step >= 0 && p.Step < huge, "Step is %v; want the duration of a stage", p.Step)
+	require(p.Step == 0 || len(p.States) <= maxODEStates, "an ODE can have at most %d states", maxODEStates)
 	if p.Formulas == nil {
 		require((p.ODE == nil) != (p.Next == nil), "it needs exactly one of ODE and Next")
 		require((p.ODE != nil) == (p.Step > 0), "Step, the duration of a stage, must be above 0 with ODE and 0 with Next")

@@ -68,6 +68,9 @@ func NewGraph() *Graph {
 // Len is the number of nodes.
 func (g *Graph) Len() int { return len(g.nodes) }
 
+// Cost is the size of the graph, counting a call of Go code as the 50 operations that it costs.
+func (g *Graph) Cost() int { return len(g.nodes) + 50*len(g.calls) }
+
 func (g *Graph) intern(n node) Node {
 	id, ok := g.known[n]
 	if !ok {

@@ -92,7 +92,7 @@ func (t *Translator) index(n *expr.Node, of, key Value) Value {
 	if len(rows)*len(keys) > maxTable {
 		panic(t.refuse(n, "", "the table has more than %d cells", maxTable))
 	}
-	t.visits += len(rows) * len(keys) / 256
+	t.spend(n, len(rows)*len(keys)/256)
 	var cells []expr.Value
 	for _, r := range rows {
 		for _, k := range keys {
@@ -190,7 +190,7 @@ func (t *Translator) inSet(n *expr.Node, x Value, constants []expr.Value) (Node,
 		}
 		set[string(keyOf(nil, numbers))] = 1
 	}
-	t.visits += len(constants) / 64
+	t.spend(n, len(constants)/64)
 	args := make([]Node, len(parts))
 	for i, p := range parts {
 		args[i] = t.Node(p)

@@ -113,10 +113,15 @@ func (t *Translator) constant(n *expr.Node) (Value, bool) {
 	return Constant(v), true
 }
 
-func (t *Translator) value(n *expr.Node) Value {
-	if t.visits = max(t.visits+1, t.Graph.Len()); t.visits > MaxNodes {
+// spend counts work towards the limit.
+func (t *Translator) spend(n *expr.Node, work int) {
+	if t.visits = max(t.visits+work, t.Graph.Cost()); t.visits > MaxNodes {
 		panic(t.refuse(n, "use shorter lists, or write the model in Go", "the model has more than %d operations", MaxNodes))
 	}
+}
+
+func (t *Translator) value(n *expr.Node) Value {
+	t.spend(n, 1)
 	if n.Op == expr.OpName {
 		return t.names[n.Name]
 	}

@@ -102,7 +102,7 @@ func (t *Translator) someItems(n *expr.Node, v Value) []Value {
 	switch v.form {
 	case formConstant:
 		constants, _ := v.constant.List()
-		t.visits += len(constants)
+		t.spend(n, len(constants))
 		for _, c := range constants {
 			items = append(items, Constant(c))
 		}
@@ -115,6 +115,7 @@ func (t *Translator) someItems(n *expr.Node, v Value) []Value {
 			}
 		}
 		length := t.Node(t.choice(n, lengths, v.pick))
+		t.spend(n, longest)
 		for i := range longest {
 			item := t.index(n, v, Constant(expr.Number(float64(i))))
 			if i >= shortest {
@@ -123,6 +124,7 @@ func (t *Translator) someItems(n *expr.Node, v Value) []Value {
 			items = append(items, item)
 		}
 	default:
+		t.spend(n, len(v.items))
 		items = v.items
 	}
 	return items

@@ -24,7 +24,9 @@ type System struct {
 	Params []lanes.Node // its other inputs, which stay as they are over the span
 	Rates  []lanes.Node
 	Span   float64
-	// Guards are formulas whose sign a step must not change unnoticed, for rates that are opaque.
+	// Opaque says that the rates are one call of Go code, so no part of them is cheaper than the whole.
+	Opaque bool
+	// Guards are formulas whose sign a step must not change unnoticed, beside the rates' own poles.
 	Guards []lanes.Node
 }
 
@@ -41,7 +43,7 @@ type Solver struct {
 // Compile prepares a system for integration.
 func Compile(sys System) *Solver {
 	g := lanes.NewGraph()
-	s := &Solver{System: System{Graph: g, States: g.Inputs(len(sys.States)), Params: g.Inputs(len(sys.Params)), Span: sys.Span}}
+	s := &Solver{System: System{Graph: g, States: g.Inputs(len(sys.States)), Params: g.Inputs(len(sys.Params)), Span: sys.Span, Opaque: sys.Opaque}}
 	copier := g.CopyFrom(sys.Graph).Bind(sys.States, s.States).Bind(sys.Params, s.Params).Regroup(sys.Rates, sys.States)
 	s.Rates = copier.Copy(sys.Rates...)
 	s.Guards = append(copier.Copy(sys.Guards...), g.Poles(s.Rates, s.States)...)

@@ -58,7 +58,7 @@ func (s *Solver) compileBegin() *lanes.Program {
 	settings, rates, span := g.Inputs(setFloors+len(x)), at.Copy(s.Rates...), g.Const(s.Span)
 	// How fast a state decays by itself shows most stiffness before any step is wasted on it.
 	decay := lanes.Zero
-	for i := range x {
+	for i := 0; i < len(x) && !s.Opaque; i++ {
 		nudged, by := nudge(g, x, i, settings[setFloors+i])
 		change := g.Sub(rates[i], g.CopyFrom(s.Graph).Bind(s.States, nudged).Bind(s.Params, params).Copy(s.Rates[i])[0])
 		decay = g.Max(decay, g.Div(change, by))

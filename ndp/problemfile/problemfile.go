@@ -24,6 +24,9 @@ const (
 	MaxValues    = 10_000_000 // of one discrete variable
 )
 
+// maxJacobian limits an ODE's states times its operations, as it is differentiated by every state.
+const maxJacobian = 500_000
+
 // Load reads the problem in the file at path. Each of set is NAME=VALUE, and overrides a parameter.
 func Load(path string, set []string) (*ndp.Problem, error) {
 	source, err := Read(path, set)
@@ -166,6 +169,10 @@ func (r *reader) build() {
 	r.objective()
 	r.features()
 	r.constraints()
+	if cost := r.formulas.Graph.Cost(); p.Step > 0 && cost*len(states) > maxJacobian && len(r.faults) == 0 {
+		r.yaml.Errorf(r.keys.Get("ode"), "%d states times %d operations is over the limit of %d", len(states), cost, maxJacobian).
+			Remedy("simplify the model, or write it in Go")
+	}
 }
 
 // section returns the entries under a key, within the limit.
