@@ -29,7 +29,6 @@ type Film struct {
 	room     int
 	board    *board
 	scenes   []scene
-	cut      bool
 	names    legend
 	first    int64 // the first and last steps observed
 	last     int64
@@ -82,7 +81,7 @@ func (f *Film) Observe(step *gn.Step) error {
 	case step.Step <= f.to && len(f.scenes) < f.room:
 		f.record(step)
 	default:
-		f.board, f.cut = nil, f.cut || step.Step <= f.to
+		f.board = nil
 	}
 	return nil
 }
@@ -133,9 +132,6 @@ func (f *Film) Held() string {
 	}
 	return fmt.Sprintf("The pictures show steps %d to %d of a run that went on to step %d.", from, to, f.last)
 }
-
-// Cut reports whether the film was full before the last step that it was asked for.
-func (f *Film) Cut() bool { return f.cut }
 
 // page makes room for the longest caption, so that every frame has one size.
 func (f *Film) page() (overlay, error) {

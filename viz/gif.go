@@ -16,8 +16,11 @@ import (
 const (
 	gifScale  = 1.5
 	gifPixels = 2e6 // in a frame
-	gifBudget = 1e9 // pixels in all the frames that show tokens on their way
-	gifTweens = 16  // such frames in a step, if the budget allows
+
+	// Frames that show tokens on their way: the most and the fewest in a step, and the aim for a film.
+	// The fewest give way too if all such frames would have more pixels than the budget.
+	mostTweens, fewestTweens, filmTweens = 16, 4, 600
+	gifBudget                            = 1e9
 
 	// In hundredths of a second.
 	travelTime, restTime, endTime = 96, 50, 250
@@ -34,7 +37,7 @@ func (f *Film) WriteGIF(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	tweens := min(gifTweens, int(gifBudget)/len(s.Pix)/len(f.scenes))
+	tweens := min(mostTweens, max(fewestTweens, filmTweens/len(f.scenes)), int(gifBudget)/len(s.Pix)/len(f.scenes))
 	reel := newReel(w, s)
 	for i, scene := range f.scenes {
 		caption := page.caption(scene.caption)

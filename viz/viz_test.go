@@ -258,7 +258,7 @@ func TestFilmSaysWhatItHolds(t *testing.T) {
 		{5000, 20, 4000, "steps 20 to 1019 "},
 	} {
 		_, film, _ := shoot(t, fork, c.steps, c.from, c.to)
-		if got := film.Held(); !strings.Contains(got, c.want) || (got == "") != (c.want == "") || film.Cut() != (c.want != "") {
+		if got := film.Held(); !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
 			t.Errorf("got %q, want %q", got, c.want)
 		}
 	}

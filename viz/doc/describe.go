@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"gnrun/gn"
 	"gnrun/internal/expr"
@@ -85,7 +86,7 @@ func counted(n int, noun string) string {
 
 var (
 	// Pieces of code such as W1=x and l3.load count as one word, and so are left as they are.
-	word = regexp.MustCompile(`[\pL\pN_]+([.=][\pL\pN_]+)*`)
+	word = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\pL\pN_]+([.=][\pL\pN_]+)*`) })
 	// A paragraph ends at an empty line, or where a line ends with a sentence.
 	paragraphEnd = regexp.MustCompile(`([.:!?]) *\n|\n\s*\n`)
 )
@@ -94,7 +95,7 @@ var (
 func (d *describer) prose(text string) (p phrase) {
 	text = strings.TrimSpace(tidy(text))
 	from := 0
-	for _, at := range word.FindAllStringIndex(text, -1) {
+	for _, at := range word().FindAllStringIndex(text, -1) {
 		if w := expr.Normal(text[at[0]:at[1]]); d.symbols[w] {
 			p, from = append(p, say(text[from:at[0]], name(w))...), at[1]
 		}
