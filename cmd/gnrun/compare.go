@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -89,7 +90,7 @@ func printComparison(w io.Writer, p *ndp.Problem, attempts []attempt) {
 			figures = append(figures, hang(fold(assignments(own), pageWidth-30), a.method)...)
 		}
 	}
-	fmt.Fprintf(w, "%s%s of each method's policy\n\n", titled(p.Name), objectiveTitle(p))
+	fmt.Fprintf(w, "%s%s of each method's policy\n\n", titled(p.Name), strings.ToLower(objectiveTitle(p)))
 	printTable(w, "lrrrl", rows)
 	if len(figures) > 0 {
 		fmt.Fprint(w, "\nReports\n")
@@ -113,6 +114,7 @@ func comparisonRows(attempts []attempt) grid {
 // that share a title and axes in one panel.
 func overlay(attempts []attempt) []chart.Chart {
 	charts := []chart.Chart{{Kind: chart.Scatter, Title: "Objective and time taken", XLabel: "seconds", YLabel: "objective"}}
+	var grids []chart.Chart
 	for _, a := range attempts {
 		s := a.solution
 		if s == nil {
@@ -124,7 +126,7 @@ func overlay(attempts []attempt) []chart.Chart {
 		for _, c := range s.Charts {
 			if c.Kind == chart.Grid {
 				c.Title = a.method + ": " + c.Title
-				charts = append(charts, c)
+				grids = append(grids, c)
 				continue
 			}
 			series := c.Series
@@ -134,6 +136,9 @@ func overlay(attempts []attempt) []chart.Chart {
 			if i < 0 {
 				c.Series = nil
 				i, charts = len(charts), append(charts, c)
+			}
+			for len(charts[i].Series) < len(charts[0].Series)-1 { // a method keeps its colour
+				charts[i].Series = append(charts[i].Series, chart.Series{})
 			}
 			for _, curve := range series {
 				if name := curve.Name; len(series) > 1 {
@@ -150,5 +155,5 @@ func overlay(attempts []attempt) []chart.Chart {
 			charts[i].Title = c.Series[0].Name + ": " + c.Title
 		}
 	}
-	return charts
+	return append(charts, grids...)
 }

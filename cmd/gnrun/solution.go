@@ -42,7 +42,7 @@ func printSolution(w io.Writer, s *transitions.Solution) {
 		printRows(w, "Values and policy", valueRows(s), maxValueRows, "--values FILE")
 	}
 	// One random walk through a finite problem says less than its policy does.
-	random := len(s.Problem.Noise) > 0 || s.Problem.Table != nil
+	random := len(s.Problem.Noise) > 0 || s.Problem.Table != nil || mixed(s)
 	if s.Trajectory != nil && (s.Values == nil || !random) {
 		title, most := "Controls and states", maxStageRows
 		if random {
@@ -200,18 +200,25 @@ func profile(s *transitions.Solution) (g grid) {
 	return g
 }
 
+// mixed reports whether a finite problem's policy chooses at random.
+func mixed(s *transitions.Solution) bool {
+	if s.Values != nil {
+		for v := range s.Values {
+			if v.Controls != nil {
+				return v.Chances != nil
+			}
+		}
+	}
+	return false
+}
+
 // valueRows has a row for each state of a finite problem, and each choice of a random policy.
 func valueRows(s *transitions.Solution) (g grid) {
 	p, values := s.Problem, s.Values
 	if values == nil {
 		values = slices.Values([]transitions.StateValue(nil))
 	}
-	random := false
-	for v := range values {
-		if random = v.Chances != nil; v.Controls != nil {
-			break
-		}
-	}
+	random := mixed(s)
 	if p.Stages > 0 {
 		g.column("stage", "")
 	}

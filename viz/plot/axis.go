@@ -44,15 +44,12 @@ func (s span) fit(a *plot.Axis, room float64) {
 	a.Tick.Marker = ticks(a.Min, a.Max, !s.fractional && s.lo < s.hi)
 }
 
-// fitLog sets a logarithmic axis to a span of positive numbers.
+// fitLog sets an axis to the logarithms of a span of positive numbers. With its own
+// LogScale, gonum would shrink the panel to make room for a misplaced label.
 func (s span) fitLog(a *plot.Axis) {
-	if s.hi <= 10*s.lo {
-		s.fit(a, 0.04) // within a decade the scale would hardly differ, and has no ticks
-		return
-	}
 	lo, hi := math.Log10(s.lo), math.Log10(s.hi)
 	room := min(1, 0.04*(hi-lo))
-	a.Min, a.Max, a.Scale = math.Pow(10, lo-room), math.Pow(10, hi+room), plot.LogScale{}
+	a.Min, a.Max = lo-room, hi+room
 	multiples := []float64{1}
 	if hi-lo < 2.5 {
 		multiples = []float64{1, 2, 5}
@@ -60,8 +57,8 @@ func (s span) fitLog(a *plot.Axis) {
 	var marks plot.ConstantTicks
 	for e := math.Floor(lo); e <= hi+room; e += math.Ceil((hi - lo) / 7) {
 		for _, m := range multiples {
-			if v := m * math.Pow(10, e); a.Min <= v && v <= a.Max {
-				marks = append(marks, plot.Tick{Value: v, Label: number(v, 1)})
+			if v := e + math.Log10(m); a.Min <= v && v <= a.Max {
+				marks = append(marks, plot.Tick{Value: v, Label: number(m*math.Pow(10, e), 1)})
 			}
 		}
 	}

@@ -12,7 +12,10 @@ import (
 )
 
 // curves draws a chart of lines, steps or points.
-type curves struct{ chart.Chart }
+type curves struct {
+	chart.Chart
+	decades bool // the y axis holds logarithms
+}
 
 const (
 	// maxMarked is the most points that a line shows one by one.
@@ -24,7 +27,7 @@ const (
 )
 
 func addCurves(p *panel, ch chart.Chart) {
-	c := curves{ch}
+	c := curves{Chart: ch}
 	var xs, ys span
 	for _, s := range c.Series {
 		c.each(s, func(i int) {
@@ -51,7 +54,8 @@ func addCurves(p *panel, ch chart.Chart) {
 		ys = xs
 	}
 	xs.fit(&p.X, room)
-	if c.Log {
+	// Within a decade a logarithmic scale hardly differs, and has no ticks.
+	if c.decades = c.Log && ys.hi > 10*ys.lo; c.decades {
 		ys.fitLog(&p.Y)
 	} else {
 		ys.fit(&p.Y, 0.05)
@@ -87,15 +91,21 @@ func errorAt(s chart.Series, i int) float64 {
 // Plot implements plot.Plotter.
 func (c curves) Plot(area draw.Canvas, p *plot.Plot) {
 	toX, toY := p.Transforms(&area)
-	at := func(x, y float64) vg.Point { return vg.Point{X: toX(x), Y: toY(max(y, p.Y.Min))} }
+	at := func(x, y float64) vg.Point {
+		if c.decades {
+			y = math.Log10(max(y, 0))
+		}
+		return vg.Point{X: toX(x), Y: toY(max(y, p.Y.Min))}
+	}
 	for _, t := range p.Y.Tick.Marker.Ticks(p.Y.Min, p.Y.Max) {
 		area.StrokeLine2(gridLine, area.Min.X, toY(t.Value), area.Max.X, toY(t.Value))
 	}
 	if c.Diagonal {
 		var line []vg.Point
 		for i := range 51 {
-			if v := p.Y.Min + (p.Y.Max-p.Y.Min)*float64(i)/50; p.X.Min <= v && v <= p.X.Max {
-				line = append(line, at(v, v))
+			v := p.X.Min + (p.X.Max-p.X.Min)*float64(i)/50
+			if point := at(v, v); area.Min.Y < point.Y && point.Y <= area.Max.Y {
+				line = append(line, point)
 			}
 		}
 		area.StrokeLines(axisLine, line)
@@ -134,6 +144,8 @@ func (c curves) drawMarks(area draw.Canvas, k int, at func(x, y float64) vg.Poin
 	s, mark, cell := c.Series[k], markOf(k), vg.Length(grain)
 	if len(s.Y) > 100 {
 		mark.Radius, cell = 1.3, 3*grain
+	} else if c.Kind == chart.Scatter {
+		mark.Radius = 3
 	}
 	drawn := make(map[[2]int]bool)
 	c.each(s, func(i int) {

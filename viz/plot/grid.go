@@ -119,7 +119,7 @@ func (g grid) labelStyle(width, height vg.Length) (style draw.TextStyle, legible
 		}
 	}
 	style = textStyle(size)
-	style.XAlign, style.YAlign = draw.XCenter, -0.62
+	style.XAlign, style.YAlign = draw.XCenter, middle
 	return style, true
 }
 
@@ -153,7 +153,7 @@ func (g grid) drawBar(area draw.Canvas) {
 		})
 	}
 	style := textStyle(tickSize)
-	style.YAlign = draw.YCenter
+	style.YAlign = middle
 	for _, t := range ticks(g.lo, g.hi, false) {
 		y := area.Y((t.Value - g.lo) / (g.hi - g.lo))
 		area.StrokeLine2(axisLine, right, y, right+3, y)

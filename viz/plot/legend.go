@@ -60,7 +60,7 @@ func (l legend) height() vg.Length { return vg.Length(l.rows) * legendRow }
 
 func (l legend) draw(c draw.Canvas, corner vg.Point) {
 	style := textStyle(tickSize)
-	style.YAlign = draw.YCenter
+	style.YAlign = middle
 	for _, e := range l.entries {
 		at := corner.Add(e.at)
 		if e.series >= 0 {

@@ -17,7 +17,9 @@ import (
 const (
 	titleSize, titleHeight = 11, 18
 	labelSize              = 9.5
-	tickSize               = 8.5
+	// middle centres the digits of this font, which draw.YCenter sets too low.
+	middle   = -0.39
+	tickSize = 8.5
 )
 
 func rgb(hex uint32) color.RGBA {
