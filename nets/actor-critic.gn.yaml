@@ -6,7 +6,7 @@ doc: >
   most of that return, which is less noisy.
 
 params:
-  problem: cliff  # a shipped problem, a problem file or a CSV table
+  problem: maze   # a shipped problem, a problem file or a CSV table
   lambda: -1      # the weight of real returns against the critic: 1 for policy gradient; -1 lets the problem decide
   rate: 0         # the size of a gradient step; 0 lets it shrink as training ends
   episodes: 0     # from the initial state; 0 lets the problem decide

@@ -81,9 +81,10 @@ type Actor struct {
 type Move struct {
 	State, Action, Next int32
 	Last                bool // of its run
+	Forced bool // it starts a run from anywhere, so it says nothing of the policy's own value
 }
 
-// updates is the number of gradient steps in a training whose length is left to the model.
+// updates is the number of gradient steps that a training is divided into.
 const updates = 400
 
 // Actor starts with every allowed action equally likely.
@@ -94,7 +95,8 @@ func (m *Model) Actor(t Training) (*Actor, error) {
 	}
 	o := m.observations()
 	if o.aliased {
-		e.Anywhere = 0 // the best policy now depends on where runs start
+		// The best policy now depends on where runs start, and its chances must be found precisely.
+		e.Anywhere, e.Budget = 0, 4*e.Budget
 	}
 	e.Budget = min(e.Budget, 8_000_000)
 	return &Actor{on: on{m}, Experience: e, Preferences: make([]float64, len(o.owner)), Critic: make([]float64, o.count), Evidence: make([]float64, o.count)}, nil
@@ -124,14 +126,15 @@ func (a *Actor) Act(ctx context.Context, r *rand.Rand) (*Actor, error) {
 		steps = 0
 	}
 	next.Moves = make([]Move, 0, steps+steps/4)
-	err := next.gather(ctx, m, r, steps, int(3*a.span(m)), func(s int, action int32, limit int) (steps int, earned float64, ended bool) {
+	err := next.gather(ctx, m, r, max(1, a.Episodes/updates), steps, int(3*a.span(m)), func(s int, action int32, limit int) (steps int, earned float64, ended bool) {
 		c, weight := m.menu(s), 1.0
 		for ; steps < limit && !ended; steps++ {
-			if steps > 0 || action < 0 {
+			forced := steps == 0 && action >= 0
+			if !forced {
 				action = m.act(nil, chances, s, r)
 			}
 			to, _ := c.draw(action, r)
-			next.Moves = append(next.Moves, Move{State: int32(s), Action: action, Next: int32(to)})
+			next.Moves = append(next.Moves, Move{State: int32(s), Action: action, Next: int32(to), Forced: forced})
 			earned, weight = earned+weight*c.reward(action), weight*m.discount
 			s, c = to, m.menu(to)
 			if ended = c.count == 0; ended {
@@ -165,7 +168,7 @@ func (a *Actor) Criticise(lambda float64) (*Actor, error) {
 		lambda = 0.5
 	}
 	weights := a.weights()
-	byLook, bySlot := make([]tally, o.count), make([]tally, len(o.owner))
+	byLook, usual, bySlot := make([]tally, o.count), make([]tally, o.count), make([]tally, len(o.owner))
 	first, later := m.firstPair(), 0.0
 	for i, move := range slices.Backward(a.Moves) {
 		future := a.Critic[o.of[move.Next]]
@@ -176,7 +179,9 @@ func (a *Actor) Criticise(lambda float64) (*Actor, error) {
 		}
 		look := o.of[move.State]
 		later = m.menu(int(move.State)).reward(move.Action) + m.discount*future
-		byLook[look].add(weights[i], later-a.Critic[look])
+		if byLook[look].add(weights[i], later-a.Critic[look]); !move.Forced {
+			usual[look].add(weights[i], later-a.Critic[look])
+		}
 		bySlot[o.slot[first[move.State]+move.Action]].add(weights[i], later-a.Critic[look])
 	}
 	next.Moves, next.Advantages = nil, make([]float64, len(bySlot))
@@ -189,7 +194,7 @@ func (a *Actor) Criticise(lambda float64) (*Actor, error) {
 		}
 	}
 	next.Critic, next.Evidence = slices.Clone(a.Critic), slices.Clone(a.Evidence)
-	for look, t := range byLook {
+	for look, t := range usual {
 		if t.weight > 0 {
 			next.Evidence[look] = a.Evidence[look]/2 + t.weight
 			next.Critic[look] += t.sum / next.Evidence[look]
@@ -213,8 +218,8 @@ func (a *Actor) weights() []float64 {
 	return weights
 }
 
-// leastPreference, below an observation's best, keeps every action tried now and then.
-const leastPreference = -7
+// leastPreference, below an observation's best, keeps every action tried now and then. It doubles as training goes on.
+const leastPreference = -4.5
 
 // Climb moves the preferences along the natural gradient, by steps that shrink as training ends.
 func (a *Actor) Climb() *Actor {
@@ -222,7 +227,7 @@ func (a *Actor) Climb() *Actor {
 	next.Preferences, next.Advantages = slices.Clone(a.Preferences), nil
 	rate := a.Rate
 	if rate == 0 {
-		rate = 0.01 + 0.5*(1-a.progress())*(1-a.progress())
+		rate = 0.005 + (1-a.progress())*(1-a.progress())
 	}
 	best := slices.Repeat([]float64{math.Inf(-1)}, o.count)
 	for slot, advantage := range a.Advantages {
@@ -232,7 +237,7 @@ func (a *Actor) Climb() *Actor {
 		best[look] = max(best[look], next.Preferences[slot])
 	}
 	for slot, look := range o.owner {
-		next.Preferences[slot] = max(next.Preferences[slot]-best[look], leastPreference)
+		next.Preferences[slot] = max(next.Preferences[slot]-best[look], leastPreference*(1+a.progress()))
 	}
 	next.Updates++
 	return &next

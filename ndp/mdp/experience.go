@@ -83,12 +83,14 @@ func (e *Experience) rate(span float64, visits uint32) float64 {
 // It returns the discounted sum of what it earned.
 type runner func(state int, first int32, limit int) (steps int, earned float64, ended bool)
 
-// gather runs a batch: at least one episode from the initial state, and at least so many steps.
-// Batches grow with the episodes done, so that a long training still takes few of them.
-func (e *Experience) gather(ctx context.Context, m *Model, r *rand.Rand, steps, strayLimit int, run runner) error {
+// batch is the episodes of the next firing: one at first, and later so many that a long training takes few firings.
+func (e *Experience) batch() int { return max(1, e.Done/40) }
+
+// gather runs at least so many episodes from the initial state and so many steps, unless the training ends first.
+func (e *Experience) gather(ctx context.Context, m *Model, r *rand.Rand, episodes, steps, strayLimit int, run runner) error {
 	before, done, sum := e.Steps+e.Strays, e.Done, 0.0
 	limit := m.episodeLimit()
-	for e.Done == done || e.progress() < 1 && (e.Done < done+done/40 || e.Steps+e.Strays < before+steps) {
+	for e.Done == done || e.progress() < 1 && (e.Done < done+episodes || e.Steps+e.Strays < before+steps) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}

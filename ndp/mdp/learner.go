@@ -63,7 +63,7 @@ func (l *Learner) Act(ctx context.Context, r *rand.Rand, onPolicy bool) (*Learne
 	if l.Seen != nil {
 		firstOutcome = m.firstOutcome()
 	}
-	err := next.gather(ctx, m, r, m.pairs/100, strayLimit, func(s int, a int32, limit int) (steps int, earned float64, ended bool) {
+	err := next.gather(ctx, m, r, l.batch(), m.pairs/100, strayLimit, func(s int, a int32, limit int) (steps int, earned float64, ended bool) {
 		c, weight := m.menu(s), 1.0
 		if a < 0 {
 			a, _ = choose(q[first[s]:first[s+1]], l.Epsilon, r)

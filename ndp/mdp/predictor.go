@@ -62,7 +62,7 @@ func (p *Predictor) Watch(ctx context.Context, r *rand.Rand) (*Predictor, error)
 	v, decay := next.Estimates, m.discount*p.Lambda
 	span := 1 + p.span(m)*(1-p.Lambda) // traces carry news further than one step
 	var traces []trace
-	err := next.gather(ctx, m, r, m.size()/100, 3*strayLimit, func(s int, _ int32, limit int) (steps int, earned float64, ended bool) {
+	err := next.gather(ctx, m, r, p.batch(), m.size()/100, 3*strayLimit, func(s int, _ int32, limit int) (steps int, earned float64, ended bool) {
 		c, weight := m.menu(s), 1.0
 		traces = traces[:0]
 		for ; steps < limit && !ended; steps++ {
