@@ -32,7 +32,7 @@ type outputFlags struct {
 func (f *outputFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
-	flags.StringArrayVarP(&f.pictures, "output", "o", nil, "write `FILE`: .html to play the run, .gif to animate it, or .svg, .png or .dot for its token flow (repeatable)")
+	flags.StringArrayVarP(&f.pictures, "output", "o", nil, "write `FILE`: .html plays the run, .gif animates it,\nand .svg, .png or .dot shows its token flow (repeatable)")
 	flags.BoolVar(&f.trace, "trace", false, "print each step: what fired, which token went where, and why")
 	flags.StringVar(&f.frames, "frames", "", "write a picture of each step into the folder `DIR`")
 	flags.StringVar(&f.frameFormat, "frame-format", "svg", "the `FORMAT` of --frames: svg, png or dot")

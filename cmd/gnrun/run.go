@@ -72,7 +72,7 @@ func (c *runCommand) prepare(arg string) (*gn.Program, error) {
 func (c *runCommand) once(cmd *cobra.Command, program *gn.Program, options gn.RunOptions) error {
 	var timeline *study.Timeline
 	if c.study.plot != "" {
-		timeline = study.NewTimeline(program.Net())
+		timeline = study.NewTimeline(program)
 		options.Observe, c.outputs.resumed = timeline.Observe, timeline.Restore
 	}
 	result, failure := c.outputs.execute(cmd, program, options)

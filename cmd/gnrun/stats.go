@@ -13,15 +13,23 @@ func printStats(w io.Writer, stats *gn.Stats) {
 	places := [][]string{{"place", "arrivals", "mean count", "peak", "mean stay", "50%", "90%", "95%", "99%", "longest"}}
 	sinks := [][]string{{"at sink", "tokens", "mean", "sd", "least", "50%", "90%", "95%", "99%", "most"}}
 	transitions := [][]string{{"transition", "firings"}}
+	// Under a fine tick, the single step that a token takes to pass through a place is only clutter.
+	const slight = 1e-5
+	longest := 0.0
 	for _, p := range stats.Places {
-		row := []string{p.Name, grouped(p.Arrivals), significant(p.MeanCount)[0], grouped(p.PeakCount)}
+		if p.Stay != nil {
+			longest = max(longest, p.Stay.Mean)
+		}
+	}
+	for _, p := range stats.Places {
+		row := []string{p.Name, grouped(p.Arrivals), significant(slight, p.MeanCount)[0], grouped(p.PeakCount)}
 		if s := p.Stay; s != nil {
-			row = append(row, significant(s.Mean, s.P50, s.P90, s.P95, s.P99, s.Max)...)
+			row = append(row, significant(slight*longest, s.Mean, s.P50, s.P90, s.P95, s.P99, s.Max)...)
 		}
 		places = append(places, row)
 		for _, c := range p.Chars {
 			row := []string{p.Name + "." + c.Name, grouped(c.Count)}
-			sinks = append(sinks, append(row, significant(c.Mean, c.SD, c.Min, c.P50, c.P90, c.P95, c.P99, c.Max)...))
+			sinks = append(sinks, append(row, significant(0, c.Mean, c.SD, c.Min, c.P50, c.P90, c.P95, c.P99, c.Max)...))
 		}
 	}
 	for _, t := range stats.Transitions {
@@ -37,11 +45,16 @@ func printStats(w io.Writer, stats *gn.Stats) {
 }
 
 // significant writes numbers to four digits, as one run's statistics deserve no more.
-func significant(xs ...float64) []string {
+func significant(negligible float64, xs ...float64) []string {
 	cells := make([]string, len(xs))
 	for i, x := range xs {
-		if cells[i] = strconv.FormatFloat(x, 'g', 4, 64); math.Abs(x) >= 1000 && math.Abs(x) < 1e15 {
+		switch size := math.Abs(x); {
+		case size > 0 && size < negligible:
+			cells[i] = "≈0"
+		case size >= 1000 && size < 1e15:
 			cells[i] = strconv.FormatFloat(x, 'f', 0, 64)
+		default:
+			cells[i] = strconv.FormatFloat(x, 'g', 4, 64)
 		}
 	}
 	return cells

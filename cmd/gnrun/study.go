@@ -31,9 +31,9 @@ type studyFlags struct {
 func (f *studyFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&f.stats, "stats", false, "print statistics of every place, transition and sink")
-	flags.Float64Var(&f.warmup, "warmup", 0, "leave the time before `T` out of the statistics")
+	flags.Float64Var(&f.warmup, "warmup", 0, "leave the first `T` units of time out of the statistics")
 	flags.Var(&f.runs, "runs", "make `N` replications on all cores, or those numbered A..B")
-	flags.StringArrayVar(&f.sweep, "sweep", nil, "vary a parameter: `NAME=VALUES`, such as 1..8, 0.5..0.9:0.1 or 2,4,8 (repeatable)")
+	flags.StringArrayVar(&f.sweep, "sweep", nil, "vary a parameter, as `NAME=VALUES`: 1..8, 0.5..0.9:0.1 or 2,4,8 (repeatable)")
 	flags.Uint32Var(&f.replication, "replication", 1, "make replication `N` of a study as a single run, to look into it")
 	flags.StringVar(&f.csv, "csv", "", "write each measure's mean and interval to `FILE`")
 	flags.StringVar(&f.runsCSV, "runs-csv", "", "write each run's values to `FILE`")
@@ -54,7 +54,7 @@ func (f *studyFlags) apply(cmd *cobra.Command, options *gn.RunOptions) error {
 	case f.runs.given && f.runs.to < 0:
 		return usagef("--runs needs the last replication's number too, as in --runs 101..200")
 	case math.IsNaN(f.warmup) || math.IsInf(f.warmup, 0) || f.warmup < 0:
-		return usagef("got --warmup %v, want a time from 0", f.warmup)
+		return usagef("got --warmup %v, want a duration from 0", f.warmup)
 	}
 	_, err := formatOf("--plot", f.plot, plot.Formats...)
 	return err
@@ -130,7 +130,7 @@ func printStudy(w io.Writer, r *study.Result) {
 		head += " over " + counted(len(r.Settings), "setting")
 	}
 	if r.Interrupted {
-		head = "interrupted after " + head
+		head = "Interrupted after " + head
 	}
 	fmt.Fprintf(w, "%s%s, with seed %d.", titled(r.Net), head, r.Seed)
 	if runs > len(r.Settings) {

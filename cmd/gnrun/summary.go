@@ -16,13 +16,13 @@ import (
 // Past these sizes a result is summarised. --json has all of it.
 const (
 	maxPlaces = 40
-	maxTokens = 6 // in a place
+	maxTokens = 5 // in a place
 	maxItems  = 100
 	maxWaits  = 20
 )
 
 func printResult(w io.Writer, net *gn.Net, result *gn.Result, withStats bool) {
-	fmt.Fprintf(w, "%s%s\n", titled(net.Name), explain.Ending(result))
+	fmt.Fprintln(w, titled(net.Name)+explain.Ending(result))
 	if result.Stuck() {
 		printWaits(w, result.Waits)
 	}
@@ -38,11 +38,12 @@ func printResult(w io.Writer, net *gn.Net, result *gn.Result, withStats bool) {
 	printNotes(w, result.Notes)
 }
 
+// titled puts a name, if there is one, on a line above what follows.
 func titled(name string) string {
 	if name == "" {
 		return ""
 	}
-	return printable(name) + ": "
+	return printable(name) + "\n"
 }
 
 func printWaits(w io.Writer, waits []gn.Wait) {
@@ -108,41 +109,27 @@ func assignments(fields []gn.Field) []string {
 	return parts
 }
 
+// printMarking lists every place of a small net, and of a large one the first that hold tokens.
 func printMarking(w io.Writer, marking gn.Marking) {
 	rows := [][]string{{"place", "entered", "holds", ""}}
-	var empty []string
-	shown, hidden, hiddenTokens := 0, 0, 0
+	shown, tokens := 0, 0
 	for _, p := range marking {
-		switch {
-		case p.Count == 0 && p.Entered > 0:
-			empty = append(empty, fmt.Sprintf("%s (%s)", p.Name, grouped(p.Entered)))
-		case p.Count == 0:
-			empty = append(empty, p.Name)
-		case shown == maxPlaces:
-			hidden, hiddenTokens = hidden+1, hiddenTokens+p.Count
-		default:
-			shown++
-			rows = append(rows, hang(tokenLines(p.Tokens), p.Name, grouped(p.Entered), grouped(p.Count))...)
+		if len(marking) <= maxPlaces || p.Count > 0 && shown < maxPlaces {
+			shown, rows = shown+1, append(rows, hang(tokenLines(p.Tokens), p.Name, grouped(p.Entered), grouped(p.Count))...)
+		} else {
+			tokens += p.Count
 		}
 	}
-	if shown > 0 {
-		printTable(w, "lrrl", rows)
-	}
-	if hidden > 0 {
-		fmt.Fprintf(w, "  and %s in %s; --json lists them\n", counted(hiddenTokens, "more token"), counted(hidden, "place"))
-	}
-	if len(empty) > maxPlaces {
-		empty = []string{counted(len(empty), "place")}
-	}
-	if len(empty) > 0 {
-		printTable(w, "l", hang(fold(empty, pageWidth-20), "empty (entered):"))
+	printTable(w, "lrrl", rows)
+	if rest := len(marking) - shown; rest > 0 {
+		fmt.Fprintf(w, "  and %s, with %s; --json lists all\n", counted(rest, "more place"), counted(tokens, "token"))
 	}
 }
 
 func tokenLines(tokens []gn.Token) (lines []string) {
 	shown := tokens
 	if len(tokens) > maxTokens {
-		shown = tokens[:maxTokens/2]
+		shown = tokens[:maxTokens-2]
 	}
 	for _, t := range shown {
 		lead := t.Name + ": "
@@ -172,7 +159,7 @@ func spreads(tokens []gn.Token) (lines []string) {
 			}
 		}
 		if len(xs) > 0 {
-			lines = append(lines, fmt.Sprintf("%s over all %s: %s to %s, mean %s", c.Name, grouped(len(xs)),
+			lines = append(lines, fmt.Sprintf("over all %s, %s is %s to %s, with mean %s", grouped(len(xs)), c.Name,
 				rounded(slices.Min(xs)), rounded(slices.Max(xs)), rounded(floats.Sum(xs)/float64(len(xs)))))
 		}
 	}

@@ -122,7 +122,7 @@ func (t *tracer) arrival(s *gn.Step, r *gn.Route, a *gn.Arrival) {
 func (t *tracer) until(s *gn.Step, a *gn.Arrival) string {
 	switch {
 	case a.Dropped:
-		return " and leaves the net"
+		return ", where it leaves the net"
 	case a.Token.Ready <= s.Step+1:
 		return ""
 	case t.timed:

@@ -79,7 +79,8 @@ func TestQueuesAgreeWithTheory(t *testing.T) {
 		net, options := queue(t, append(c.set, "duration=20000")...)
 		result := run(t, net, study.Plan{Compile: options, Run: gn.RunOptions{Seed: 1, Warmup: 500}, Last: 20})
 		for measure, want := range map[string]float64{"wait": c.wait, "stay": c.wait + 1, "present": c.rate * (c.wait + 1)} {
-			if e, _ := result.Estimate(0, measure); !(e.Low < want && want < e.High && e.Margin() < 0.05*want) {
+			// One 95% interval in twenty misses, so several at once are held to 99.5%: half as wide again.
+			if e, _ := result.Estimate(0, measure); !(math.Abs(e.Mean-want) < 1.5*e.Margin() && e.Margin() < 0.05*want) {
 				t.Errorf("%s: %s is %+v, want a narrow interval around %v", name, measure, e, want)
 			}
 		}
@@ -278,26 +279,28 @@ func TestParseAxis(t *testing.T) {
 	}
 }
 
-func TestTimelineFollowsTheMarking(t *testing.T) {
-	net, options := queue(t, "rate=2", "duration=5000")
+func TestTimelineAgreesWithTheStatistics(t *testing.T) {
+	net, options := queue(t, "duration=3000")
 	program, err := gn.Compile(net, options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	timeline := study.NewTimeline(net)
+	timeline := study.NewTimeline(program)
 	result, err := program.Run(t.Context(), gn.RunOptions{Observe: timeline.Observe})
 	if err != nil {
 		t.Fatal(err)
 	}
-	fullest := timeline.Charts()[0]
-	curve := fullest.Series[0]
-	if n := len(curve.Y); fullest.Title != "waiting" || n < 500 || n > 2001 || int(curve.Y[n-1]) != result.Places.Place("waiting").Count {
-		t.Fatalf("the chart of %s has %d points and ends at %v", fullest.Title, n, curve.Y[n-1])
+	charts := timeline.Charts()
+	if len(charts) != 2 {
+		t.Fatalf("got %d charts, want one for each place that holds tokens", len(charts))
 	}
-	// Two arrive for each one served, so the line grows by one in each unit of time.
-	for i, x := range curve.X {
-		if math.Abs(curve.Y[i]-x) > 400 {
-			t.Fatalf("%v wait at time %v", curve.Y[i], x)
+	for i, c := range charts {
+		curve, area, want := c.Series[0], 0.0, result.Stats.Places[i]
+		for j, y := range curve.Y {
+			area += y * (curve.X[j+1] - curve.X[j])
+		}
+		if n := len(curve.Y); c.Title != want.Name || n < 128 || n > 256 || math.Abs(area/3000/want.MeanCount-1) > 0.005 {
+			t.Errorf("%s has %d points with the mean %v; the engine has %v for %s", c.Title, n, area/3000, want.MeanCount, want.Name)
 		}
 	}
 }

@@ -29,7 +29,7 @@ func ParseAxis(text string) (Axis, error) {
 		return Axis{}, errors.New("want NAME=VALUES, such as servers=1..8")
 	}
 	axis := Axis{Name: name}
-	if ends := steppedRange.FindStringSubmatch(values); ends != nil {
+	if ends := steppedRange.FindStringSubmatch(values); ends != nil && !strings.Contains(values, "...") {
 		axis.Values, err = spread(ends[1], ends[2], ends[3])
 		return axis, err
 	}

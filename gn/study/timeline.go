@@ -2,36 +2,42 @@ package study
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"gnrun/gn"
 	"gnrun/viz/chart"
 )
 
-// maxPoints bounds each place's curve, however long the run.
-const maxPoints = 2000
+// maxSlices bounds each place's curve, however long the run.
+const maxSlices = 256
 
 // A Timeline follows how many tokens each place holds during one run, in constant memory.
 // It shows how long a warm-up needs to be, and whether a queue keeps growing.
 type Timeline struct {
-	places []*level
-	byName map[string]*level
-	now    float64
+	program    *gn.Program
+	places     []*level
+	byName     map[string]*level
+	first, now int64 // steps
 }
 
-// A level is one place's count. Its curve keeps one change in every stride.
+// A level is one place's count, summed over slices of time that double in length as the run grows.
 type level struct {
-	curve           chart.Series
-	merges          bool
-	count, peak     float64
-	changes, stride int
+	name   string
+	merges bool
+	count  float64
+	summed int64     // the steps that areas covers
+	length int64     // of a slice, in steps
+	areas  []float64 // token-steps
 }
 
 // NewTimeline starts from an empty net. Give its Observe method to the run.
-func NewTimeline(net *gn.Net) *Timeline {
-	t := &Timeline{byName: map[string]*level{}}
-	for _, p := range net.AllPlaces() {
-		l := &level{curve: chart.Series{Name: p.Name}, merges: p.Merge, stride: 1}
+func NewTimeline(program *gn.Program) *Timeline {
+	t := &Timeline{program: program, byName: map[string]*level{}}
+	for _, p := range program.Net().AllPlaces() {
+		l := &level{name: p.Name, merges: p.Merge, length: 1}
 		t.places, t.byName[p.Name] = append(t.places, l), l
 	}
 	return t
@@ -39,64 +45,93 @@ func NewTimeline(net *gn.Net) *Timeline {
 
 // Restore starts from where a resumed run stands.
 func (t *Timeline) Restore(sofar *gn.Result) {
-	t.now = sofar.Time
+	t.first, t.now = sofar.Step, sofar.Step
 	for _, p := range sofar.Places {
-		t.byName[p.Name].set(sofar.Time, float64(p.Count))
+		t.byName[p.Name].count = float64(p.Count)
 	}
 }
 
 // Observe adds a step.
 func (t *Timeline) Observe(s *gn.Step) error {
-	t.now = s.Time
+	t.now = s.Step
 	for _, f := range s.Firings {
 		for i := range f.Routes {
 			if r := &f.Routes[i]; len(r.To) > 0 {
-				l := t.byName[r.From]
-				l.set(s.Time, l.count-1)
+				t.changing(r.From).count--
 			}
 		}
 	}
 	for i := range s.Arrivals {
-		switch a, l := &s.Arrivals[i], t.byName[s.Arrivals[i].Place]; {
-		case a.Dropped:
+		switch l := t.changing(s.Arrivals[i].Place); {
+		case s.Arrivals[i].Dropped:
 		case l.merges:
-			l.set(s.Time, 1)
+			l.count = 1
 		default:
-			l.set(s.Time, l.count+1)
+			l.count++
 		}
 	}
 	return nil
 }
 
-func (l *level) set(time, count float64) {
-	l.count, l.peak = count, max(l.peak, count)
-	c := &l.curve
-	if last := len(c.X) - 1; last >= 0 && c.X[last] == time {
-		c.Y[last] = count
-		return
-	}
-	if l.changes++; l.changes%l.stride != 0 {
-		return
-	}
-	if len(c.X) == maxPoints {
-		for i := range maxPoints / 2 {
-			c.X[i], c.Y[i] = c.X[2*i], c.Y[2*i]
+func (t *Timeline) changing(place string) *level {
+	l := t.byName[place]
+	l.sumTo(t.now - t.first)
+	return l
+}
+
+func (l *level) sumTo(steps int64) {
+	for (steps-1)/l.length >= maxSlices {
+		half := (len(l.areas) + 1) / 2
+		for i := range half {
+			l.areas[i] = floats.Sum(l.areas[2*i : min(2*i+2, len(l.areas))])
 		}
-		c.X, c.Y, l.stride = c.X[:maxPoints/2], c.Y[:maxPoints/2], 2*l.stride
+		l.areas, l.length = l.areas[:half], 2*l.length
 	}
-	c.X, c.Y = append(c.X, time), append(c.Y, count)
+	for l.summed < steps {
+		i := l.summed / l.length
+		if int(i) == len(l.areas) {
+			l.areas = append(l.areas, 0)
+		}
+		end := min((i+1)*l.length, steps)
+		l.areas[i] += l.count * float64(end-l.summed)
+		l.summed = end
+	}
 }
 
 // Charts gives a chart for each of the places that held the most tokens, the fullest first.
+// Call it when the run has ended.
 func (t *Timeline) Charts() []chart.Chart {
+	steps := t.now - t.first + 1 // the last marking gets a step of its own
+	held := map[*level]float64{}
+	for _, l := range t.places {
+		if l.count > 0 || len(l.areas) > 0 {
+			l.sumTo(steps)
+			held[l] = floats.Sum(l.areas)
+		}
+	}
 	places := slices.Clone(t.places)
-	slices.SortStableFunc(places, func(a, b *level) int { return cmp.Compare(b.peak, a.peak) })
+	slices.SortStableFunc(places, func(a, b *level) int { return cmp.Compare(held[b], held[a]) })
 	var charts []chart.Chart
 	for _, l := range places[:min(len(places), maxCharts/2)] {
-		if l.peak > 0 || len(charts) == 0 {
-			curve := chart.Series{X: append(slices.Clip(l.curve.X), t.now), Y: append(slices.Clip(l.curve.Y), l.count)}
-			charts = append(charts, chart.Chart{Kind: chart.Steps, Title: l.curve.Name, XLabel: "time", YLabel: "tokens", Series: []chart.Series{curve}})
+		// A place that tokens only pass through would be a flat line.
+		if len(charts) == 0 || held[l] > 1e-5*float64(steps) {
+			charts = append(charts, t.chart(l, steps))
 		}
 	}
 	return charts
+}
+
+func (t *Timeline) chart(l *level, steps int64) chart.Chart {
+	l.sumTo(steps)
+	curve := chart.Series{X: []float64{t.program.Time(t.first)}}
+	for i, area := range l.areas {
+		from := int64(i) * l.length
+		to := min(from+l.length, steps)
+		curve.X, curve.Y = append(curve.X, t.program.Time(t.first+to)), append(curve.Y, area/float64(to-from))
+	}
+	c := chart.Chart{Kind: chart.Steps, Title: l.name, XLabel: "time", YLabel: "tokens", Series: []chart.Series{curve}}
+	if l.length > 1 {
+		c.YLabel = fmt.Sprintf("tokens, averaged over each %.3g", curve.X[1]-curve.X[0])
+	}
+	return c
 }
