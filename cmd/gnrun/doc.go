@@ -85,9 +85,6 @@ func writeDocument(arg, output string) error {
 	return outfile.Write(output, func(w io.Writer) error { return doc.Write(w, format, &net, figure, filepath.Base(figureFile)) })
 }
 
-const galleryIntroduction = "These nets are built into gnrun. Each runs by its name, and “gnrun examples NAME -o .” copies its file to edit. " +
-	"This page is made by “gnrun doc --gallery”."
-
 func writeGallery(output string) error {
 	if _, err := formatOf("--gallery -o", output, "md"); err != nil {
 		return err
@@ -111,7 +108,7 @@ func writeGallery(output string) error {
 		net := program.Net()
 		exhibits = append(exhibits, doc.Exhibit{Net: net, FigureFile: filepath.Base(folder) + "/" + name + ".svg", Commands: commandsFor(name, net)})
 	}
-	return outfile.Write(output, func(w io.Writer) error { return doc.WriteGallery(w, galleryIntroduction, exhibits) })
+	return outfile.Write(output, func(w io.Writer) error { return doc.WriteGallery(w, exhibits) })
 }
 
 // commandsFor says how to try a shipped net.

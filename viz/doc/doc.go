@@ -69,11 +69,12 @@ type Exhibit struct {
 	Commands   []string // that try the net
 }
 
-// WriteGallery writes a Markdown page that shows each net with its figure and commands.
-func WriteGallery(w io.Writer, introduction string, exhibits []Exhibit) error {
+// WriteGallery writes a Markdown page that shows each shipped net with its figure and commands.
+func WriteGallery(w io.Writer, exhibits []Exhibit) error {
 	out := &markdown{}
 	out.heading(1, say("Gallery"))
-	out.paragraph(say(introduction))
+	out.paragraph(say("These nets are built into gnrun. Each runs by its name, and ", styled(code, "gnrun examples NAME -o ."),
+		" copies its file to edit. This page is made by ", styled(code, "gnrun doc --gallery"), "."))
 	for _, e := range exhibits {
 		d := newDescriber(out, e.Net)
 		out.heading(2, say(d.title()))

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"gnrun/viz/layout"
 )
@@ -28,7 +29,7 @@ func (m *markdown) set(p phrase, inTable bool) string {
 		switch {
 		case s.style == code:
 			return codeSpan(s.text, inTable)
-		case s.style == italic:
+		case s.style == italic, s.style == symbol && utf8.RuneCountInString(s.text) > 1: // or a name would read as a word
 			return "*" + escapeMarkdown(s.text) + "*"
 		case s.index == "":
 			return escapeMarkdown(s.text)
