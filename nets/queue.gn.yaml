@@ -2,7 +2,8 @@ name: A queue
 doc: >
   Customers arrive at random, wait in one line and are served by the first free server. This is
   the M/M/c queue, or M/D/c when service takes a fixed time. With one server the theory gives a
-  mean stay of 1 / (1/service − rate), which is 5 here.
+  mean stay of 1 / (1/service − rate), which is 5 here. One run strays from that by a tenth or so;
+  --runs 40 gives the mean with its confidence interval.
 
 params:
   rate: 0.8       # customers per unit of time
