@@ -29,7 +29,7 @@ type Targets struct {
 // already made on these samples: a finite horizon is swept from its last stage to its first,
 // and an infinite one starts from the simulated cost-to-go.
 func (t *Task) Backup(ctx context.Context, s *Samples, bellman *Bellman, iteration int) (*Targets, error) {
-	bellman = &Bellman{Stages: bellman.Stages, Limits: s.Limits}
+	bellman = &Bellman{Stages: bellman.Stages, Limits: s.Limits, Scale: s.Scale}
 	if err := t.check(bellman); err != nil {
 		return nil, err
 	}
@@ -73,7 +73,7 @@ func (t *Task) Backup(ctx context.Context, s *Samples, bellman *Bellman, iterati
 	if len(out.Values) == 0 {
 		return out, nil
 	}
-	if !t.infinite() && !t.varied() && K("dq", 0.5) > 0 {
+	if t.single() && K("dq", 0.5) > 0 {
 		total := possible(l.past)
 		floats.AddScaled(total, math.Pow(t.Model.Discount, float64(stage)), out.Values)
 		top := quantile(total, 0.98)
@@ -97,7 +97,7 @@ func (t *Task) Backup(ctx context.Context, s *Samples, bellman *Bellman, iterati
 	if t.infinite() {
 		// A change common to all states leaves the policy as it is.
 		still := stat.PopStdDev(changes, out.Weights) < K("still", 0.3)*t.temperature(s)
-		out.Last = iteration > 0 && still || iteration >= int(K("sweeps", 6))
+		out.Last = iteration > 0 && still || iteration >= int(K("sweeps", 3))
 	}
 	return out, nil
 }
@@ -152,7 +152,10 @@ func (t *Task) improve(ctx context.Context, l *layer, s *Samples, bellman *Bellm
 		}
 		w.climb()
 		for i, c := range climbers {
-			l.values[lo+i] = c.outcome.gain - c.outcome.violation
+			// With one approximator for all stages, an extrapolated value would feed on itself.
+			if !t.infinite() || c.outcome.penalty == 0 || K("hold", 1) == 0 {
+				l.values[lo+i] = c.outcome.gain - c.outcome.violation
+			}
 			l.controls.SetLane(lo+i, c.best)
 			l.spread.SetLane(lo+i, c.spread)
 		}

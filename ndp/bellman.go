@@ -16,6 +16,7 @@ import (
 type Bellman struct {
 	Stages []*Stage `json:"stages"` // one for an infinite horizon; nil where nothing is learned
 	Limits []Limit  `json:"limits"` // one per constraint
+	Scale  float64  `json:"scale"`  // the gain against which a loss is small
 }
 
 // A Limit says how a search treats one constraint.
@@ -147,7 +148,7 @@ func (b *Bellman) Fitted() int {
 
 // with returns a copy of b with one stage replaced.
 func (b *Bellman) with(layers, layer int, s *Stage) *Bellman {
-	next := &Bellman{Stages: make([]*Stage, layers), Limits: b.Limits}
+	next := &Bellman{Stages: make([]*Stage, layers), Limits: b.Limits, Scale: b.Scale}
 	copy(next.Stages, b.Stages)
 	next.Stages[layer] = s
 	return next

@@ -59,7 +59,7 @@ func (t *Task) Conclude(ctx context.Context, p *Performance, seed uint64) (*Resu
 // there is none, or if its sum over an infinite horizon has no limit.
 func (t *Task) Baselines(ctx context.Context, seed uint64) (initial, constant *Score, err error) {
 	baseline := func(law func(*workspace, *cohort)) (*Score, error) {
-		s, err := t.score(ctx, law, nil, seed)
+		s, err := t.score(ctx, law, nil, 0, seed)
 		if err != nil || s.Unsettled || s.Trajectory == nil {
 			return nil, err
 		}

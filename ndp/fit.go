@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
@@ -29,9 +30,15 @@ func (t *Task) Fit(ctx context.Context, targets *Targets, seed uint64) (*Bellman
 	floats.SubTo(rest.Y, targets.Values, rest.Y)
 	value.Caution = K("cy", 0.5)*stat.PopStdDev(targets.Values, nil) + K("cr", 2)*stat.PopStdDev(rest.Y, nil)
 
+	if t.infinite() {
+		value.Caution *= K("ic", 0.1)
+	}
 	options := approx.Options{Seed: seed, Size: t.Settings.Size, Effort: K("effort", 0.5), Smoothing: K("smooth", 1) * math.Pow(K("sdecay", 1), float64(targets.Update))}
 	if options.Size == 0 {
 		options.Size = int(K("size", 0))
+		if _, ok := t.approximator.(approx.Network); ok && t.infinite() {
+			options.Size = min(int(K("isize", 8))+4*t.inputs(), 40)
+		}
 	}
 	warm := cmp.Or(bellman.value(targets.Stage+1), bellman.value(targets.Stage), &CostToGo{})
 	if K("warmown", 0) > 0 {
@@ -54,7 +61,7 @@ func (t *Task) Fit(ctx context.Context, targets *Targets, seed uint64) (*Bellman
 			}
 			value.Rest[i], failures[i] = t.approximator.Fit(rest, own)
 		} else if t.extrapolation != nil {
-			value.Guard, failures[i] = t.extrapolation.Fit(targets.Features)
+			value.Guard, failures[i] = t.extrapolation.Fit(t.outline(targets.Features, cloud))
 		}
 	})
 	if err = cmp.Or(err, cmp.Or(failures...)); err != nil {
@@ -63,6 +70,33 @@ func (t *Task) Fit(ctx context.Context, targets *Targets, seed uint64) (*Bellman
 	stage := *bellman.stage(targets.Stage)
 	stage.Value = value
 	return bellman.with(t.layers(), targets.Stage, &stage), nil
+}
+
+// outline returns the samples that a guard is fitted to. Those of an infinite horizon crowd
+// where the process comes to rest, and would make all other regions seem empty, so only one
+// is kept in each cell of a coarse grid.
+func (t *Task) outline(features Columns, c *cloud) Columns {
+	if !t.infinite() {
+		return features
+	}
+	kept, taken := make(Columns, len(features)), map[uint64]bool{}
+	widths := make([]float64, len(features))
+	for i, column := range features {
+		widths[i] = cmp.Or((slices.Max(column)-slices.Min(column))/K("cells", 8), 1)
+	}
+	for k := range features[0] {
+		cell := uint64(0)
+		for i, column := range features {
+			cell = cell*1021 + uint64(int64(math.Floor((column[k]-c.mean[i])/widths[i])))
+		}
+		if !taken[cell] {
+			taken[cell] = true
+			for i, column := range features {
+				kept[i] = append(kept[i], column[k])
+			}
+		}
+	}
+	return kept
 }
 
 // Compare returns the targets beside what a Bellman function says of their states, in the

@@ -6,8 +6,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-
-	"gonum.org/v1/gonum/stat"
 )
 
 // A heuristic is a suboptimal policy, with controls given as shares of their ranges. For a
@@ -31,34 +29,40 @@ type nursery struct {
 
 // Heuristic feedback is tried from a few starts, and for a limited time.
 const (
-	heuristicStarts = 3
-	heuristicStages = 40
+	heuristicStarts = 4
+	heuristicStages = 10
 	longestRun      = 640
 )
 
-func (t *Task) newNursery(seed uint64) *nursery {
+func (t *Task) newNursery(ctx context.Context, seed uint64) (*nursery, error) {
 	n := &nursery{Task: t, random: stream(seed, planStream), seed: seed, width: t.Model.Stages, stages: t.Model.Stages}
 	if !t.infinite() {
-		return n
+		return n, nil
 	}
 	n.width, n.stages = 1+t.inputs(), heuristicStages
-	const count = 32
-	starts := NewColumns(len(t.Model.States), count)
-	for lane := range count {
-		x := t.Model.Start()
-		t.spreadStart(lane, x)
-		starts.SetLane(lane, x)
+	n.centre, n.unit = make([]float64, t.inputs()), slices.Repeat([]float64{1}, t.inputs())
+	// Feedback needs the features' scales: their spread over the starts, or else after a few stages.
+	runs, err := t.perform(ctx, experiment{runs: cohortSize, stages: heuristicStages, calm: true, start: t.spreadStart, law: n.law(n.constant)})
+	if err != nil {
+		return nil, err
+	}
+	d := len(t.Model.States)
+	states := NewColumns(d, 2*len(runs))
+	for i, r := range runs {
+		states.SetLane(i, r.States)
+		if states.SetLane(len(runs)+i, r.States); !r.failed {
+			states.SetLane(len(runs)+i, r.States[len(r.States)-d:])
+		}
 	}
 	w := t.workspace()
 	defer w.release()
-	for _, column := range w.featuresOf(starts, count) {
-		mean, sd := stat.PopMeanStdDev(column[:count], nil)
-		if sd <= 1e-9*math.Abs(mean) {
-			sd = cmp.Or(math.Abs(mean), 1)
-		}
-		n.centre, n.unit = append(n.centre, mean), append(n.unit, sd)
+	for i, column := range w.featuresOf(states, 2*len(runs)) {
+		first, last := column[:len(runs)], column[len(runs):2*len(runs)]
+		spread := func(values []float64) float64 { return (quantile(values, 0.8) - quantile(values, 0.2)) / 2 }
+		n.centre[i] = quantile(first, 0.5)
+		n.unit[i] = cmp.Or(spread(first), spread(last), math.Abs(n.centre[i]), 1)
 	}
-	return n
+	return n, nil
 }
 
 // spreadStart sets x to start i of a sequence that begins with the initial state and then fills
@@ -92,7 +96,7 @@ func (n *nursery) invent() heuristic {
 	for own := range slices.Chunk(shares, n.width) {
 		if n.infinite() {
 			own[0] = r.Float64()
-			steepness := math.Pow(10, -2*r.Float64()) / 2
+			steepness := 3 * math.Pow(10, -3*r.Float64())
 			for k := range own[1:] {
 				own[1+k] = steepness * r.NormFloat64()
 			}
@@ -134,6 +138,9 @@ func (n *nursery) vary(parent heuristic, ranked []heuristic) heuristic {
 		shares[i] += pull*(leader[i]-shares[i]) + push*(a[i]-b[i])
 	}
 	if n.infinite() {
+		if r.IntN(3) == 0 {
+			shares[r.IntN(len(shares))] += math.Pow(10, -3*r.Float64()) * r.NormFloat64()
+		}
 		return heuristic{shares: shares}
 	}
 	if r.IntN(2) == 0 {
@@ -249,8 +256,8 @@ func (n *nursery) breed(ctx context.Context, size int) ([]heuristic, error) {
 	all = ranked(all)
 	all = all[:min(size, len(all))]
 	generations := int(K("gens", 4))
-	if n.infinite() {
-		generations = int(K("igens", 6)) * n.width
+	if n.infinite() && len(all) > 0 {
+		generations = min(int(K("igens", 5))*len(all[0].shares), 100)
 	}
 	for len(all) > 0 {
 		if err := n.evolve(ctx, all, generations); err != nil {
@@ -259,7 +266,9 @@ func (n *nursery) breed(ctx context.Context, size int) ([]heuristic, error) {
 		if short, err := n.tooShort(ctx, all[0]); !short {
 			return all, err
 		}
-		n.stages, generations = 4*n.stages, generations/3
+		if n.stages *= 4; n.stages > 4*heuristicStages {
+			generations /= 3
+		}
 		if err := n.try(ctx, all); err != nil {
 			return nil, err
 		}

@@ -25,6 +25,7 @@ type Performance struct {
 	// For the next simulations.
 	Favoured *Bellman `json:"favoured"`
 	Astray   bool     `json:"astray"`
+	Anchors  *Anchors `json:"anchors,omitempty"`
 	Loss     float64  `json:"loss"`
 	Limits   []Limit  `json:"limits"`
 	Stages   int      `json:"stages"`
@@ -56,32 +57,17 @@ const (
 // Judge simulates the policy that is greedy for a Bellman function and adds it to the record,
 // which is empty at first. Updates do not always improve a policy, so the record keeps the best.
 func (t *Task) Judge(ctx context.Context, record *Performance, s *Samples, bellman *Bellman) (*Performance, error) {
-	bellman = &Bellman{Stages: bellman.Stages, Limits: s.Limits}
+	bellman = &Bellman{Stages: bellman.Stages, Limits: s.Limits, Scale: s.Scale}
 	policy, err := t.Policy(bellman)
 	if err != nil {
 		return nil, err
 	}
-	nominal, others := 1, 0
-	if t.ranged() {
-		others = judgingStarts - 1
-	}
-	if t.noisy() {
-		nominal, others = judgingRuns, 0
-		if t.ranged() {
-			nominal, others = judgingRuns/4, 3*judgingRuns/4
-		}
-	}
-	runs, err := t.perform(ctx, experiment{
-		runs: nominal + others, stages: judgingStages, precision: scoring, law: policy.law, seed: judgingSeed, cohort: cohortSize / 2,
-		start: func(run int, x []float64) { t.spreadStart(max(run-nominal+1, 0), x) },
-	})
+	runs, err := t.trial(ctx, policy.law, s.Scale)
 	if err != nil {
 		return nil, err
 	}
-	score, merit := t.tally(runs[:nominal]), 0.0
-	for i := range runs {
-		merit += max(runs[i].merit(s.Limits), -failureCost*s.Scale) / float64(len(runs))
-	}
+	nominal, _ := t.trialSize()
+	score, merit := t.tally(runs[:nominal]), meanMerit(runs, s)
 	feasible := score.Feasible && t.tally(runs).Feasible
 
 	p := &Performance{Best: bellman, Score: score, Merit: merit, Feasible: feasible, Favoured: bellman, Change: bellman.change(), Limits: s.Limits}
@@ -109,9 +95,12 @@ func (t *Task) Judge(ctx context.Context, record *Performance, s *Samples, bellm
 		p.Loss = K("first", 0.7) * s.Loss
 	}
 	lag := 0.0
-	if !t.varied() && !t.infinite() {
+	if t.single() {
 		lag = t.Model.Sign()*s.Best - p.Merit
 		p.Astray = lag > K("astray", 0.5)*s.Loss
+	} else if t.infinite() {
+		lag = s.Benchmark - p.Merit - s.Scale/1000
+		p.Astray = lag > K("iastray", 1)*s.Scale
 	}
 	p.Doubt = max(0, max(p.Loss, lag)-K("se", 0.03)*p.Score.StdErr) / clamp(math.Abs(p.Merit), s.Scale/100, s.Scale)
 	if p.Score.Unsettled {
@@ -120,13 +109,42 @@ func (t *Task) Judge(ctx context.Context, record *Performance, s *Samples, bellm
 	p.Loss = max(p.Loss, 1e-12*s.Scale)
 	if !feasible {
 		p.Limits = dearer(s.Limits, runs)
-	} else if !t.varied() && !t.infinite() {
+	} else if t.single() {
 		p.Limits = dearer(s.Limits, slices.DeleteFunc(slices.Clone(s.Runs), func(r Run) bool { return r.Merit < max(p.Merit, t.Model.Sign()*s.Best)+s.Loss/10 }))
 	}
-	if p.Stages = s.Stages; t.infinite() {
-		p.Stages = t.memory(runs)
+	if p.Stages = s.Stages; t.infinite() && merit >= max(p.Merit, s.Benchmark)-0.05*s.Scale {
+		p.Stages, p.Anchors = t.memory(runs), t.anchors(runs)
 	}
 	return p, nil
+}
+
+// trialSize is the number of runs on which a policy is judged: from the initial state, and from others.
+func (t *Task) trialSize() (nominal, others int) {
+	switch {
+	case t.noisy() && t.ranged():
+		return judgingRuns / 4, 3 * judgingRuns / 4
+	case t.noisy():
+		return judgingRuns, 0
+	case t.ranged():
+		return 1, judgingStarts - 1
+	}
+	return 1, 0
+}
+
+func (t *Task) trial(ctx context.Context, law func(*workspace, *cohort), scale float64) ([]Run, error) {
+	nominal, others := t.trialSize()
+	return t.perform(ctx, experiment{
+		runs: nominal + others, stages: judgingStages, scale: scale, precision: scoring, law: law, seed: judgingSeed, cohort: cohortSize / 2,
+		start: func(run int, x []float64) { t.spreadStart(max(run-nominal+1, 0), x) },
+	})
+}
+
+func meanMerit(runs []Run, s *Samples) float64 {
+	mean := 0.0
+	for i := range runs {
+		mean += max(runs[i].merit(s.Limits), -failureCost*s.Scale) / float64(len(runs))
+	}
+	return mean
 }
 
 // failureCost is what a run that blows up counts for, in units of the objective's scale.

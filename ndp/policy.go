@@ -120,7 +120,7 @@ func (p *Policy) outside(stage int, features []float64) bool {
 // Run follows the policy from a start, or from the initial state if that is nil, and scores it
 // by accurate integration. With noise, the score is the mean of many runs drawn from the seed.
 func (p *Policy) Run(ctx context.Context, start []float64, seed uint64) (*Score, error) {
-	return p.task.score(ctx, p.law, start, seed)
+	return p.task.score(ctx, p.law, start, p.bellman.Scale, seed)
 }
 
 func (p *Policy) law(w *workspace, c *cohort) { w.greedy(p.bellman, c.Stage, c.X, c.U, c.N, deciding) }

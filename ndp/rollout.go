@@ -53,7 +53,8 @@ func (r *Run) standing(limits []Limit) float64 { return r.Merit - 10*r.violation
 // An experiment is a number of runs under one law.
 type experiment struct {
 	runs      int
-	stages    int // where an infinite horizon is cut off
+	stages    int     // where an infinite horizon is cut off
+	scale     float64 // of such a run's gain, if known
 	precision precision
 	start     func(run int, x []float64) // changes the initial state; may be nil
 	law       func(*workspace, *cohort)  // sets the cohort's controls
@@ -86,6 +87,7 @@ type member struct {
 const (
 	noiseStream = iota << 32
 	whimStream
+	startStream
 	planStream
 )
 
@@ -190,7 +192,7 @@ func (w *workspace) step(c *cohort, e *experiment) {
 		r.Values = append(r.Values, gain)
 		r.gain += r.discount * gain
 		r.discount *= m.Discount
-		if r.quiet++; !w.negligible(c, lane, gain) {
+		if r.quiet++; !w.negligible(c, lane, gain, e.scale) {
 			r.quiet = 0
 		}
 	}
@@ -202,13 +204,13 @@ func (w *workspace) step(c *cohort, e *experiment) {
 const settled = 1e-6
 
 // negligible reports whether a lane's infinite sum has come to rest with the latest gain.
-func (w *workspace) negligible(c *cohort, lane int, gain float64) bool {
+func (w *workspace) negligible(c *cohort, lane int, gain, scale float64) bool {
 	r := &c.members[lane]
 	if w.Model.Discount < 1 {
 		return r.discount < math.Sqrt(settled)
 	}
 	// A run that has gained nothing yet may be on its way to a terminal state.
-	return math.Abs(gain) <= settled*math.Abs(r.gain) && !w.Model.HasTerminal && (r.gain != 0 || c.Stage > 50)
+	return math.Abs(gain) <= settled*max(math.Abs(r.gain), scale/10) && !w.Model.HasTerminal && (math.Abs(r.gain) > scale/1000 || c.Stage > 50)
 }
 
 // retire ends the runs that are over, and closes the gaps that they leave in the cohort.
@@ -230,7 +232,7 @@ func (w *workspace) retire(c *cohort, stages int) {
 			r.ended = true
 			r.close(m.Sign()*final[lane], m.Discount)
 		case w.infinite() && (c.Stage == stages || r.quiet >= 5):
-			r.unsettled = r.quiet == 0
+			r.unsettled = r.quiet == 0 && math.Abs(r.Values[c.Stage-1]) > 100*settled*math.Abs(r.gain)
 			// With a discount, the latest gain stands for all that follow.
 			tail := 0.0
 			if m.Discount < 1 && c.Stage > 0 {

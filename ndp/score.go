@@ -37,7 +37,7 @@ const (
 	feasibleShare = 0.99
 )
 
-func (t *Task) score(ctx context.Context, law func(*workspace, *cohort), start []float64, seed uint64) (*Score, error) {
+func (t *Task) score(ctx context.Context, law func(*workspace, *cohort), start []float64, scale float64, seed uint64) (*Score, error) {
 	if start == nil {
 		start = t.Model.Start()
 	}
@@ -45,7 +45,7 @@ func (t *Task) score(ctx context.Context, law func(*workspace, *cohort), start [
 		return nil, err
 	}
 	e := experiment{
-		runs: 1, stages: scoringStages, precision: scoring, law: law, seed: seed,
+		runs: 1, stages: scoringStages, scale: scale, precision: scoring, law: law, seed: seed,
 		start: func(_ int, x []float64) { copy(x, start) },
 	}
 	if t.noisy() {
@@ -124,7 +124,7 @@ func Replay(controls Columns) Law {
 
 // Score follows any law as [Policy.Run] follows a policy. With the same seed both meet the same noise.
 func (t *Task) Score(ctx context.Context, law Law, start []float64, seed uint64) (*Score, error) {
-	return t.score(ctx, law.apply, start, seed)
+	return t.score(ctx, law.apply, start, 0, seed)
 }
 
 // plainLimits serve where only the fact of a violation counts.

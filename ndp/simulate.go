@@ -22,10 +22,12 @@ type Samples struct {
 
 	// Loss is the gain that a run is meant to give up by exploring, and Spread, by stage and
 	// control, the noise that was added to that end.
-	Loss   float64     `json:"loss"`
-	Spread [][]float64 `json:"spread"`
-	Scale  float64     `json:"scale"`  // the gain against which a loss is small
-	Stages int         `json:"stages"` // over which a run gathers its gain
+	Anchors   *Anchors    `json:"anchors,omitempty"`
+	Benchmark float64     `json:"benchmark"`
+	Loss      float64     `json:"loss"`
+	Spread    [][]float64 `json:"spread"`
+	Scale     float64     `json:"scale"`  // the gain against which a loss is small
+	Stages    int         `json:"stages"` // over which a run gathers its gain
 }
 
 // States is the number of visited states.
@@ -51,7 +53,10 @@ var ErrNoRun = errors.New("every simulated run blew up, left the model's domain 
 // Simulate runs the process under suboptimal policies: constant controls, the user's initial
 // policy, and the better ones among many simple profiles or feedback rules.
 func (t *Task) Simulate(ctx context.Context, seed uint64) (*Samples, error) {
-	n := t.newNursery(seed)
+	n, err := t.newNursery(ctx, seed)
+	if err != nil {
+		return nil, err
+	}
 	herd := min(t.samples, int(K("herd", 192)))
 	if t.infinite() {
 		herd = int(K("iherd", 64))
@@ -69,18 +74,33 @@ func (t *Task) Simulate(ctx context.Context, seed uint64) (*Samples, error) {
 	s.Loss = max(K("loss0", 2)*(best-middling), K("lossmin", 0.01)*s.Scale)
 	s.Spread = n.spread(heuristics)
 	if t.infinite() {
-		heuristics = heuristics[:(len(heuristics)+3)/4]
+		heuristics = heuristics[:1]
+		trial, err := t.trial(ctx, n.law(func(int) heuristic { return heuristics[0] }), s.Scale)
+		if err != nil {
+			return nil, err
+		}
+		s.Benchmark, s.Anchors = meanMerit(trial, s), t.anchors(trial)
+		if s.Anchors == nil {
+			return nil, ErrNoRun
+		}
+		s.Loss = K("iloss", 0.05) * s.Scale
 	}
 
 	count, users := t.runCount(), 0
 	if t.Model.HasInitial {
 		users = count / 8
 	}
+	// Over an infinite horizon the starts vary instead, as noise would add to the cost for ever.
+	jitter := func(w *workspace, c *cohort) {
+		if !t.infinite() {
+			w.disturb(c, s, &Bellman{Limits: s.Limits})
+		}
+	}
 	bred := n.law(func(run int) heuristic { return heuristics[run%len(heuristics)] })
-	e := experiment{runs: count, stages: s.Stages, seed: seed, start: t.randomStart(seed), limits: s.Limits, precision: s.precision()}
+	e := experiment{runs: count, stages: s.Stages, seed: seed, start: t.starts(s, seed), limits: s.Limits, precision: s.precision()}
 	e.law = func(w *workspace, c *cohort) {
 		bred(w, c)
-		w.disturb(c, s, &Bellman{Limits: s.Limits})
+		jitter(w, c)
 	}
 	runs, err := t.perform(ctx, e)
 	if err != nil {
@@ -88,7 +108,7 @@ func (t *Task) Simulate(ctx context.Context, seed uint64) (*Samples, error) {
 	}
 	e.runs, e.law = users, func(w *workspace, c *cohort) {
 		w.initialLaw(c)
-		w.disturb(c, s, &Bellman{Limits: s.Limits})
+		jitter(w, c)
 	}
 	own, err := t.perform(ctx, e)
 	if err != nil {
@@ -156,7 +176,11 @@ func (t *Task) Explore(ctx context.Context, earlier *Samples, p *Performance, se
 	if err := t.check(bellman); err != nil {
 		return nil, err
 	}
-	s := &Samples{Update: earlier.Update + 1, Limits: p.Limits, Loss: p.Loss, Scale: earlier.Scale, Stages: p.Stages}
+	s := &Samples{Update: earlier.Update + 1, Limits: p.Limits, Loss: p.Loss, Scale: earlier.Scale, Stages: p.Stages, Benchmark: earlier.Benchmark, Anchors: cmp.Or(p.Anchors, earlier.Anchors)}
+	stages := min(s.Stages, int(K("istages", 100)))
+	if p.Astray {
+		stages = statesPerRun
+	}
 	s.Spread = NewColumns(t.layers(), len(t.Model.Controls))
 	for k, spread := range s.Spread {
 		guide := t.guide(bellman, k)
@@ -167,13 +191,13 @@ func (t *Task) Explore(ctx context.Context, earlier *Samples, p *Performance, se
 		}
 	}
 	var elite []Run
-	if !t.varied() && !t.infinite() {
+	if t.single() {
 		elite = slices.Clone(earlier.Runs)
 		slices.SortStableFunc(elite, func(a, b Run) int { return cmp.Compare(b.standing(s.Limits), a.standing(s.Limits)) })
 	}
 	astray := len(elite) > 0 && p.Astray
 	runs, err := t.perform(ctx, experiment{
-		runs: t.runCount(), stages: s.Stages, seed: seed, start: t.randomStart(seed), limits: s.Limits, precision: s.precision(),
+		runs: t.runCount(), stages: stages, seed: seed, start: t.starts(s, seed), limits: s.Limits, precision: s.precision(),
 		law: func(w *workspace, c *cohort) {
 			if astray {
 				m, n := len(c.U), len(c.X)
@@ -299,7 +323,7 @@ func (t *Task) discountExploration(bellman *Bellman, runs []Run) {
 // confirm repeats the best run with accurate integration, until the best is one so confirmed.
 // A run that an integrator's error has flattered would lead all later ones astray.
 func (t *Task) confirm(ctx context.Context, s *Samples, runs []Run) error {
-	if t.varied() || t.infinite() {
+	if !t.single() {
 		return nil
 	}
 	standings := make([]float64, len(runs))
@@ -330,7 +354,7 @@ func (t *Task) confirm(ctx context.Context, s *Samples, runs []Run) error {
 // keep stores the runs that are worth learning from.
 func (t *Task) keep(s *Samples, runs []Run, seed uint64) error {
 	for i := range runs {
-		if s.Update > 0 && !t.varied() {
+		if s.Update > 0 && t.single() {
 			runs[i].Weight = math.Pow(max(boldness(i), 0.4), -K("wpow", 2))
 		}
 	}
@@ -346,7 +370,7 @@ func (t *Task) keep(s *Samples, runs []Run, seed uint64) error {
 	if first := runs[floats.MaxIdx(merits)].Controls; len(first) > 0 {
 		s.Controls = first[:len(t.Model.Controls)]
 	}
-	if t.varied() {
+	if !t.single() {
 		s.Best = t.Model.Sign() * stat.Mean(merits, nil)
 	} else {
 		best := math.Inf(-1)
@@ -359,51 +383,7 @@ func (t *Task) keep(s *Samples, runs []Run, seed uint64) error {
 		runs = slices.DeleteFunc(runs, func(r Run) bool { return r.merit(s.Limits) < min(floor, quantile(merits, 0.2)) })
 	}
 	if s.Runs = runs; t.infinite() {
-		s.Runs = t.pick(runs, seed)
+		s.Runs = t.pick(runs, s.Anchors, seed)
 	}
 	return nil
-}
-
-// pick takes single stages from the runs of an infinite horizon, early ones most often since
-// late ones are all alike. They weigh the more, the nearer they lie to where the runs end: the
-// process stays there, so an error there is paid again at every stage.
-func (t *Task) pick(runs []Run, seed uint64) []Run {
-	n, m, random := len(t.Model.States), len(t.Model.Controls), stream(seed, planStream+2)
-	var picks []Run
-	for _, r := range runs {
-		last := -1
-		for i := range statesPerRun {
-			share := (float64(i) + random.Float64()) / statesPerRun
-			k := max(last+1, int(math.Pow(float64(len(r.Values)+1), share))-1)
-			if i == 0 {
-				k = 0
-			}
-			if last = k; k < len(r.Values) {
-				picks = append(picks, Run{States: r.States[k*n:][:2*n], Controls: r.Controls[k*m:][:m], Values: r.Values[k:][:1], Weight: 1})
-			}
-		}
-	}
-	if t.Model.HasTerminal {
-		return picks
-	}
-	distances, ends := make([]float64, len(picks)), make([]float64, len(runs))
-	column := make([]float64, len(picks))
-	for i := range n {
-		for k, r := range runs {
-			ends[k] = r.States[len(r.States)-n+i]
-		}
-		for k, p := range picks {
-			column[k] = p.States[i]
-		}
-		if rest, sd := quantile(ends, 0.5), stat.PopStdDev(column, nil); sd > 0 {
-			for k, v := range column {
-				distances[k] += (v - rest) * (v - rest) / (sd * sd)
-			}
-		}
-	}
-	near := quantile(distances, 0.25) + K("near", 0.01)
-	for k := range picks {
-		picks[k].Weight = math.Pow(near+distances[k], -K("ipow", 1))
-	}
-	return picks
 }

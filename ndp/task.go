@@ -116,6 +116,10 @@ func (t *Task) noisy() bool { return len(t.Model.Noise) > 0 }
 // varied reports whether two runs of one policy may differ.
 func (t *Task) varied() bool { return t.ranged() || t.noisy() }
 
+// single reports whether all runs of one policy are the same run, of known length. Samples then
+// differ only by their controls, so they can be ranked by their gain.
+func (t *Task) single() bool { return !t.varied() && !t.infinite() }
+
 // at maps a share in [0, 1] to a value of the domain.
 func (d *Domain) at(share float64) float64 {
 	share = clamp(share, 0, 1)

@@ -1,0 +1,112 @@
+package ndp
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+)
+
+// Anchors mark where a good policy goes over an infinite horizon. Its runs soon come to rest, and
+// would show the approximator little else, so simulations start again from near these states.
+type Anchors struct {
+	States []float64 `json:"states"` // state after state
+	Rest   []float64 `json:"rest"`   // where the runs end
+	Spread []float64 `json:"spread"` // of each variable
+	Least  []float64 `json:"least"`
+}
+
+// anchors picks states from the runs, or returns nil if all have failed.
+func (t *Task) anchors(runs []Run) *Anchors {
+	const count = 256
+	runs = slices.DeleteFunc(slices.Clone(runs), func(r Run) bool { return r.failed })
+	if len(runs) == 0 {
+		return nil
+	}
+	n, a := len(t.Model.States), &Anchors{}
+	for i := range count {
+		r := &runs[i%len(runs)]
+		share := Halton(i/len(runs), 0) + Halton(i, 2)/float64((count+len(runs)-1)/len(runs))
+		if !r.ended {
+			share *= share
+		}
+		k := min(int(share*float64(t.lifetime(r))), max(len(r.Values)-1, 0))
+		a.States = append(a.States, r.States[k*n:][:n]...)
+	}
+	ends := make([]float64, len(runs))
+	for i, column := range byVariable(a.States, n) {
+		for k, r := range runs {
+			ends[k] = r.States[len(r.States)-n+i]
+		}
+		a.Rest, a.Spread = append(a.Rest, quantile(ends, 0.5)), append(a.Spread, stat.PopStdDev(column, nil))
+		a.Least = append(a.Least, min(slices.Min(column), slices.Min(ends)))
+	}
+	return a
+}
+
+// remoteness is the mean squared distance of a state from rest, in standard units.
+func (a *Anchors) remoteness(x []float64) float64 {
+	sum := 0.0
+	for i, spread := range a.Spread {
+		if spread > 0 {
+			sum += (x[i] - a.Rest[i]) * (x[i] - a.Rest[i]) / (spread * spread)
+		}
+	}
+	return sum / float64(len(a.Spread))
+}
+
+// starts returns where each simulation begins: anywhere in the range of starts and, over an
+// infinite horizon, also near the anchors.
+func (t *Task) starts(s *Samples, seed uint64) func(int, []float64) {
+	inRange, a, stride := t.randomStart(seed), s.Anchors, 1
+	if a != nil {
+		stride = 2
+	}
+	return func(run int, x []float64) {
+		if a == nil || run == 0 || t.ranged() && run%2 == 0 {
+			inRange(run/stride, x)
+			return
+		}
+		random := stream(seed, startStream+uint64(run))
+		copy(x, a.States[random.IntN(len(a.States)/len(x))*len(x):])
+		scatter := K("scatter", 0.3) * clamp(math.Sqrt(a.remoteness(x)), 0.3, 1)
+		for i := range x {
+			if x[i] += scatter * a.Spread[i] * random.NormFloat64(); t.Model.States[i].Discrete() {
+				x[i] = t.Model.States[i].nearest(x[i])
+			} else if a.Least[i] >= 0 && a.Rest[i] > a.Spread[i]/100 {
+				x[i] = math.Abs(x[i]) // such as a concentration
+			}
+		}
+	}
+}
+
+// pick takes single stages from the runs of an infinite horizon, early ones most often since
+// late ones are all alike. They weigh the more, the nearer they lie to rest: the process stays
+// there, so an error there is paid again at every stage.
+func (t *Task) pick(runs []Run, a *Anchors, seed uint64) []Run {
+	n, m, random := len(t.Model.States), len(t.Model.Controls), stream(seed, planStream+2)
+	farthest := 1.0
+	for x := range slices.Chunk(a.States, n) {
+		farthest = max(farthest, a.remoteness(x))
+	}
+	var picks []Run
+	for _, r := range runs {
+		last, reach := -1, 4*max(farthest, a.remoteness(r.States))
+		for i := range statesPerRun {
+			share := (float64(i) + random.Float64()) / statesPerRun
+			k := max(last+1, int(math.Pow(float64(len(r.Values)+1), share))-1)
+			if i == 0 {
+				k = 0
+			}
+			if last = k; k >= len(r.Values) || a.remoteness(r.States[k*n:]) > reach {
+				break
+			}
+			p := Run{States: r.States[k*n:][:2*n], Controls: r.Controls[k*m:][:m], Values: r.Values[k:][:1], Weight: 1}
+			if !t.Model.HasTerminal {
+				p.Weight = math.Pow(K("near", 0.05)+a.remoteness(p.States), -K("ipow", 1))
+			}
+			picks = append(picks, p)
+		}
+	}
+	return picks
+}
