@@ -27,6 +27,8 @@ func (d *dependence) until(step int64) {
 	}
 }
 
+func (d *dependence) any() bool { return d.on != 0 || d.wake != 0 }
+
 func (d *dependence) add(other dependence) {
 	d.on |= other.on
 	d.until(other.wake)

@@ -6,6 +6,7 @@ import "slices"
 type transition struct {
 	inputs []*place // in the order in which they are taken
 	join   *join
+	quick  bool // see fireDue
 	transitionDef
 	sleeper
 	activation int64 // the latest, plus one
@@ -30,12 +31,76 @@ type verdict struct {
 	seen  dependence
 }
 
+// fireDue fires the transitions that are due in this step.
+//
+// Most firings are plain: an input's next token has never been tried, and takes exactly one arc.
+// Those are done here, with nothing recorded about why. Anything else is left to send, which
+// evaluates the cells again; so a transition whose cells may draw is never quick.
+func (r *Run) fireDue() {
+	for _, i := range r.firing {
+		t := &r.transitions[i]
+		if !t.quick || t.outdated || t.alarm != 0 {
+			r.fire(t)
+			continue
+		}
+		for _, p := range t.inputs {
+			for left := t.batch; p.ready > 0; left-- {
+				if left == 0 {
+					r.agenda.add(i)
+					break
+				}
+				tok := p.fresh.head
+				var only *arc
+				if len(p.classes)+len(p.fresh.early) == 0 && p.husks == 0 {
+					r.take(p, tok)
+					for k := range p.row {
+						if a := &p.row[k]; !a.clear() {
+							only = nil
+							break
+						} else if a.when == nil || a.when(&r.env) {
+							if only != nil {
+								only = nil
+								break
+							}
+							if only = a; t.split == SplitFirst {
+								break
+							}
+						}
+					}
+				}
+				if only == nil {
+					r.send(t, p, left)
+					break
+				}
+				if p.fresh.head = tok.next; only.target != p {
+					only.target.room--
+				}
+				if p.slow || r.undoable {
+					r.cross(only, tok, true, false)
+					continue
+				}
+				p.ready--
+				only.crossed++
+				r.newMove(only, tok, false).left = tok
+			}
+		}
+		if r.awaits.any() {
+			r.rest(t)
+		}
+	}
+}
+
+// rest puts a transition that has fired to sleep on what it awaits.
+func (r *Run) rest(t *transition) {
+	r.sleep(&t.sleeper, r.awaits)
+	r.awaits = dependence{}
+}
+
 // fire decides where a transition's tokens go. It changes nothing that another transition reads.
 func (r *Run) fire(t *transition) {
-	r.awaits = dependence{}
 	if t.gated && !r.open(t) {
 		if r.awaits.wake != 0 || t.alarm != 0 && !r.forced {
-			r.sleep(&t.sleeper, r.awaits)
+			r.rest(t)
 		}
 		return
 	}
@@ -53,12 +118,12 @@ func (r *Run) fire(t *transition) {
 	} else {
 		for _, p := range t.inputs {
 			if p.ready > 0 {
-				r.send(t, p)
+				r.send(t, p, t.batch)
 			}
 		}
 	}
-	if r.awaits != (dependence{}) || t.alarm != 0 {
-		r.sleep(&t.sleeper, r.awaits)
+	if r.awaits.any() || t.alarm != 0 {
+		r.rest(t)
 	}
 }
 
@@ -108,9 +173,8 @@ func (t *transition) marked() bool {
 	return slices.ContainsFunc(t.inputs, func(p *place) bool { return p.ready > 0 })
 }
 
-// send tries the ready tokens of one input, in order, until a batch has left.
-func (r *Run) send(t *transition, p *place) {
-	left := t.batch
+// send tries the ready tokens of one input, in order, until so many have left.
+func (r *Run) send(t *transition, p *place, left int64) {
 	for left > 0 {
 		q, tok := &p.fresh, p.fresh.front()
 		var known refusal
@@ -136,6 +200,7 @@ func (r *Run) send(t *transition, p *place) {
 		if left--; p.ready == 0 {
 			break
 		}
+		r.checkGrowth()
 	}
 	if left == 0 && p.ready > 0 {
 		r.agenda.add(t.index)
@@ -208,24 +273,29 @@ func (r *Run) free(t *transition, a *arc) bool {
 // cross records a move. The token itself goes on its last one, unless it must still be seen
 // where it is, unchanged, for the rest of the step.
 func (r *Run) cross(a *arc, tok *token, last, split bool) {
-	m := move{token: tok, arc: a, split: split}
+	m := r.newMove(a, tok, split)
 	if last {
 		m.left = tok
 		if a.source.ready--; a.source.merge {
 			a.source.resident = nil
 		}
 	}
-	if !last || a.source.peeked || r.undoable {
-		m.token = r.copyForMove(tok)
+	if a.crossed++; !last || a.source.peeked || r.undoable {
+		m.token = r.pool.clone(tok)
 	}
-	a.crossed++
-	r.moves = append(r.moves, m)
 }
 
-func (r *Run) copyForMove(tok *token) *token {
-	// One step can multiply the tokens many times over, so the limit cannot wait for its end.
+// newMove fills a move in place: copying one in would stall on its small fields.
+func (r *Run) newMove(a *arc, tok *token, split bool) *move {
+	r.moves = append(r.moves, move{})
+	m := &r.moves[len(r.moves)-1]
+	m.token, m.arc, m.split = tok, a, split
+	return m
+}
+
+// checkGrowth gives up a step whose splits would exhaust memory before its end, where the limit is checked.
+func (r *Run) checkGrowth() {
 	if int64(len(r.moves)) > 2*r.maxTokens+1<<20 {
 		panic(tooManyTokens{})
 	}
-	return r.pool.clone(tok)
 }

@@ -149,6 +149,7 @@ func (r *Run) fireJoin(t *transition) {
 	mayPass := !t.draws && !r.options.EveryStep
 	left := t.batch
 	for left > 0 && t.marked() {
+		r.checkGrowth()
 		j.hope(true)
 		if mayPass && r.shutOut(t) {
 			break

@@ -22,7 +22,7 @@ type place struct {
 	listeners *watch
 	wanted    bool // its writer found it full
 	hoped     bool // a member of the group at hand may return here
-	slow      bool // arrivals need more than a push: it merges, is a sink, is peeked, or is a keyed partner
+	slow      bool // it merges, is a sink, is peeked or is a keyed partner
 	placeDef
 
 	lane     int   // its position among the inputs of a keyed join
@@ -52,32 +52,33 @@ func (a *arc) moved(epoch int64) int64 {
 
 // admit puts a token in a place, once its characteristics and due are final.
 func (r *Run) admit(p *place, t *token) {
-	r.turn++
-	t.key, t.came, t.gone = t.key&rankMask|r.turn, r.step, false
-	if p.slow || t.due != 0 {
-		r.admitSlow(p, t)
-		return
-	}
-	p.count++
-	p.ready++
-	p.fresh.push(t)
-	if p.to != nil {
-		r.agenda.add(p.to.index)
-	}
-}
-
-func (r *Run) admitSlow(p *place, t *token) {
+	r.stamp(t)
 	if p.sink {
 		r.live--
 		r.pool.put(t)
 		return
 	}
 	p.count++
-	r.house(p, t)
+	if p.slow {
+		r.house(p, t)
+	}
 	if t.delayed = t.due > r.step+1 && p.to != nil; t.delayed {
 		r.setTokenTimer(p, t)
 	} else {
 		r.makeReady(p, t)
+	}
+}
+
+// stamp dates an arrival.
+func (r *Run) stamp(t *token) {
+	r.turn++
+	t.key, t.came, t.gone = t.key&rankMask|r.turn, r.step, false
+}
+
+// rouse has the next firing of p's reader looked at.
+func (r *Run) rouse(p *place) {
+	if p.reader != none {
+		r.agenda.add(p.reader)
 	}
 }
 
@@ -106,9 +107,7 @@ func (r *Run) makeReady(p *place, t *token) {
 	} else {
 		p.fresh.push(t)
 	}
-	if p.to != nil {
-		r.agenda.add(p.to.index)
-	}
+	r.rouse(p)
 }
 
 // evict takes a token out of a place from wherever it waits there. It does not change the count.

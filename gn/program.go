@@ -1,8 +1,6 @@
 package gn
 
 import (
-	"math"
-
 	"gnrun/internal/expr"
 )
 
@@ -47,7 +45,7 @@ type layout struct {
 }
 
 // unlimited is the capacity, or batch, that is never reached.
-const unlimited = math.MaxInt64 / 2
+const unlimited = 1 << 62
 
 // none is the index of an absent place, transition, name or characteristic.
 const none = -1

@@ -9,6 +9,9 @@ import (
 	"gnrun/internal/expr"
 )
 
+// checkEvery is how much work is done between looks at the context: about a millisecond's.
+const checkEvery = 1 << 16
+
 // A RunError is a failed evaluation. It names the expression, the token and the step.
 // It wraps the error of a Go function, if that was the cause.
 type RunError struct {
@@ -66,10 +69,19 @@ func (r *Run) drive(ctx context.Context, steps int64) (err error) {
 		}
 		r.failure = err
 	}()
-	for work := int64(0); steps > 0 && r.ending == ""; steps-- {
-		if ctx.Err() != nil {
-			r.ending = Interrupted
-			break
+	// Asking the context costs as much as a move, so a net with no Go functions asks only now and then.
+	for check := int64(0); steps > 0 && r.ending == ""; steps-- {
+		if work := r.moved + r.epoch + r.attempt + r.env.Work(); work >= check || r.undoable || r.trace != nil {
+			if r.options.Progress != nil && (work >= check || r.undoable) && r.step >= 0 {
+				r.options.Progress(Progress{r.step, r.clock.time(r.step), r.moved})
+			}
+			if work >= check {
+				check = work + checkEvery
+			}
+			if ctx.Err() != nil {
+				r.ending = Interrupted
+				break
+			}
 		}
 		next := r.next()
 		if next == none {
@@ -81,10 +93,6 @@ func (r *Run) drive(ctx context.Context, steps int64) (err error) {
 			if err := r.trace.flush(r); err != nil {
 				return err
 			}
-		}
-		if done := r.moved + r.epoch; r.options.Progress != nil && (done >= work || r.undoable) {
-			work = done + 1<<16
-			r.options.Progress(Progress{r.step, r.clock.time(r.step), r.moved})
 		}
 	}
 	if r.ending == "" {
@@ -120,13 +128,13 @@ func (r *Run) advance(step int64) {
 	if r.trace != nil {
 		r.trace.reset()
 	}
-	r.firing = r.agenda.take(r.firing[:0])
+	if r.firing = r.firing[:0]; len(r.agenda.used) > 0 {
+		r.firing = r.agenda.take(r.firing)
+	}
 	if r.options.EveryStep {
 		r.fireAll()
 	} else {
-		for _, i := range r.firing {
-			r.fire(&r.transitions[i])
-		}
+		r.fireDue()
 	}
 	if len(r.moves) > 0 {
 		r.settle()

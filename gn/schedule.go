@@ -28,10 +28,10 @@ func (a *agenda) take(buf []int32) []int32 {
 		slices.Sort(a.used)
 	}
 	for _, w := range a.used {
-		for word := a.words[w]; word != 0; word &= word - 1 {
+		word := a.words[w]
+		for a.words[w] = 0; word != 0; word &= word - 1 {
 			buf = append(buf, w<<6|int32(bits.TrailingZeros64(word)))
 		}
-		a.words[w] = 0
 	}
 	a.used = a.used[:0]
 	return buf

@@ -9,8 +9,8 @@ import (
 // places' characteristic functions, while the marking still reads as it did when the step began.
 func (r *Run) settle() {
 	r.settling = true
-	for i := 0; i < len(r.moves); i++ {
-		m := &r.moves[i]
+	for i, moves := 0, r.moves; i < len(moves); i++ {
+		m := &moves[i]
 		p, t := m.arc.target, m.token
 		if p.merge {
 			if len(p.incoming) == 0 {
@@ -23,11 +23,14 @@ func (r *Run) settle() {
 			r.trace.descend(t)
 		}
 		renumber := m.split
-		for ; i+1 < len(r.moves) && r.moves[i+1].joins; i++ {
-			r.absorb(t, &r.moves[i+1], p)
+		for ; i+1 < len(moves) && moves[i+1].joins; i++ {
+			r.absorb(t, &moves[i+1], p)
 			renumber = true
 		}
-		r.finish(p, t, renumber)
+		r.characterise(p, t)
+		if p.finishes || renumber || r.trace != nil {
+			r.finish(p, t, renumber)
+		}
 	}
 	for _, p := range r.merging {
 		r.merge(p)
@@ -76,6 +79,7 @@ func (r *Run) merge(p *place) {
 		r.discard(carrier)
 		carrier.token, carrier.absorbed = t, false
 	}
+	r.characterise(p, t)
 	r.finish(p, t, renumber)
 }
 
@@ -86,15 +90,16 @@ func (r *Run) discard(m *move) {
 	}
 }
 
-// finish gives a token its place's characteristics, delay and name.
-func (r *Run) finish(p *place, t *token, renumber bool) {
+// characterise runs a place's characteristic function on an arriving token.
+func (r *Run) characterise(p *place, t *token) {
 	t.due = 0
-	if len(p.set) > 0 {
-		r.take(p, t)
-		r.assign(t, p.set)
-	}
+	r.at, r.hand, r.env.Chars = p, t, &t.chars
+	r.assign(t, p.set)
+}
+
+// finish gives a token its place's delay, keep and name.
+func (r *Run) finish(p *place, t *token, renumber bool) {
 	if p.finishes {
-		r.take(p, t)
 		if p.Source != "" && p.Set == nil {
 			d := diag.Errorf(p.Pos, "the characteristic function of %s is in another tool's language", p.Name).Under(p.Name).
 				Remedy("write it as set: {…}, or remove source to run without it")
@@ -136,8 +141,8 @@ func (r *Run) commit() {
 		}
 	}
 	r.merging = r.merging[:0]
-	for i := range r.moves {
-		m := &r.moves[i]
+	for i, moves := 0, r.moves; i < len(moves); i++ {
+		m := &moves[i]
 		to := m.arc.target
 		if m.left != nil {
 			from := m.arc.source
@@ -156,7 +161,14 @@ func (r *Run) commit() {
 			continue
 		}
 		r.live++
-		r.admit(to, m.token)
+		if t := m.token; to.slow || t.due|to.count|to.husks != 0 {
+			r.admit(to, t)
+		} else {
+			// As admit would, for the commonest case: an empty place with no delay.
+			r.stamp(t)
+			t.next, to.fresh.head, to.fresh.tail, to.count, to.ready = nil, t, t, 1, 1
+			r.rouse(to)
+		}
 		r.changed(to)
 	}
 	r.moved += int64(len(r.moves))
@@ -200,7 +212,7 @@ func (r *Run) undo() {
 		}
 	}
 	r.moves, r.merging = r.moves[:0], r.merging[:0]
-	r.settling, r.foreseeing = false, false
+	r.settling, r.foreseeing, r.awaits = false, false, dependence{}
 	r.streams.undo()
 	r.step--
 }

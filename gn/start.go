@@ -206,6 +206,7 @@ func (r *Run) link() {
 		}
 		t.transitionDef, t.inputs = def, inputs[len(inputs)-len(def.rows):]
 		r.newSleeper(&t.sleeper, aTransition, def.index, def.watched)
+		t.quick = !def.gated && !def.draws && !def.Join && r.options.Observe == nil
 		if def.Join {
 			t.join = newJoin(t)
 		}

@@ -86,7 +86,13 @@ func (r *Run) write(t *token, a *assignment, v Value) {
 func (r *Run) assign(t *token, set []assignment) {
 	for i := range set {
 		r.attempt++ // the token has changed, so its named predicates may have
-		r.write(t, &set[i], set[i].eval(&r.env))
+		a := &set[i]
+		v := a.eval(&r.env)
+		if slot := t.chars.At(a.id); slot != nil && a.past == none {
+			*slot = expr.NewSlot(a.id, v, r.epoch)
+		} else {
+			r.write(t, a, v)
+		}
 	}
 }
 

@@ -12,7 +12,11 @@ type tracer struct {
 
 // extend returns s with one more element, which still has the slices of its last use.
 func extend[T any](s []T) ([]T, *T) {
-	s = slices.Grow(s, 1)[:len(s)+1]
+	if len(s) < cap(s) {
+		s = s[:len(s)+1]
+	} else {
+		s = append(s, *new(T))
+	}
 	return s, &s[len(s)-1]
 }
 

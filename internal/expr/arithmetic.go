@@ -78,13 +78,12 @@ func (t *Term) shift() func(*Env) Value {
 	} else if op == OpSub {
 		k = -k
 	}
-	s, char := t.site, t.args[0].site
+	general := t.arithmetic()
 	return func(e *Env) Value {
-		slot := e.Chars.Find(id)
-		if slot == nil || slot.Value.box != nil {
-			panic(char.notNumber(slot))
+		if slot := e.Chars.At(id); slot != nil && slot.Value.box == nil && finite(slot.Value.num+k) {
+			return Value{num: slot.Value.num + k}
 		}
-		return Value{num: s.checked(slot.Value.num + k)}
+		return Value{num: general(e)}
 	}
 }
 

@@ -312,12 +312,12 @@ func (t *Term) comprehension() func(*Env) Value {
 	return func(e *Env) Value {
 		from, at := s.items(list(e)), len(e.locals)
 		if at == 0 {
-			e.work = 0
+			e.began = e.work
 		}
 		items, weight := make([]Value, 0, len(from)), int64(0)
 		e.locals = append(e.locals, Value{})
 		for _, v := range from {
-			if e.work++; e.work > MaxWork {
+			if e.work++; e.work-e.began > MaxWork {
 				panic(s.fault("the comprehension handles more than %d items", MaxWork))
 			}
 			if e.locals[at] = v; !keep(e) {

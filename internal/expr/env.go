@@ -23,7 +23,8 @@ type Env struct {
 
 	stack  []Value // arguments of the calls under way
 	locals []Value // variables of the comprehensions under way
-	work   int64
+	work   int64 // items handled so far
+	began  int64 // work as the outermost comprehension began
 	call   Call
 }
 
@@ -109,10 +110,21 @@ type Chars []Slot
 
 // Find returns the slot of a characteristic, or nil.
 func (c Chars) Find(id int) *Slot {
-	for i := min(id, len(c)-1); i >= 0; i-- {
+	if slot := c.At(id); slot != nil {
+		return slot
+	}
+	for i := min(id, len(c)) - 1; i >= 0; i-- {
 		if c[i].ID() == id {
 			return &c[i]
 		}
+	}
+	return nil
+}
+
+// At is the quick half of Find: it returns the slot if the token also has every characteristic before it.
+func (c Chars) At(id int) *Slot {
+	if uint(id) < uint(len(c)) && c[id].ID() == id {
+		return &c[id]
 	}
 	return nil
 }
@@ -137,6 +149,9 @@ func (c *Chars) insert(id int) *Slot {
 	}
 	return &s[i]
 }
+
+// Work returns how many items of lists have been handled so far.
+func (e *Env) Work() int64 { return e.work }
 
 // Reset readies the Env for use after a fault that was recovered outside Try.
 func (e *Env) Reset() { e.stack, e.locals = e.stack[:0], e.locals[:0] }

@@ -90,27 +90,26 @@ func ordered(accept uint8, x, y float64) bool {
 
 func (t *Term) comparison() func(*Env) bool {
 	s, op := t.site, t.node.Op
-	accept := orders[op]
-	if id, k, ok := t.charAndNumber(); ok {
-		char := t.args[0].site
-		return func(e *Env) bool {
-			slot := e.Chars.Find(id)
-			switch {
-			case slot == nil:
-				panic(char.noChar())
-			case slot.Value.box == nil:
-				return ordered(accept, slot.Value.num, k)
-			}
-			return s.compare(op, slot.Value, Number(k))
-		}
-	}
-	a, b := t.args[0].Value(), t.args[1].Value()
-	return func(e *Env) bool {
+	accept, a, b := orders[op], t.args[0].Value(), t.args[1].Value()
+	general := func(e *Env) bool {
 		x, y := a(e), b(e)
-		if x.box == nil && y.box == nil {
+		switch {
+		case x.box == nil && y.box == nil:
 			return ordered(accept, x.num, y.num)
+		case op <= OpNe && x.box != nil && y.box != nil:
+			return x.Equal(y) == (op == OpEq)
 		}
 		return s.compare(op, x, y)
+	}
+	id, k, ok := t.charAndNumber()
+	if !ok {
+		return general
+	}
+	return func(e *Env) bool {
+		if slot := e.Chars.At(id); slot != nil && slot.Value.box == nil {
+			return ordered(accept, slot.Value.num, k)
+		}
+		return general(e)
 	}
 }
 
