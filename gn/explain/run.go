@@ -48,5 +48,13 @@ func Ending(r *gn.Result) string {
 	default:
 		why = "it was interrupted"
 	}
-	return fmt.Sprintf("The run ended at step %d: %s.", r.Step, why)
+	return fmt.Sprintf("The run ended at %s: %s.", moment(r.Step, r.Time), why)
+}
+
+// moment names a step by its number, or by its time if the clock makes the two differ.
+func moment(step int64, time float64) string {
+	if time != float64(step) {
+		return "time " + gn.Number(time).Short()
+	}
+	return fmt.Sprint("step ", step)
 }

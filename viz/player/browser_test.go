@@ -292,7 +292,7 @@ tokens: [{place: a, name: NAME, chars: {s: NAME, r: {__proto__: 1}}}]`)
 	expect(t, b, "#charts figcaption", text)
 	b.Click(".firing .chip")
 	expect(t, b, ".inspector", `'</script><b>&"%_\\'`, "__proto__")
-	expect(t, b, ".drawing", `</script>`)
+	expect(t, b, ".drawing text", `script><b>&"%_\`)
 	if n := browsertest.Eval[int](b, "document.querySelectorAll('script, img').length"); n != 2 {
 		t.Errorf("got %d scripts and images, want the page's own 2", n)
 	}

@@ -9,6 +9,8 @@ import (
 type net struct {
 	Name        string       `json:"name"`
 	Doc         string       `json:"doc"`
+	Start       float64      `json:"start"` // the time of step 0
+	Tick        float64      `json:"tick"`
 	Params      []string     `json:"params"`
 	Predicates  []predicate  `json:"predicates"`
 	Places      []place      `json:"places"`
@@ -64,6 +66,8 @@ func newOutline(program *gn.Program) *outline {
 	source := program.Net()
 	narrator := explain.New(source)
 	o := &outline{net: net{Name: source.Name, Doc: source.Doc, Unready: explain.Unready}, places: map[string]int{}, transitions: map[string]int{}}
+	const far = 1 << 30 // over one step, a large start would swallow the tick's digits
+	o.Start, o.Tick = program.Time(0), (program.Time(far)-program.Time(0))/far
 	for _, p := range program.Params() {
 		o.Params = append(o.Params, p.Name+" = "+p.Value.Short())
 	}

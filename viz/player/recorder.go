@@ -111,21 +111,17 @@ func (r *Recorder) Held() string {
 
 // begin makes the first frame from the marking so far, unless there is a first frame already.
 func (r *Recorder) begin(step int64) {
-	if r.before != nil {
-		s := asStep(step, r.before.Marking())
-		s.Time, r.before = r.program.Time(step), nil
-		r.record(s, false)
+	if r.before == nil {
+		return
 	}
-}
-
-func asStep(step int64, marking gn.Marking) *gn.Step {
 	s := &gn.Step{Step: step}
-	for _, place := range marking {
+	for _, place := range r.before.Marking() {
 		for _, token := range place.Tokens {
 			s.Arrivals = append(s.Arrivals, gn.Arrival{Place: place.Name, Token: token})
 		}
 	}
-	return s
+	r.before = nil
+	r.record(s, false)
 }
 
 // record adds a frame. The tokens of a marking that did not just come about get no sentences.
@@ -149,13 +145,13 @@ func (r *Recorder) record(s *gn.Step, narrate bool) {
 	}
 	r.outline.settle()
 	f := &r.trace.Frames
-	f.Step, f.Time = append(f.Step, s.Step), append(f.Time, s.Time)
+	f.Step = append(f.Step, s.Step)
 	f.Stays.add(len(r.trace.Stays.Kind))
 	f.Firings.add(len(r.trace.Firings.Kind))
 }
 
 // The sizes of things in a trace, counting four bytes for a number.
-const frameSize, staySize, firingSize, routeSize, numberSize = 16, 24, 8, 8, 4
+const frameSize, staySize, firingSize, routeSize, numberSize = 12, 24, 8, 8, 4
 
 func (r *Recorder) size() int {
 	t := &r.trace

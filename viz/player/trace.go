@@ -36,10 +36,9 @@ type trace struct {
 
 // A frame is a step in which something happened, or the marking from which the page starts.
 type frames struct {
-	Step    column    `json:"step"`
-	Time    []float64 `json:"time"`
-	Stays   column    `json:"stays"` // the number of stays up to the end of the frame
-	Firings column    `json:"firings"`
+	Step    column `json:"step"`
+	Stays   column `json:"stays"` // the number of stays up to the end of the frame
+	Firings column `json:"firings"`
 }
 
 type stays struct {

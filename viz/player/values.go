@@ -73,9 +73,9 @@ func fits(v gn.Value, room *int) bool {
 }
 
 func (vs *values) plot(name string, charts []chart.Chart) compound {
-	value := compound{Short: "a chart"}
+	value := compound{Short: "‹chart›"}
 	if len(charts) > 1 {
-		value.Short = strconv.Itoa(len(charts)) + " charts"
+		value.Short = "‹" + strconv.Itoa(len(charts)) + " charts›"
 	}
 	for i, c := range charts {
 		if c.Title == "" {

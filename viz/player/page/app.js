@@ -62,6 +62,7 @@ export class App {
     this.viewport.frame(width, height);
     document.title = trace.net.name || 'Generalized net';
     document.body.classList.toggle('wide', width > WIDE * height && width > 700);
+    document.body.classList.toggle('timed', trace.timed);
     document.body.style.setProperty('--aspect', String(this.viewport.whole.width / this.viewport.whole.height));
     fill(byId('title'), document.title);
     fill(byId('held'), trace.data.held);

@@ -61,9 +61,9 @@ export function connectControls(app) {
   shift(0);
   field('scrubber').oninput = () => playback.seek(field('scrubber').valueAsNumber);
   field('step').onchange = () => {
-    const step = field('step').valueAsNumber;
+    const time = field('step').valueAsNumber;
     field('step').blur();
-    playback.seek(Number.isNaN(step) ? playback.frame : (app.view?.trace.frameOf(step) ?? 0));
+    playback.seek(Number.isNaN(time) ? playback.frame : (app.view?.trace.frameAt(time) ?? 0));
   };
 }
 
@@ -72,16 +72,18 @@ export function connectControls(app) {
  * @param {import('./playback.js').Playback} playback
  */
 export function showControls(trace, { frame, last, playing }) {
-  const [step, time] = [trace.step(frame), trace.data.frames.time[frame]];
+  const step = trace.step(frame);
+  const end = numeral(trace.time(trace.step(last)));
   const scrubber = field('scrubber');
   scrubber.max = String(last);
   scrubber.valueAsNumber = frame;
   scrubber.ariaValueText = `step ${step}`;
   scrubber.style.setProperty('--done', `${(100 * frame) / Math.max(1, last)}%`);
-  if (document.activeElement !== field('step')) field('step').valueAsNumber = step;
-  field('step').style.width = `${String(trace.step(last)).length + 2}ch`;
-  byId('steps').textContent = `of ${trace.step(last)}`;
-  byId('time').textContent = time === step ? '' : `time ${numeral(time)}`;
+  if (document.activeElement !== field('step')) field('step').value = numeral(trace.time(step));
+  field('step').style.width = `${Math.max(end.length, trace.timed ? 7 : 1) + 2}ch`;
+  field('step').title = `step ${step}`;
+  byId('unit').textContent = trace.timed ? 'Time' : 'Step';
+  byId('steps').textContent = `of ${end}`;
   byId('play').classList.toggle('playing', playing);
   byId('play').ariaLabel = playing ? 'Pause' : 'Play';
   for (const id of ['first', 'back']) byId(id).ariaDisabled = String(frame === 0);

@@ -64,7 +64,7 @@ export function byId(id) {
 export function numeral(x) {
   if (Number.isInteger(x) && Math.abs(x) < 1e15) return String(x);
   const rounded = Number(x.toPrecision(Math.abs(x) >= 1e5 && Math.abs(x) < 1e15 ? String(Math.trunc(Math.abs(x))).length + 1 : 6));
-  return Math.abs(x) < 1e-4 || Math.abs(x) >= 1e15 ? rounded.toExponential() : String(rounded);
+  return Math.abs(x) < 1e-6 || Math.abs(x) >= 1e15 ? rounded.toExponential() : String(rounded);
 }
 
 /**

@@ -65,7 +65,7 @@ export function typeLine(view, transition, marked) {
     const parts = type.parts.flatMap((part, i) => [i > 0 && ', ', write(part)]);
     return html('span', {}, html('b', { class: truth }, type.all ? '∧' : '∨'), '(', parts, ')');
   };
-  return html('p', { class: 'type' }, html('span', { class: 'label' }, 'Type'), write(transition.type));
+  return html('p', { class: 'type' }, html('span', { class: 'tag' }, 'Type'), write(transition.type));
 }
 
 /**

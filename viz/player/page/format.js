@@ -6,7 +6,7 @@
  * @property {number} version
  * @property {Net} net
  * @property {Figure} figure
- * @property {{step: number[], time: number[], stays: number[], firings: number[]}} frames
+ * @property {Record<'step'|'stays'|'firings', number[]>} frames
  * @property {Record<'kind'|'token'|'name'|'ready'|'left'|'parents'|'values', number[]>} stays
  * @property {Record<'kind'|'routes'|'values', number[]>} firings
  * @property {Record<'kind'|'stay', number[]>} routes
@@ -26,6 +26,8 @@
  * @typedef {object} Net
  * @property {string} name
  * @property {string} doc
+ * @property {number} start
+ * @property {number} tick
  * @property {string[]} params
  * @property {{name: string, means: string, when: string}[]} predicates
  * @property {Place[]} places

@@ -3,15 +3,19 @@
 
 import { drawChart } from './chart.js';
 import { fill, html, numeral } from './dom.js';
-import { timeline } from './timeline.js';
+import { timeline, timelineChart } from './timeline.js';
 import { countUpTo } from './trace.js';
 
+/** @import {Chart} from './format.js' */
 /** @import {Subject, Timeline} from './timeline.js' */
 /** @import {View} from './view.js' */
 
 /** @typedef {{frames: number[], charts: number[], node: HTMLElement, shown?: number}} Panel */
 
+/** @typedef {{line: Timeline, whole: Chart, near: boolean}} Pin near shows only the steps around the reader */
+
 const MAX_PANELS = 24;
+const NEAR = 100;
 
 export class Gallery {
   /**
@@ -20,7 +24,7 @@ export class Gallery {
    */
   constructor(node, view) {
     this.view = view;
-    /** @type {Map<string, Timeline>} */
+    /** @type {Map<string, Pin>} */
     this.pinned = new Map();
     /** @type {Map<string, Panel>} by title */
     this.panels = new Map();
@@ -44,7 +48,9 @@ export class Gallery {
   /** @param {Subject} subject */
   pin(subject) {
     const line = timeline(this.view, subject);
-    this.pinned = new Map([[JSON.stringify(subject), line], ...this.pinned]);
+    const { trace } = this.view;
+    const pin = { line, whole: timelineChart(trace, line, 0, trace.last), near: false };
+    this.pinned = new Map([[JSON.stringify(subject), pin], ...this.pinned]);
   }
 
   show() {
@@ -58,24 +64,27 @@ export class Gallery {
         ? drawChart(charts[latest], { later: charts[panel.charts[panel.charts.length - 1]] })
         : html('p', { class: 'awaited' }, html('b', {}, title), ' comes at ', this.view.stepLink(panel.frames[0])));
     }
-    fill(this.pins, [...this.pinned].map(([key, line]) => this.pinCard(key, line)));
+    fill(this.pins, [...this.pinned].map(([key, pin]) => this.pinCard(key, pin)));
   }
 
   /**
    * @param {string} key
-   * @param {Timeline} line
+   * @param {Pin} pin
    */
-  pinCard(key, { chart, valueAt }) {
+  pinCard(key, pin) {
     const { trace, frame, actions } = this.view;
-    const { time } = trace.data.frames;
-    const value = valueAt(frame);
-    const click = () => {
-      this.pinned.delete(key);
+    const value = pin.line.values[countUpTo(pin.line.frames, frame) - 1];
+    const first = Math.max(0, Math.min(frame - NEAR, trace.last - 2 * NEAR));
+    const chart = pin.near ? timelineChart(trace, pin.line, first, first + 2 * NEAR) : pin.whole;
+    const redrawAfter = (/** @type {() => void} */ change) => () => {
+      change();
       actions.redraw();
     };
     return html('section', { class: 'card' },
-      html('button', { class: 'close', 'aria-label': 'Remove this chart', click }, '×'),
+      html('button', { class: 'close', 'aria-label': 'Remove this chart', click: redrawAfter(() => this.pinned.delete(key)) }, '×'),
       drawChart({ ...chart, title: value === undefined ? chart.title : `${chart.title}: ${numeral(value)}` },
-        { now: time[frame], pick: (x) => actions.seek(countUpTo(time, x) - 1) }));
+        { now: trace.time(trace.step(frame)), pick: (time) => actions.seek(trace.frameAt(time)) }),
+      trace.last > 2 * NEAR && html('button', { class: 'more', click: redrawAfter(() => (pin.near = !pin.near)) },
+        pin.near ? 'Show the whole run' : 'Show only the steps nearby'));
   }
 }

@@ -42,7 +42,7 @@ function aboutToken(view, stay) {
   const chars = trace.chars(stay).flatMap(({ name, value, written }) => {
     const parent = view.lineage.source(stay, name);
     const was = parent === undefined ? undefined : trace.char(parent, name);
-    const change = was === undefined ? 'new' : was === value ? 'written again' : `was ${brief(was)}`;
+    const change = was === undefined ? 'new' : was === value ? 'written again' : brief(was) === brief(value) ? 'changed' : `was ${brief(was)}`;
     return [
       html('dt', { class: written && 'changed' }, name),
       html('dd', { class: 'value' },
@@ -54,7 +54,7 @@ function aboutToken(view, stay) {
     html('h2', {}, view.chip(stay), html('span', { class: 'id' }, `token ${trace.data.stays.token[stay]}`)),
     html('p', { class: 'doc' },
       came > frame ? 'Comes to ' : here ? 'In ' : 'Reached ', view.link('place', place), here ? ' since ' : ' at ', view.stepLink(came),
-      here && !trace.ready(stay, frame) && `, ready at step ${trace.data.stays.ready[stay]}`,
+      here && !trace.ready(stay, frame) && `, ready at ${view.moment(trace.data.stays.ready[stay])}`,
       priority !== 0 && `, priority ${priority}`),
     came <= frame && view.sentence(stay, here ? trace.why(stay, frame) : says),
     chars.length > 0 ? html('dl', {}, chars) : html('p', { class: 'doc' }, 'It has no characteristics.'),
@@ -98,7 +98,7 @@ function aboutPlace(view, place) {
     html('h2', {}, view.prose(name), html('span', { class: 'id' }, tally)),
     doc && html('p', { class: 'doc' }, view.prose(doc)),
     ...rules.map((rule) => html('p', { class: 'code' }, rule)),
-    html('p', { class: 'plots' }, html('span', { class: 'label' }, 'Chart'),
+    html('p', { class: 'plots' }, html('span', { class: 'tag' }, 'Chart'),
       chartButton(view, 'count', { place }), [...numeric].map((char) => chartButton(view, char, { place, char }))),
     ...tokenRows(view, `place ${place}`, stays),
   ];

@@ -30,7 +30,7 @@ export class Stage {
     this.contents = figure.places.map(() => svg('g'));
     this.places = figure.places.map(({ centre }, i) =>
       svg('g', { class: 'place', 'data-place': i, transform: `translate(${centre})` },
-        svg('circle', { class: 'halo', r: figure.radius * 1.45 }, svg('title', {}, caption(trace.net.places[i]))),
+        svg('circle', { class: 'halo', r: figure.radius * 1.2 }, svg('title', {}, caption(trace.net.places[i]))),
         this.contents[i]));
     /** @type {Traveller[]} */
     this.travellers = [];

@@ -3,11 +3,12 @@
 import { countUpTo, range } from './trace.js';
 
 /** @import {Chart} from './format.js' */
+/** @import {Trace} from './trace.js' */
 /** @import {View} from './view.js' */
 
 /** @typedef {{place: number, char?: string} | {stay: number, char: string}} Subject */
 
-/** @typedef {{chart: Chart, valueAt: (frame: number) => number | undefined}} Timeline */
+/** @typedef {{title: string, frames: number[], values: number[]}} Timeline each value holds from its frame on */
 
 const COLUMNS = 400;
 
@@ -37,11 +38,25 @@ export function timeline(view, subject) {
     values = numeric.map((stay) => Number(trace.char(stay, char)));
     title = 'place' in subject ? `${char} on arrival in ${name}` : `${char} of ${name}`;
   }
-  const { time } = trace.data.frames;
-  const kept = outline(frames.map((frame) => time[frame]), values);
-  // The gap at the start makes every timeline span the whole run.
-  const series = { x: [time[0], ...kept.map((i) => time[frames[i]]), time[trace.last]], y: [/** @type {const} */ (false), ...kept.map((i) => values[i])] };
-  return { chart: { chart: 'steps', title, xlabel: 'time', series: [series] }, valueAt: (frame) => values[countUpTo(frames, frame) - 1] };
+  return { title, frames, values };
+}
+
+/**
+ * Charts a timeline from one frame to another.
+ * @param {Trace} trace
+ * @param {Timeline} line
+ * @param {number} first
+ * @param {number} last
+ * @returns {Chart}
+ */
+export function timelineChart(trace, { title, frames, values }, first, last) {
+  const time = (/** @type {number} */ frame) => trace.time(trace.step(frame));
+  const [from, to] = [Math.max(0, countUpTo(frames, first) - 1), countUpTo(frames, last)];
+  const times = frames.slice(from, to).map((frame) => time(Math.max(first, frame)));
+  const kept = outline(times, values.slice(from, to));
+  // The gap at the start makes the axis span all the frames.
+  const x = [time(first), ...kept.map((i) => times[i]), time(last)];
+  return { chart: 'steps', title, xlabel: trace.timed ? 'time' : 'step', series: [{ x, y: [false, ...kept.map((i) => values[from + i])] }] };
 }
 
 /**

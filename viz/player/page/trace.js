@@ -60,6 +60,24 @@ export class Trace {
     return this.data.frames.step[frame];
   }
 
+  /** Whether a reader thinks in times, as the steps of a fine clock run into billions. */
+  get timed() {
+    return this.net.start !== 0 || this.net.tick !== 1;
+  }
+
+  /** @param {number} step */
+  time(step) {
+    return Number((this.net.start + step * this.net.tick).toPrecision(13));
+  }
+
+  /**
+   * The frame that shows the marking at a time.
+   * @param {number} time
+   */
+  frameAt(time) {
+    return this.frameOf((time - this.net.start) / this.net.tick + 1e-3);
+  }
+
   /**
    * The frame that shows the marking after a step.
    * @param {number} step

@@ -17,8 +17,7 @@ export async function unpack(packed) {
   const data = await new Response(stream).json();
   if (data.version !== VERSION) throw new Error(`this page reads traces of version ${VERSION}, not ${data.version}`);
   fillLists(data);
-  const { step, stays, firings } = data.frames;
-  for (const table of [{ step, stays, firings }, data.stays, data.firings, data.routes, data.plots]) {
+  for (const table of [data.frames, data.stays, data.firings, data.routes, data.plots]) {
     for (const column of Object.values(table)) {
       for (let i = 1; i < column.length; i++) column[i] += column[i - 1];
     }

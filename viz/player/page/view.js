@@ -81,7 +81,12 @@ export class View {
 
   /** @param {number} frame */
   stepLink(frame) {
-    return html('button', { class: 'step', click: () => this.actions.seek(frame) }, `step ${this.trace.step(frame)}`);
+    return html('button', { class: 'step', click: () => this.actions.seek(frame) }, this.moment(this.trace.step(frame)));
+  }
+
+  /** @param {number} step */
+  moment(step) {
+    return this.trace.timed ? `time ${numeral(this.trace.time(step))}` : `step ${step}`;
   }
 
   /**

@@ -1,5 +1,6 @@
 name: Charts
 doc: One chart of each kind, which changes with every step.
+stop: a.n == 5
 places:
   a:
     set:
