@@ -324,7 +324,7 @@ func (c *compiler) assignments(set []Assign, s scope, of string) []assignment {
 	var compiled []assignment
 	for _, a := range set {
 		s := s
-		s.where = where{"the value of %s for %s", a.Name, of}
+		s.where, s.key = where{"the value of %s for %s", a.Name, of}, append(slices.Clip(s.key), "set", a.Name)
 		compiled = append(compiled, assignment{eval: c.bind(a.Expr, &s).Value(), id: c.charIndex[a.Name]})
 	}
 	return compiled
@@ -348,7 +348,7 @@ func (c *compiler) compileClock() {
 func (c *compiler) compileReport() {
 	o := &owner{label: "report", after: true}
 	for _, a := range c.net.Report {
-		term := c.bind(a.Expr, &scope{where: where{"the report of %s", a.Name}, owner: o})
+		term := c.bind(a.Expr, &scope{where: where{"the report of %s", a.Name}, key: []string{a.Name}, owner: o})
 		c.report = append(c.report, reportLine{a.Name, term.Value()})
 	}
 }

@@ -66,8 +66,8 @@ func (c *compiler) compileEntry(e *entryDef, name string, o *owner) {
 		e.set = append(e.set, assignment{eval: expr.Constant(f.Value).Value(), id: c.charIndex[f.Name]})
 	}
 	e.set = append(e.set, c.assignments(e.Set, scope{owner: o, token: true}, name)...)
-	e.every = c.duration(e.Every, scope{where: where{"the every of %s", name}, owner: o, token: true})
-	e.when = c.condition(e.When, scope{where: where{"the when of %s", name}, owner: o})
+	e.every = c.duration(e.Every, scope{where: where{"the every of %s", name}, key: []string{"every"}, owner: o, token: true})
+	e.when = c.condition(e.When, scope{where: where{"the when of %s", name}, key: []string{"when"}, owner: o})
 	e.first = c.clock.stepAt(c.moment(e.At, where{"the at of %s", name}, c.clock.start))
 	e.count = 1
 	if e.every != nil || e.when != nil || e.From != nil {

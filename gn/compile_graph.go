@@ -156,7 +156,10 @@ func (c *compiler) compileAction(t *transitionDef) {
 	var watched []int32
 	var uses expr.Uses
 	for _, a := range t.Action {
-		s := scope{where: where{"the action %s.%s", t.Name, a.Name}, owner: &c.owners[t.index], action: true, watched: slices.Clone(watched)}
+		s := scope{
+			where: where{"the action %s.%s", t.Name, a.Name}, key: []string{"action", a.Name},
+			owner: &c.owners[t.index], action: true, watched: slices.Clone(watched),
+		}
 		term := c.bind(a.Expr, &s)
 		watched, uses = distinct(s.watched), uses|term.Uses
 		t.action = append(t.action, actionLine{a.Name, term.Value(), c.newMemo(), uses, watched})
@@ -195,7 +198,7 @@ func (c *compiler) compileRow(t *transitionDef, row *Row, column map[string]int)
 
 // compileCell gives an arc its predicate, and reports whether a token could ever cross it.
 func (c *compiler) compileCell(t *transitionDef, a *arcDef, when Expr, at where) bool {
-	s := scope{where: at, owner: &c.owners[t.index], token: true}
+	s := scope{where: at, key: []string{"cell", c.places[a.from].Name, c.places[a.to].Name}, owner: &c.owners[t.index], token: true}
 	term := c.typed(when, &s, expr.KindTruth)
 	if v, ok := term.Constant(); ok && term.Node().Op == expr.OpLiteral {
 		truth, _ := v.Truth()
@@ -226,7 +229,7 @@ var combiners = map[string]func(x, y float64) float64{
 }
 
 func (c *compiler) compilePlace(p *placeDef) {
-	s := scope{owner: &owner{label: p.Name}, token: true, arrival: true}
+	s := scope{key: []string{"place", p.Name}, owner: &owner{label: p.Name}, token: true, arrival: true}
 	if p.writer != none {
 		s.owner = &c.owners[p.writer]
 	}

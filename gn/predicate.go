@@ -74,7 +74,7 @@ func (s *scope) compilePredicate(n *expr.Node, p *Predicate, user Expr) *predica
 	}
 	code := &predicateCode{name: p.Name, memo: s.newMemo(), uses: expr.UsesDraw}
 	if p.When.Given() {
-		inner := scope{where: where{"the predicate %s", p.Name}, owner: s.owner, token: true, arrival: s.arrival}
+		inner := scope{where: where{"the predicate %s", p.Name}, key: []string{"predicate", p.Name}, owner: s.owner, token: true, arrival: s.arrival}
 		s.checked[p.Name] = true
 		term := s.typed(p.When, &inner, expr.KindTruth)
 		code.uses, code.watched, code.owned = term.Uses, distinct(inner.watched), inner.owned

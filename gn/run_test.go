@@ -15,7 +15,9 @@ import (
 
 const pass = "transitions: {Z: {matrix: {a: {b: true}}}}\n"
 
-func guarded(cell string) string { return fmt.Sprintf("transitions: {Z: {matrix: {a: {b: %q}}}}\n", cell) }
+func guarded(cell string) string {
+	return fmt.Sprintf("transitions: {Z: {matrix: {a: {b: %q}}}}\n", cell)
+}
 
 func run(t *testing.T, net string, o gn.RunOptions) *gn.Result {
 	t.Helper()

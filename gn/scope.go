@@ -34,7 +34,10 @@ type owner struct {
 // A scope resolves the names of one expression.
 type scope struct {
 	*compiler
-	where   where
+	where where
+	// key tells the expression from its owner's others. It seeds its random stream and names it
+	// in snapshots, so unlike where it must never be reworded.
+	key     []string
 	owner   *owner
 	fixed   bool // only parameters are known
 	token   bool // there is a token at hand
@@ -93,7 +96,7 @@ func (s *scope) Known() (names, funcs []string) {
 func (s *scope) Stream() int {
 	if s.stream == none && !s.fixed {
 		s.stream = len(s.compiler.layout.streams)
-		s.compiler.layout.streams = append(s.compiler.layout.streams, s.owner.label+"\x00"+strings.Join(s.where, "\x00"))
+		s.compiler.layout.streams = append(s.compiler.layout.streams, s.owner.label+"\x00"+strings.Join(s.key, "\x00"))
 	}
 	return s.stream
 }

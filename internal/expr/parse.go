@@ -116,7 +116,8 @@ func (p *parser) expression() *Node {
 }
 
 func (p *parser) connective(symbol string, op Op, operand func() *Node) *Node {
-	start, first := p.next.start, operand()
+	start := p.next.start
+	first := operand()
 	if p.next.symbol != symbol {
 		return first
 	}
@@ -137,7 +138,8 @@ func (p *parser) negation() *Node {
 var comparisons = map[string]Op{"==": OpEq, "!=": OpNe, "<": OpLt, "<=": OpLe, ">": OpGt, ">=": OpGe}
 
 func (p *parser) comparison() *Node {
-	start, left := p.next.start, p.binary(0)
+	start := p.next.start
+	left := p.binary(0)
 	if p.accept("not") {
 		p.expect("in")
 		return p.node(OpNot, start, p.node(OpIn, start, left, p.binary(0)))
@@ -173,7 +175,8 @@ func (p *parser) binary(level int) *Node {
 	if level == len(levels) {
 		return p.unary()
 	}
-	start, left := p.next.start, p.binary(level+1)
+	start := p.next.start
+	left := p.binary(level+1)
 	for op := levels[level][p.next.symbol]; op != 0; op = levels[level][p.next.symbol] {
 		p.advance()
 		left = p.node(op, start, left, p.binary(level+1))
@@ -197,7 +200,8 @@ func (p *parser) unary() *Node {
 }
 
 func (p *parser) postfix() *Node {
-	start, n := p.next.start, p.primary()
+	start := p.next.start
+	n := p.primary()
 	for {
 		switch symbol := p.next.symbol; {
 		case p.accept("."):
