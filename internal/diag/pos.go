@@ -57,6 +57,9 @@ func (p Pos) Text() string {
 // Within returns the position of text[offset], where text is a value whose source starts at p.
 // Quoting and folding only add characters to the source, so text is matched as a subsequence.
 func (p Pos) Within(text string, offset int) Pos {
+	if p.Col > 10_000 { // a generated file of one line: reading it for each error would take quadratic time
+		return p
+	}
 	var want []rune
 	atEnd := true
 	for i, r := range text {

@@ -129,16 +129,8 @@ func (t *Term) Node() *Node { return t.node }
 
 // Fail reports an error at n, and returns a broken term.
 func (b *Binder) Fail(n *Node, hint, format string, args ...any) *Term {
-	b.Errors.Errorf(b.at(n), "%s in %s", fmt.Sprintf(format, args...), b.Where).Under(b.Source.Of(n)).Hint = hint
+	b.Errors.Errorf(b.Source.At(n), "%s in %s", fmt.Sprintf(format, args...), b.Where).Under(b.Source.Of(n)).Hint = hint
 	return Broken()
-}
-
-// at is exact only for the errors that will be shown, as it reads the line, which may be a whole file.
-func (b *Binder) at(n *Node) diag.Pos {
-	if len(*b.Errors) >= diag.MaxShown {
-		return b.Source.Pos
-	}
-	return b.Source.At(n)
 }
 
 // Fault makes a fault that points at n, for a Scope's closures to panic with.
@@ -148,7 +140,7 @@ func (b *Binder) Fault(n *Node, format string, args ...any) *Fault {
 
 // Unknown reports a name that is not among those known, and returns a broken term.
 func (b *Binder) Unknown(n *Node, kind, name string, known func() []string) *Term {
-	b.Errors.Unknown(b.at(n), kind, name, "in "+b.Where.String(), known)
+	b.Errors.Unknown(b.Source.At(n), kind, name, "in "+b.Where.String(), known)
 	return Broken()
 }
 
