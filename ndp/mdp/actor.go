@@ -81,7 +81,7 @@ type Actor struct {
 type Move struct {
 	State, Action, Next int32
 	Last                bool // of its run
-	Forced bool // it starts a run from anywhere, so it says nothing of the policy's own value
+	Forced              bool // it starts a run from anywhere, so it says nothing of the policy's own value
 }
 
 // updates is the number of gradient steps that a training is divided into.

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"sort"
+
+	"gnrun/viz/chart"
 )
 
 // maxPairs is the largest table that is learned from experience.
@@ -32,7 +34,7 @@ type Experience struct {
 	Done, Ended   int     // episodes from the initial state, and those that were not cut short
 	Steps, Strays int     // in those episodes, and in the runs from anywhere
 	Earned        float64 // the mean return of recent episodes
-	Curve         Curve   // of the return
+	Curve         Curve   // of Earned
 }
 
 func (m *Model) experience(t Training, stepsPerPair int) (Experience, error) {
@@ -107,7 +109,7 @@ func (e *Experience) gather(ctx context.Context, m *Model, r *rand.Rand, episode
 	}
 	mean, weight := m.outward(sum/float64(e.Done-done)), min(1, 4*float64(e.Done-done)/float64(e.Done))
 	e.Earned += weight * (mean - e.Earned)
-	e.Curve = e.Curve.add(float64(e.Done), mean)
+	e.Curve = e.Curve.add(float64(e.Done), e.Earned)
 	return nil
 }
 
@@ -143,4 +145,10 @@ func (m *Model) idle(state int, c menu, a int32) bool {
 	}
 	next, _ := c.outcomes(a)
 	return len(next) == 1 && int(next[0]) == state
+}
+
+// learningCurve leaves out the episodes that would lie on the axis, whose returns would flatten all the rest.
+func (e *Experience) learningCurve() []chart.Chart {
+	from := sort.SearchFloat64s(e.Curve.X, float64(e.Done)/200)
+	return Curve{e.Curve.X[from:], e.Curve.Y[from:]}.chart("Learning curve", "episode", "mean return of recent episodes", false)
 }

@@ -332,7 +332,7 @@ func (it *Iterate) Policy(ctx context.Context) (*Policy, error) {
 	case it.Best != nil:
 		return m.policy(ctx, it.Best, nil, nil, it.Iterations)
 	case it.Exact:
-		return m.valued(it.Choice, it.Chances, it.Values, it.Iterations)
+		return m.valued(it.Choice, it.Chances, it.Values, max(it.Iterations, 1))
 	case it.Fitted == nil && m.n > 20_000 && it.Bound <= 1e-7*smallest(it.Values, it.Shift):
 		// The bounds hold for the policy's own values too, so a large model is spared solving for them.
 		v := slices.Clone(it.Values)

@@ -249,7 +249,3 @@ func (l *Learner) Charts() []chart.Chart {
 	v, choice := l.greedy()
 	return append(l.learningCurve(), l.m.picture(hide(v, l.unvisited()), choice)...)
 }
-
-func (e *Experience) learningCurve() []chart.Chart {
-	return e.Curve.chart("Learning curve", "episode", "return while learning", false)
-}

@@ -58,9 +58,6 @@ func (p *process) discount() float64 {
 	return p.Discount
 }
 
-// padding widens the box of the first simulations on each side, as a share.
-const padding = 0.15
-
 // Evaluations of the model that a grid may take: when left to choose, and at most.
 const (
 	usualGridWork = 1e6
@@ -140,11 +137,8 @@ func (p *process) gridPoints(points, levels int) (int, error) {
 }
 
 func (p *process) axis(layer, i, points int) []float64 {
-	d, pad := &p.States[i].Domain, padding*p.width(layer, i)
-	low, high := p.Low[layer][i]-pad, p.High[layer][i]+pad
-	if p.Low[layer][i] >= 0 { // an amount that has never been negative may have no meaning if it is
-		low = max(low, 0)
-	}
+	d := &p.States[i].Domain
+	low, high := p.bounds(layer, i)
 	if p.Rest != nil && !d.Discrete() {
 		return around(p.Rest[i], low, high, points)
 	}
@@ -164,7 +158,7 @@ func (w *worker) gridRow(stage int, x, choices ndp.Columns, next [][]float64, r 
 	for j := range choices[0] {
 		w.addScenarios(x, 0, choices, j)
 	}
-	verdicts, over := w.judge(nil), int(count(next))
+	verdicts, over := w.judge((*worker).toll), int(count(next))
 	least := slices.MinFunc(verdicts, func(a, b verdict) int { return a.fault - b.fault }).fault
 	var corners []corner
 	for j, v := range verdicts {
@@ -223,8 +217,9 @@ type gridRule struct {
 func (g *gridRule) value(w *worker, stage int, x ndp.Columns, out []float64) {
 	layer := w.layer(stage)
 	var corners []corner
+	w.toll(stage, x, out)
 	for lane := range out {
-		corners, out[lane] = locate(g.Axes[layer], x, lane, corners), 0
+		corners = locate(g.Axes[layer], x, lane, corners)
 		for _, c := range corners {
 			out[lane] += c.weight * g.Values[layer][c.node]
 		}

@@ -258,6 +258,12 @@ func (w *worker) draw(stage int, nodes ndp.Columns, i int, choices ndp.Columns, 
 		}
 	}
 	w.step()
+	w.toll(stage+1, w.Batch.Next, w.future[:w.N])
+	for lane, toll := range w.future[:w.N] {
+		if !w.over[lane] {
+			w.gain[lane] += w.Discount * toll
+		}
+	}
 }
 
 // row writes the actions of a state that lies among some nodes.

@@ -62,7 +62,7 @@ func shaped[T ~[]E, E any](rows []T, count, length int) bool {
 
 func (r *rule) fits(p *process) bool {
 	d := len(p.States)
-	if !shaped(p.Low, p.layers(), d) || !shaped(p.High, p.layers(), d) || len(r.Choices) == 0 || len(r.Choices[0]) == 0 ||
+	if !shaped(p.Low, p.layers(), d) || !shaped(p.High, p.layers(), d) || len(p.Tolls) != p.layers() || len(r.Choices) == 0 || len(r.Choices[0]) == 0 ||
 		!shaped(r.Choices, len(p.Controls), len(r.Choices[0])) || p.Rest != nil && len(p.Rest) != d+len(p.Controls) {
 		return false
 	}

@@ -28,6 +28,7 @@ type frame struct {
 	Low   [][]float64 `json:"low"` // by layer, the box in which the states lie
 	High  [][]float64 `json:"high"`
 	Price float64     `json:"price"` // of failing, and of breaking a constraint by its own size
+	Tolls []float64   `json:"tolls"` // by layer, the price of lying outside the box by its own width
 
 	// Without a discount or an end, the total is finite only if the policy comes to rest exactly
 	// where the running term is 0. This is that state, followed by its controls.
@@ -110,6 +111,7 @@ func survey(ctx context.Context, m *ndp.Model, samples int, seed uint64) (*proce
 				low[i], high[i] = min(low[i], s.Low), max(high[i], s.High)
 			}
 		}
+		p.Tolls = append(p.Tolls, 2*(slices.Max(clouds[k].Gains)-slices.Min(clouds[k].Gains)))
 		p.Low, p.High = append(p.Low, low), append(p.High, high)
 	}
 	if endless(m) {
@@ -120,6 +122,30 @@ func survey(ctx context.Context, m *ndp.Model, samples int, seed uint64) (*proce
 
 func (p *process) width(layer, i int) float64 {
 	return cmp.Or(p.High[layer][i]-p.Low[layer][i], 1e-3*math.Abs(p.High[layer][i]), 1e-9)
+}
+
+// padding widens the box of the first simulations on each side, as a share.
+const padding = 0.15
+
+func (p *process) bounds(layer, i int) (low, high float64) {
+	low, high = p.Low[layer][i]-padding*p.width(layer, i), p.High[layer][i]+padding*p.width(layer, i)
+	if p.Low[layer][i] >= 0 { // an amount that has never been negative may have no meaning if it is
+		low = max(low, 0)
+	}
+	return low, high
+}
+
+// toll values states by how far they lie out of bounds. An averager takes them for states at the
+// edge, which could be a gift, such as raw material, that the policy would then seek.
+func (w *worker) toll(stage int, x ndp.Columns, out []float64) {
+	layer := w.layer(stage)
+	clear(out)
+	for i := range x {
+		low, high := w.bounds(layer, i)
+		for lane, v := range x[i][:len(out)] {
+			out[lane] -= w.Tolls[layer] * min(max(low-v, v-high, 0)/(high-low), 100)
+		}
+	}
 }
 
 // within reports whether a state lies in a layer's box, widened on each side by a share.
