@@ -1,6 +1,8 @@
 package check
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -55,12 +57,62 @@ func TestFindings(t *testing.T) {
 func TestSlips(t *testing.T) {
 	for pair, want := range map[[2]string]bool{
 		{"dnoe", "done"}: true, {"Done", "done"}: true, {"wating", "waiting"}: true, {"I1", "l1"}: true, {"dоne", "done"}: true,
-		{"picked", "packed"}: false, {"out_a", "out_b"}: false, {"l17", "l16"}: false, {"l12", "l21"}: false, {"out", "out2"}: false, {"a", "b"}: false,
+		{"picked", "packed"}: false, {"out_a", "out_b"}: false, {"l17", "l16"}: false, {"l12", "l21"}: false, {"out", "out2"}: false, {"a", "b"}: false, {"T10", "L10"}: false,
 	} {
 		net := &gn.Net{Transitions: []gn.Transition{{Name: "Z", Matrix: []gn.Row{{From: "input", Cells: []gn.Cell{{To: pair[0]}, {To: pair[1]}}}}}}}
 		c := newChecker(net)
 		if c.slips(); (len(c.findings) == 1) != want {
 			t.Errorf("%q: got %v", pair, c.findings)
 		}
+	}
+}
+
+// No run of the conformance nets does what the check says cannot happen.
+func TestRunsAgree(t *testing.T) {
+	data, err := os.ReadFile("../../testdata/conformance/generated.jsonl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	idle := 0
+	for line := range bytes.Lines(data) {
+		var example struct {
+			Steps int64
+			Net   json.RawMessage
+		}
+		if err := json.Unmarshal(line, &example); err != nil {
+			t.Fatal(err)
+		}
+		net, err := netfile.Parse("generated", example.Net)
+		if err != nil {
+			t.Fatal(err)
+		}
+		program, err := gn.Compile(net, gn.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		result, err := program.Run(t.Context(), gn.RunOptions{Steps: &example.Steps, Stats: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		c := newChecker(net)
+		c.mark()
+		for _, p := range result.Places {
+			if p.Entered > 0 && !c.isMarked(p.Name) {
+				t.Errorf("%s: a token reached %s", net.Name, p.Name)
+			}
+		}
+		for i, tr := range c.transitions {
+			if !tr.fires {
+				if idle++; result.Stats.Transitions[i].Firings > 0 {
+					t.Errorf("%s: %s fired", net.Name, tr.Name)
+				}
+			}
+		}
+		if c.characteristics(); len(c.findings) > 0 {
+			t.Errorf("%s runs, but got %v", net.Name, c.findings)
+		}
+	}
+	if idle == 0 {
+		t.Error("every transition may fire, so nothing was tested")
 	}
 }

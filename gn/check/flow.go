@@ -14,15 +14,55 @@ var withoutFor = strings.NewReplacer(", or for ", ", or ", ", and for ", " and "
 
 func (c *checker) isMarked(name string) bool { return c.place[name].marked }
 
+// A gate is an ∧ or ∨ in a type. It opens when it needs no more of its parts.
+type gate struct {
+	needs  int
+	parent *gate
+}
+
+// wire makes the gates of a type, and lists under each place those that it is a part of.
+func wire(t gn.Type, parent *gate, gates map[string][]*gate) {
+	if t.Place != "" {
+		gates[t.Place] = append(gates[t.Place], parent)
+		return
+	}
+	g := &gate{1, parent}
+	if t.All {
+		g.needs = len(t.Parts)
+	}
+	for _, part := range t.Parts {
+		wire(part, g, gates)
+	}
+}
+
+// satisfy counts one part of g as true, and reports whether that makes the whole type true.
+func (g *gate) satisfy() bool {
+	if g == nil {
+		return true
+	}
+	g.needs--
+	return g.needs == 0 && g.parent.satisfy()
+}
+
 // mark finds the places that a token may reach, and the transitions that may fire.
 func (c *checker) mark() {
-	var pending []*transition
-	queued := map[*transition]bool{}
+	gates := map[string][]*gate{}
+	for _, t := range c.transitions {
+		wire(t.typ, nil, gates)
+	}
+	var pending []*place
 	reach := func(p *place) {
-		if t := p.reader; !p.marked && t != nil && !queued[t] {
-			queued[t], pending = true, append(pending, t)
+		if !p.marked && p.reader != nil {
+			pending = append(pending, p)
 		}
 		p.marked = true
+	}
+	send := func(p *place) {
+		for _, a := range p.out {
+			if a.used() {
+				reach(a.to)
+			}
+		}
 	}
 	for _, p := range c.places {
 		if slices.ContainsFunc(p.entries, func(e *gn.Entry) bool { return e.Count.Text != "0" }) {
@@ -30,14 +70,12 @@ func (c *checker) mark() {
 		}
 	}
 	for ; len(pending) > 0; pending = pending[1:] {
-		t := pending[0]
-		queued[t] = false
-		t.fires = t.fires || t.typ.Holds(c.isMarked)
-		for _, row := range t.Matrix {
-			for _, a := range c.place[row.From].out {
-				if a.used() {
-					reach(a.to)
-				}
+		p := pending[0]
+		if t := p.reader; t.fires {
+			send(p)
+		} else if t.fires = slices.ContainsFunc(gates[p.Name], (*gate).satisfy); t.fires {
+			for _, row := range t.Matrix {
+				send(c.place[row.From])
 			}
 		}
 	}
@@ -109,6 +147,9 @@ func (c *checker) structure() {
 	}
 }
 
+// maxBranches is how many cells of a row each is compared with.
+const maxBranches = 100
+
 // fork reports a token that may go on by one branch while another, which is full, is lost.
 func (c *checker) fork(t *transition, from *place) {
 	always := func(a *arc) bool { return !a.When.Given() || a.When.Text == "true" }
@@ -116,7 +157,7 @@ func (c *checker) fork(t *transition, from *place) {
 		if a.to == from || !a.to.Capacity.Given() && !a.Capacity.Given() {
 			continue
 		}
-		for _, b := range from.out {
+		for _, b := range from.out[:min(len(from.out), maxBranches)] {
 			// A token that also returns to its place tries again, and a cell that reads the place is meant for its overflow.
 			if b == a || b.to == from || !always(a) && !always(b) && a.When.Text != b.When.Text || c.names(b.When, a.To) || c.names(a.When, a.To) {
 				continue

@@ -1,8 +1,6 @@
 package netfile
 
 import (
-	"slices"
-
 	"gnrun/gn"
 	"gnrun/internal/yamlfile"
 )
@@ -67,11 +65,14 @@ func (r *reader) capacities(t *gn.Transition, n *node) {
 			r.Faults.Unknown(from.Pos, "input", from.Name, where, t.Inputs)
 			continue
 		}
+		cells := map[string]*gn.Cell{}
+		for i := range row.Cells {
+			cells[row.Cells[i].To] = &row.Cells[i]
+		}
 		for _, to := range r.Pairs(from.Value, "the capacities from "+from.Name) {
 			capacity := r.exprUnless(to.Value, "the capacity from "+from.Name+" to "+to.Name, "none")
-			i := slices.IndexFunc(row.Cells, func(c gn.Cell) bool { return c.To == to.Name })
-			if i >= 0 {
-				row.Cells[i].Capacity = capacity
+			if cell := cells[to.Name]; cell != nil {
+				cell.Capacity = capacity
 			} else if !isColumn[to.Name] {
 				r.Faults.Unknown(to.Pos, "output", to.Name, where, func() []string { return columns })
 			}

@@ -1,6 +1,7 @@
 package netfile
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -18,8 +19,11 @@ import (
 	"gnrun/internal/sheet"
 )
 
-// MaxCells is the most cells that a net's tables may have together.
-const MaxCells = 30_000_000
+// Limits on a net's tables.
+const (
+	maxRows  = 5_000_000  // in each
+	maxCells = 30_000_000 // in all
+)
 
 func (r *reader) entries(net *gn.Net, items []*node) {
 	files := map[int]*node{}
@@ -124,11 +128,18 @@ func (t *tables) table(n *node) *gn.Table {
 }
 
 func (t *tables) rows(table *gn.Table, name string, data []byte) error {
+	lines := max(bytes.Count(data, []byte("\n")), bytes.Count(data, []byte("\r")))
+	if lines > maxRows {
+		return diag.Errorf(diag.NewFile(name, "").At(0, 0), "the table has more than %d rows", maxRows)
+	}
 	in, err := sheet.Parse(name, data, t.known...)
 	if err != nil {
 		return err
 	}
-	table.Columns = in.Columns
+	if t.cells += lines * len(in.Columns); t.cells > maxCells {
+		return diag.Errorf(in.Header, "the net's tables have more than %d cells", maxCells)
+	}
+	table.Columns, table.Rows = in.Columns, make([]gn.TableRow, 0, lines)
 	at := in.Column("at")
 	for limit := len(t.Faults) + diag.MaxShown; len(t.Faults) < limit; {
 		if err := in.Next(); errors.Is(err, io.EOF) {
@@ -136,9 +147,6 @@ func (t *tables) rows(table *gn.Table, name string, data []byte) error {
 		} else if err != nil {
 			t.Faults.Add(err)
 			continue
-		}
-		if t.cells += len(in.Columns); t.cells > MaxCells {
-			return diag.Errorf(in.Header, "the net's tables have more than %d cells", MaxCells)
 		}
 		row := gn.TableRow{Values: make([]gn.Value, len(in.Columns)), Pos: in.Pos(0)}
 		for i := range row.Values {

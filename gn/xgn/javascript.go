@@ -10,11 +10,13 @@ import (
 	"strings"
 )
 
-const jsQuoted = `"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`
+// jsQuoted matches a string, which ends with its line if it is not closed.
+const jsQuoted = `"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?`
 
 var (
 	jsLandmark  = regexp.MustCompile(`//[^\n]*|(?s:/\*.*?(?:\*/|$))|` + jsQuoted + `|\bfunction\s+([\pL\pN_$]+)\s*\(([^(){}]*)\)\s*\{|[{}]`)
 	jsSpelling  = regexp.MustCompile(`//[^\n]*|(?s:/\*.*?\*/)|` + jsQuoted + `|[=!]==|<-|[\n;]`)
+	requote     = strings.NewReplacer(`\\`, `\\`, `\'`, `'`, `\"`, `\"`, `"`, `\"`, `'`, `"`)
 	jsStatement = regexp.MustCompile(`^([^=]+)\.value\s*([-+*/]?=|\+\+$|--$)(.*)`)
 )
 
@@ -64,7 +66,7 @@ func (s script) body(code string) bool {
 		case '=', '!':
 			return found[:2]
 		case '\'':
-			return `"` + strings.ReplaceAll(strings.ReplaceAll(found[1:len(found)-1], `"`, `\"`), `\'`, "'") + `"`
+			return requote.Replace(found)
 		case '"':
 			return found
 		}

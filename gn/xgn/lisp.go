@@ -13,7 +13,8 @@ type form struct {
 	items []form
 }
 
-var lispToken = regexp.MustCompile(`;[^\n]*|"(?:[^"\\]|\\.)*"|[()]|[^\s()";]+`)
+// A string that is not closed runs to the end, or the search would start again at each quote in it.
+var lispToken = regexp.MustCompile(`(?s);[^\n]*|"(?:[^"\\]|\\.)*"?|[()]|[^\s()";]+`)
 
 // splitLisp finds each (defun NAME "references" (parameters) (locals) BODY…).
 func splitLisp(code string) map[string]*function {

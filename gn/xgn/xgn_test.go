@@ -146,6 +146,15 @@ func TestCharacteristicFunctions(t *testing.T) {
 	}
 }
 
+// Reading these once took time that grew as the square of their length.
+func TestUnclosedStrings(t *testing.T) {
+	for _, code := range []string{`(defun P ` + strings.Repeat(`"\`, 30_000), `function P() {` + strings.Repeat(`'\`, 30_000)} {
+		if net, err := xgn.Parse("f", model("P", "ID", code), nil); err != nil || net.Predicates[0].When.Given() {
+			t.Errorf("got %v, want a prose predicate", err)
+		}
+	}
+}
+
 func TestEncodings(t *testing.T) {
 	text := strings.Replace(string(model("true", "ID", "")), `name="m"`, `name="Мрежа"`, 1)
 	declare := func(label string) string { return `<?xml version="1.0" encoding="` + label + `"?>` + "\r\n" + text }
@@ -161,10 +170,11 @@ func TestEncodings(t *testing.T) {
 func TestFaults(t *testing.T) {
 	good := string(model("true", "ID", ""))
 	for text, want := range map[string]string{
-		good[:len(good)-5]:           "f:4: this is not valid XML",
-		"<svg/>":                     "f: got XML with 0 <gn> elements",
-		strings.Repeat("<a>", 1000):  "nested more than 100 deep",
-		string(model("1 2", "", "")): "f:2:1: got 2 predicates in Z, want 1",
+		good[:len(good)-5]:                "f:4: this is not valid XML",
+		strings.Repeat("<a/>", 2_000_001): "more than 2000000 tags",
+		"<svg/>":                          "f: got XML with 0 <gn> elements",
+		strings.Repeat("<a>", 1000):       "nested more than 100 deep",
+		string(model("1 2", "", "")):      "f:2:1: got 2 predicates in Z, want 1",
 		strings.Replace(good, `id="Z"`, `id="Z" priority="high"`, 1): `f:1:46: got "high" for priority`,
 		strings.Replace(good, ` host="a"`, "", 1):                    "f:3:9: this <token> has no host",
 	} {

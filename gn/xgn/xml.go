@@ -15,8 +15,8 @@ import (
 
 // Limits on a file, beside infile.MaxBytes.
 const (
-	maxNesting  = 100
-	maxElements = 5_000_000
+	maxNesting = 100
+	maxTags    = 2_000_000
 )
 
 // An element has local names only, since XGN files come with and without a namespace.
@@ -66,8 +66,8 @@ func parseXML(name string, data []byte) (*element, error) {
 		return nil, infile.Fault(name, err)
 	}
 	file := diag.NewFile(name, strings.ToValidUTF8(string(text), "?"))
-	if bytes.Count(text, []byte("<")) > 2*maxElements {
-		return nil, diag.Errorf(file.At(0, 0), "the file has more than %d elements", maxElements)
+	if bytes.Count(text, []byte("<")) > maxTags {
+		return nil, diag.Errorf(file.At(0, 0), "the file has more than %d tags", maxTags)
 	}
 	decoder := xml.NewDecoder(bytes.NewReader(text))
 	decoder.CharsetReader = func(label string, in io.Reader) (io.Reader, error) {

@@ -202,7 +202,7 @@ func (r *Reader) syntaxFault(err error) *diag.Diagnostic {
 		(!strings.Contains(e.ContextMsg, "flow") || mark.Line-e.ContextMark.Line == 1 || r.file.At(mark.Line, 0).Text() == "") {
 		mark = e.ContextMark
 	}
-	d := diag.Errorf(r.file.At(mark.Line, mark.Column), "this is not valid YAML: %s", e.Message)
+	d := diag.Errorf(r.file.At(mark.Line, r.column(mark.Line, mark.Column)), "this is not valid YAML: %s", e.Message)
 	if strings.HasPrefix(strings.TrimSpace(r.file.At(e.ContextMark.Line+1, 0).Text()), "//") || strings.HasPrefix(r.file.At(1, 0).Text(), "//") {
 		return d.Remedy("a comment starts with #, not //")
 	}

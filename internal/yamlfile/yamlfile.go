@@ -23,7 +23,7 @@ import (
 // Limits on a file, beside infile.MaxBytes.
 const (
 	MaxNesting = 100
-	MaxEntries = 5_000_000 // keys and list items
+	MaxEntries = 5_000_000 // keys and list items, and also lines
 	MaxAliased = 1_000_000 // values that aliases may add
 )
 
@@ -39,6 +39,7 @@ type Reader struct {
 	Faults diag.List
 
 	file   *diag.File
+	marker string          // what the library reads before the text
 	void   *diag.File      // where stand-ins for faulty values are, so that Merge can drop their errors
 	quoted []*Node         // formulas that may have been meant as text
 	lost   map[string]bool // the names in parts that could not be read
@@ -89,13 +90,18 @@ func (r *Reader) parse(text string) *diag.Diagnostic {
 	whole := r.file.At(0, 0)
 	// Each entry costs a few hundred bytes once parsed, so they are counted first, by their punctuation.
 	entries := 0
-	for _, mark := range []string{",", ":", "[", "- ", "-\n", "? ", "?\n"} {
+	for _, mark := range []string{",", ":", "[", "{", "- ", "-\n", "? ", "?\n"} {
 		entries += strings.Count(text, mark)
 	}
-	if entries > MaxEntries {
-		return diag.Errorf(whole, "the file has more than %d keys and items", MaxEntries).Remedy("put long lists of tokens in a CSV file")
+	if max(entries, strings.Count(text, "\n")) > MaxEntries {
+		return diag.Errorf(whole, "the file has more than %d keys and items, or lines", MaxEntries).Remedy("put long lists of tokens in a CSV file")
 	}
-	loader, err := yaml.NewLoader(strings.NewReader(text),
+	// The library takes an opening bracket for the start of a key, and holds every token up to
+	// the closing one: for JSON, the whole file. After a document marker no key can start.
+	if strings.HasPrefix(text, "{") {
+		r.marker = "--- "
+	}
+	loader, err := yaml.NewLoader(strings.NewReader(r.marker+text),
 		yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthValue(MaxNesting)), tabindent.New()))
 	if err != nil {
 		return diagnostic(err)
@@ -130,6 +136,7 @@ type expansion struct {
 type extent struct{ values, depth int }
 
 func (e *expansion) visit(n *Node, depth int) (extent, *diag.Diagnostic) {
+	n.Column = e.r.column(n.Line, n.Column)
 	size := extent{1 + len(n.Value)/16, 1}
 	if n.Kind == yaml.AliasNode {
 		var finished bool
@@ -166,6 +173,14 @@ func (e *expansion) visit(n *Node, depth int) (extent, *diag.Diagnostic) {
 // tagged reports whether n has a tag other than !!str, which only says that it is text.
 func (r *Reader) tagged(n *Node) bool {
 	return n.Tag == "!" || n.Style&yaml.TaggedStyle != 0 && n.Tag != "!!str"
+}
+
+// column turns the library's column into the file's.
+func (r *Reader) column(line, column int) int {
+	if line == 1 {
+		return column - len(r.marker)
+	}
+	return column
 }
 
 // Pos returns where n starts. A nil Node stands for the whole file.

@@ -116,6 +116,8 @@ func TestTraps(t *testing.T) {
 		{"data: {a: 1, a: 2}", "1:14", "repeated"},
 		{"data: {l1: 1, l₁: 2}", "1:15", "repeated"},
 		{"text: a\nText: b", "2:1", "repeated"},
+		{`{"text": "a", "dtaa": 1}`, "1:15", "did you mean"},
+		{`{"text": "a" "data": 1}`, "1:14", "not valid"},
 		{"dtaa: 1", "1:1", `did you mean "data"?`},
 		{"data: .inf", "1:7", "finite"},
 		{"data: 1e999", "1:7", "too large"},
