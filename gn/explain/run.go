@@ -2,6 +2,7 @@ package explain
 
 import (
 	"fmt"
+	"strings"
 
 	"gnrun/gn"
 )
@@ -21,12 +22,24 @@ const Unready = "waits for a delay to end"
 func Question(q gn.Question) string {
 	about := "At " + q.Transition
 	if q.Token != nil {
-		about = "For " + q.Token.Name + " in " + q.Place + ", at " + q.Transition
+		about = "For " + q.Token.Name + Values(q.Token.Chars) + " in " + q.Place + ", at " + q.Transition
 	}
 	if means := clause(q.Means); means != "" {
 		return about + ": is " + q.Predicate + ", " + means + ", true?"
 	}
 	return about + ": is " + q.Predicate + " true?"
+}
+
+// Values writes characteristics to follow a name or a sentence: " (n = 3, m = 4)", or nothing.
+func Values(fields []gn.Field) string {
+	if len(fields) == 0 {
+		return ""
+	}
+	parts := make([]string, len(fields))
+	for i, f := range fields {
+		parts[i] = f.Name + " = " + f.Value.Short()
+	}
+	return " (" + strings.Join(parts, ", ") + ")"
 }
 
 // Ending says how a run ended.

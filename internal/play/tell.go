@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"gnrun/gn"
 	"gnrun/gn/explain"
@@ -28,28 +27,17 @@ func (s *Stepper) tell() {
 		for i, route := range f.Routes {
 			lines = append(lines, route.Name+" "+s.narrator.Route(&f.Routes[i]))
 		}
-		s.console.Say("  " + f.Transition + " fires" + listed(f.Action))
+		s.console.Say("  " + f.Transition + " fires" + explain.Values(f.Action))
 		s.list("    ", lines)
 	}
 	var lines []string
 	for i, a := range s.step.Arrivals {
 		if phrase := s.narrator.Arrival(&s.step.Arrivals[i]); phrase != "" {
 			written := slices.DeleteFunc(slices.Clone(a.Token.Chars), func(c gn.Field) bool { return !slices.Contains(a.Written, c.Name) })
-			lines = append(lines, a.Token.Name+" "+phrase+listed(written))
+			lines = append(lines, a.Token.Name+" "+phrase+explain.Values(written))
 		}
 	}
 	s.list("  ", lines)
-}
-
-func listed(fields []gn.Field) string {
-	var parts []string
-	for _, f := range fields {
-		parts = append(parts, f.Name+" = "+f.Value.Short())
-	}
-	if len(parts) == 0 {
-		return ""
-	}
-	return " (" + strings.Join(parts, ", ") + ")"
 }
 
 func (s *Stepper) list(indent string, lines []string) {

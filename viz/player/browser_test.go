@@ -15,7 +15,9 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"gnrun/gn"
+	"gnrun/gn/netfile"
 	"gnrun/internal/browsertest"
+	"gnrun/transitions"
 )
 
 // save writes a page to a file, and returns its address.
@@ -248,6 +250,27 @@ func TestChartsFollowTheScrubber(t *testing.T) {
 	expect(t, b, ".pins", "n of α: 0")
 }
 
+func TestNDPPage(t *testing.T) {
+	b := browsertest.Start(t)
+	program, err := netfile.Compile("../../nets/ndp.gn.yaml", gn.Options{Library: transitions.Library(transitions.Sources{})})
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := recorder(t, program, 0, -1)
+	html := page(t, r, 1e6)
+	if len(html) >= 2e6 || r.Held() != "" {
+		t.Errorf("got %d bytes (%s), want the whole run in under 2 MB", len(html), r.Held())
+	}
+	open(b, save(t, html))
+	b.Press(kb.End)
+	expect(t, b, "#charts figcaption", "Convergence", "Control", "State", "Fit")
+	const curves = "[...document.querySelectorAll('#charts .curve')].map(e => e.getAttribute('d')).join()"
+	last := browsertest.Eval[string](b, curves)
+	if b.Click("#scrubber"); browsertest.Eval[string](b, curves) == last {
+		t.Error("the charts are the same half way as at the end")
+	}
+}
+
 func TestCrowdedPlace(t *testing.T) {
 	b := browsertest.Start(t)
 	show(t, b, `{transitions: {Z: {batch: 300, matrix: {a: {b: true}}}}, tokens: [{place: a, count: 1000, set: {i: index}}]}`, 10, "")
@@ -262,7 +285,7 @@ func TestCrowdedPlace(t *testing.T) {
 	b.Click(".inspector .plot")
 	b.Press(kb.ArrowRight)
 	expect(t, b, ".pins", "Tokens in a: 700")
-	expect(t, b, ".firing", "288 more", "✓ 300")
+	expect(t, b, ".firing", "α #12 moves", "288 more", "✓ 300")
 }
 
 func TestTextStaysText(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 	"gnrun/viz"
 )
 
-// maxSize bounds a trace, in bytes before compression. That is some 400,000 plain moves.
+// maxSize bounds a trace, in bytes before compression. That is about half a million plain moves.
 const maxSize = 24 << 20
 
 // A Recorder keeps the steps of one run, for as long as a page has room for them.

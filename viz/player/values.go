@@ -45,6 +45,9 @@ func (vs *values) add(f gn.Field) int64 {
 }
 
 func (vs *values) describe(f gn.Field) any {
+	if vs.shown.bytes+vs.charts.bytes > maxSize { // within one step, which the recorder cannot cut
+		return f.Value.Short()
+	}
 	if charts := chart.From(f.Value); len(charts) > 0 {
 		return vs.plot(f.Name, charts)
 	}

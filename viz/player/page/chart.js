@@ -2,7 +2,7 @@
 
 import { html, numeral, svg } from './dom.js';
 import { drawGrid } from './grid.js';
-import { linearScale, logScale } from './scale.js';
+import { extent, linearScale, logScale } from './scale.js';
 
 /** @import {Chart, Datum, Series} from './format.js' */
 /** @import {Scale} from './scale.js' */
@@ -41,14 +41,16 @@ export function drawChart(chart, setting = {}) {
  */
 function drawCurves(chart, { later, now, pick }, readout) {
   const series = chart.series ?? [];
-  const all = [...series, ...((chart.chart !== 'scatter' && later?.series) || [])];
+  // Steady axes show growth, unless they would squeeze the curve so far into a corner.
+  const coming = (chart.chart !== 'scatter' && later?.series) || [];
+  const all = breadth(series) * 12 >= breadth(coming) ? [...series, ...coming] : series;
   let xs = all.flatMap((s) => s.x ?? []);
   /** @type {Datum[]} */
   let ys = all.flatMap((s) => (s.y ?? []).flatMap((y, i) => (y === false ? [] : [y - (s.error?.[i] || 0), y + (s.error?.[i] || 0)])));
   if (chart.diagonal) xs = ys = [...xs, ...ys];
   const [top, bottom] = [6, HEIGHT - (chart.xlabel ? 31 : 18)];
   const y = chart.log ? logScale(ys, bottom, top) : linearScale(ys, bottom, top, 0.06);
-  const left = (chart.ylabel ? 20 : 8) + 6.2 * Math.max(2, ...y.ticks.map(({ label }) => label.length));
+  const left = (chart.ylabel ? 22 : 8) + 6.6 * Math.max(2, ...y.ticks.map(({ label }) => label.length));
   const right = WIDTH - 14;
   const x = linearScale(xs, left, right, chart.chart === 'scatter' ? 0.06 : 0);
 
@@ -76,6 +78,12 @@ function drawCurves(chart, { later, now, pick }, readout) {
   picture.onpointerleave = () => (readout.textContent = '');
   if (pick) picture.onclick = (event) => pick(x.low + ((pointed(event).x - left) / (right - left)) * (x.high - x.low));
   return picture;
+}
+
+/** @param {Series[]} series */
+function breadth(series) {
+  const [low, high] = extent(series.flatMap((s) => s.x ?? []));
+  return high - low;
 }
 
 /**

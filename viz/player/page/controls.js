@@ -31,6 +31,7 @@ export function connectControls(app) {
     ['zoom-out', ['-'], () => viewport.zoom(1 / 1.4)],
     ['fit', ['0'], () => viewport.fit()],
     ['theme', ['t'], switchTheme],
+    ['enlarge', ['c'], () => (byId('enlarge').ariaPressed = String(document.body.classList.toggle('enlarged')))],
     ['link', [], copyLink],
     ['help', ['?'], () => help.showModal()],
     ['show-story', [], () => app.turnTo('story')],

@@ -20,12 +20,13 @@ const SENTENCES = 12;
  */
 export function firingCard(view, firing, arrivals, unfolded) {
   const transition = view.trace.net.transitions[firing.transition];
+  const tried = firing.routes.map((route) => route.stay);
   return html('section', { class: 'card firing' },
     html('h2', {}, view.link('transition', firing.transition), ' fires'),
     transition.doc && html('p', { class: 'doc' }, view.prose(transition.doc)),
     typeLine(view, transition, (place) => firing.marked.includes(place)),
     view.fold(`matrix ${firing.transition}`, 'Index matrix', () => [matrix(view, transition, firing.routes)], unfolded),
-    view.some(`routes ${firing.transition}`, firing.routes, SENTENCES, (route) => view.sentence(route.stay, route.says)),
+    view.some(`routes ${firing.transition}`, firing.routes, SENTENCES, (route) => view.sentence(route.stay, route.says, tried)),
     firing.action.length > 0 && [html('h3', {}, 'Its action gives'), view.pairs(firing.action)],
     arrivals.length > 0 && [html('h3', {}, 'Then'), ...arrivalLines(view, `arrivals ${firing.transition}`, arrivals)]);
 }
@@ -38,7 +39,7 @@ export function firingCard(view, firing, arrivals, unfolded) {
 export function arrivalLines(view, key, stays) {
   const { trace } = view;
   return view.some(key, stays, SENTENCES, (stay) => html('div', {},
-    view.sentence(stay, trace.kind(stay).says),
+    view.sentence(stay, trace.kind(stay).says, stays),
     view.pairs(trace.chars(stay).filter((char) => char.written))));
 }
 

@@ -51,7 +51,7 @@ function aboutToken(view, stay) {
     ];
   });
   return [
-    html('h2', {}, view.chip(stay), html('span', { class: 'id' }, `token ${trace.data.stays.token[stay]}`)),
+    html('h2', {}, view.chip(stay), html('span', { class: 'id' }, `token #${trace.data.stays.token[stay]}`)),
     html('p', { class: 'doc' },
       came > frame ? 'Comes to ' : here ? 'In ' : 'Reached ', view.link('place', place), here ? ' since ' : ' at ', view.stepLink(came),
       here && !trace.ready(stay, frame) && `, ready at ${view.moment(trace.data.stays.ready[stay])}`,
@@ -122,6 +122,6 @@ function aboutTransition(view, index) {
     typeLine(view, transition, ready),
     matrix(view, transition, []),
     predicates.length > 0 && glossary(view, predicates),
-    ...view.some(`inputs ${index}`, tokens, 8, (stay) => view.sentence(stay, view.trace.why(stay, view.frame))),
+    ...view.some(`inputs ${index}`, tokens, 8, (stay) => view.sentence(stay, view.trace.why(stay, view.frame), tokens)),
   ];
 }

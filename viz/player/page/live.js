@@ -40,7 +40,9 @@ function asking() {
 
 /** @param {boolean} truth */
 function answer(truth) {
-  if (asking()) send('answer', { truth });
+  if (!state || !asking()) return;
+  state.question = ''; // a second click is not an answer to the next one
+  send('answer', { truth });
 }
 
 function showQuestion() {

@@ -2,7 +2,7 @@
 // a net's parts and to write its values.
 
 import { drawChart } from './chart.js';
-import { initial, tint } from './discs.js';
+import { tint } from './discs.js';
 import { html, numeral } from './dom.js';
 import { Lineage } from './lineage.js';
 
@@ -47,7 +47,7 @@ export class View {
   prose(text) {
     return text.split(/((?<![\p{L}\d_])\p{L}\d+(?![\p{L}\d_]))/u).flatMap((part, i) => {
       if (i % 2 === 0 || !this.known.has(part)) return [part];
-      const letter = initial(part);
+      const [letter] = part;
       return /** @type {Child[]} */ ([letter, html('sub', {}, part.slice(letter.length))]);
     });
   }
@@ -65,18 +65,22 @@ export class View {
   /**
    * The name of a token, to click on.
    * @param {number} stay
+   * @param {number[]} among the stays that it is listed with; it is numbered if one could be taken for it
    */
-  chip(stay) {
+  chip(stay, among = []) {
+    const { trace } = this;
+    const twin = among.some((other) => other !== stay && trace.name(other) === trace.name(stay) && trace.kind(other).place === trace.kind(stay).place);
     const click = () => this.actions.choose({ kind: 'token', index: stay });
-    return html('button', { class: `chip ${tint(this.trace, stay)}`, click }, this.trace.name(stay));
+    return html('button', { class: `chip ${tint(trace, stay)}`, click }, trace.name(stay), twin && html('small', {}, ` #${trace.data.stays.token[stay]}`));
   }
 
   /**
    * @param {number} stay
    * @param {string} phrase
+   * @param {number[]} [among]
    */
-  sentence(stay, phrase) {
-    return html('p', { class: 'sentence' }, this.chip(stay), ' ', this.prose(phrase));
+  sentence(stay, phrase, among) {
+    return html('p', { class: 'sentence' }, this.chip(stay, among), ' ', this.prose(phrase));
   }
 
   /** @param {number} frame */
