@@ -2,7 +2,9 @@ package gn
 
 import (
 	"cmp"
+	"iter"
 	"maps"
+	"math"
 	"slices"
 )
 
@@ -27,9 +29,9 @@ func (m Marking) Place(name string) PlaceState {
 }
 
 // Marking returns the tokens as they stand.
-func (r *Run) Marking() Marking { return r.view(r.prog.layout).marking() }
+func (r *Run) Marking() Marking { return r.view(r.prog.layout).marking(math.MaxInt) }
 
-func (r *Run) marking() Marking {
+func (r *Run) marking(listed int) Marking {
 	m := make(Marking, len(r.places))
 	for i := range r.places {
 		p := &r.places[i]
@@ -37,17 +39,34 @@ func (r *Run) marking() Marking {
 		if p.count == 0 {
 			continue
 		}
-		tokens, slots := r.contents(p), 0
-		for _, t := range tokens {
-			slots += len(t.chars)
-		}
-		free := make([]Field, slots)
-		m[i].Tokens = make([]Token, len(tokens))
-		for k, t := range tokens {
-			m[i].Tokens[k], free = r.export(t, free[:0:len(t.chars)]), free[len(t.chars):]
+		m[i].Tokens = make([]Token, 0, min(int(p.count), listed))
+		for t := range r.ordered(p) {
+			if len(m[i].Tokens) == listed {
+				break
+			}
+			m[i].Tokens = append(m[i].Tokens, r.export(t, make([]Field, 0, len(t.chars))))
 		}
 	}
 	return m
+}
+
+// ordered is contents without the list, where the tokens already stand in one line.
+func (r *Run) ordered(p *place) iter.Seq[*token] {
+	var lines []*queue
+	if p.to == nil || p.to.joinOn == none {
+		p.queues(func(q *queue) {
+			if q.front() != nil {
+				lines = append(lines, q)
+			}
+		})
+	}
+	if len(lines) != 1 || len(lines[0].early) > 0 || p.husks > 0 || p.ready != p.count {
+		return slices.Values(r.contents(p))
+	}
+	return func(yield func(*token) bool) {
+		for t := lines[0].head; t != nil && yield(t); t = t.next {
+		}
+	}
 }
 
 // A Replay rebuilds a run's markings from its steps.

@@ -199,3 +199,20 @@ func TestOrderOfTransitionsChangesNothing(t *testing.T) {
 		same(t, want, got)
 	})
 }
+
+func TestBriefResultStillWritesEveryToken(t *testing.T) {
+	forRandomNets(t, func(t *testing.T, p *gn.Program, o gn.RunOptions) {
+		want := must(p.Run(t.Context(), o))
+		o.Listed = 1
+		run := must(p.Start(o))
+		brief := must(run.Finish(t.Context()))
+		var got bytes.Buffer
+		if err := run.WriteJSON(&got, brief); err != nil {
+			t.Fatal(err)
+		}
+		same(t, string(must(want.MarshalJSON())), got.String())
+		for i, place := range want.Places {
+			same(t, place.Tokens[:min(place.Count, 1)], brief.Places[i].Tokens)
+		}
+	})
+}

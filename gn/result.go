@@ -1,10 +1,10 @@
 package gn
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
-	"strconv"
+	"math"
 
 	"gnrun/internal/diag"
 	"gnrun/internal/expr"
@@ -96,7 +96,7 @@ func (r *Run) Result() (*Result, error) {
 			res.Notes = append(res.Notes, fmt.Sprintf("the report has no %s: %s", line.name, fault.Message))
 		}
 	}
-	res.Places = v.marking()
+	res.Places = v.marking(cmp.Or(r.options.Listed, math.MaxInt))
 	res.Arcs = make([]Crossing, len(r.arcs))
 	for i := range r.arcs {
 		a := &r.arcs[i]
@@ -145,43 +145,4 @@ func (r *Run) Eval(text string) (value Value, err error) {
 		return value, v.located(fault)
 	}
 	return value, nil
-}
-
-// MarshalJSON writes the result as `gnrun run --json` prints it.
-func (res *Result) MarshalJSON() ([]byte, error) {
-	b := fmt.Appendf(nil, `{"stop":%q,"step":%d,"time":%s,"moves":%d,"report":`, res.Stop, res.Step, Number(res.Time), res.Moves)
-	b = append(appendFields(b, res.Report), `,"places":{`...)
-	for i, p := range res.Places {
-		b = append(expr.AppendJSONString(comma(b, i), p.Name), `:{"entered":`...)
-		b = append(strconv.AppendInt(b, p.Entered, 10), `,"tokens":[`...)
-		for k, t := range p.Tokens {
-			b = expr.AppendJSONString(append(comma(b, k), `{"name":`...), t.Name)
-			b = append(appendFields(append(b, `,"chars":`...), t.Chars), '}')
-		}
-		b = append(b, "]}"...)
-	}
-	rest, err := json.Marshal(struct {
-		Waits []Wait   `json:"waits,omitempty"`
-		Notes []string `json:"notes,omitempty"`
-		Stats *Stats   `json:"stats,omitempty"`
-	}{res.Waits, res.Notes, res.Stats})
-	if err != nil {
-		return nil, err
-	}
-	return append(comma(append(b, '}'), len(rest)-len("{}")), rest[1:]...), nil
-}
-
-func comma(b []byte, i int) []byte {
-	if i > 0 {
-		return append(b, ',')
-	}
-	return b
-}
-
-func appendFields(b []byte, fields []Field) []byte {
-	b = append(b, '{')
-	for i, f := range fields {
-		b = f.Value.AppendJSON(append(expr.AppendJSONString(comma(b, i), f.Name), ':'))
-	}
-	return append(b, '}')
 }

@@ -20,6 +20,9 @@ type RunOptions struct {
 	Steps     *int64   // end after this step
 	Until     *float64 // end at this time, instead of the clock's until
 	MaxTokens int
+	// Listed, if not 0, is the most tokens that a Result lists for each place. Listing a token
+	// takes more memory than running it. Counts stay exact, and Run.WriteJSON lists them all.
+	Listed int
 
 	// Observe sees each step in which something happened. An error ends the run.
 	Observe func(*Step) error

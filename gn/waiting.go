@@ -114,7 +114,11 @@ func (r *Run) stay(t *transition, p *place, q *queue, tok *token, known refusal,
 		}
 	}
 	q.pop(tok)
-	r.stayed = append(r.stayed, s)
+	if !s.retry && t.join == nil && !r.promising(t, p, s.always|s.placed) {
+		p.class(s.refusal).push(tok) // at once, as it cannot be picked again
+	} else {
+		r.stayed = append(r.stayed, s)
+	}
 }
 
 // park returns the tokens that stayed to their places.

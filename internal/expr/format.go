@@ -117,3 +117,15 @@ func AppendJSONString(b []byte, s string) []byte {
 }
 
 func finite(x float64) bool { return x-x == 0 }
+
+// AppendJSONFields appends fields as a JSON object.
+func AppendJSONFields(b []byte, fields []Field) []byte {
+	b = append(b, '{')
+	for i, f := range fields {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		b = f.Value.AppendJSON(append(AppendJSONString(b, f.Name), ':'))
+	}
+	return append(b, '}')
+}
