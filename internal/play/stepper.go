@@ -196,7 +196,17 @@ func (s *Stepper) until(ctx context.Context, condition string) error {
 		}
 		return truth, nil
 	}
-	_, err := holds()
+	if _, err := holds(); err != nil {
+		return err
+	}
+	return s.runUntil(ctx, holds)
+}
+
+func (s *Stepper) finish(ctx context.Context, _ string) error {
+	return s.runUntil(ctx, func() (bool, error) { return false, nil })
+}
+
+func (s *Stepper) runUntil(ctx context.Context, holds func() (bool, error)) (err error) {
 	start := s.taken
 	for reached := false; err == nil && !reached && !s.ended; {
 		if _, err = s.next(ctx); err == nil {
@@ -211,8 +221,6 @@ func (s *Stepper) until(ctx context.Context, condition string) error {
 	}
 	return s.conclude()
 }
-
-func (s *Stepper) finish(ctx context.Context, _ string) error { return s.until(ctx, "false") }
 
 // conclude shows the result, if the run has ended.
 func (s *Stepper) conclude() error {

@@ -228,7 +228,7 @@ func TestControls(t *testing.T) {
 func TestChartsFollowTheScrubber(t *testing.T) {
 	b := browsertest.Start(t)
 	show(t, b, read(t, "testdata/charts.gn.yaml"), 5, "")
-	expect(t, b, "#charts", "Squares comes at step 1")
+	expect(t, b, ".awaited", "Squares", "Comes at step 1")
 	dots := "document.querySelector('.chart.line .dots').getAttribute('d').split('M').length - 1"
 	for _, c := range []struct {
 		keys string

@@ -110,7 +110,7 @@ export class App {
       view.frame = playback.frame;
       this.followed = this.choice?.kind === 'token' ? { ...this.choice, index: view.lineage.follow(this.choice.index, view.frame) } : this.choice;
       const { scrollTop } = byId('story');
-      fill(byId('cards'), this.followed && inspector(view, this.followed), story(view));
+      fill(byId('cards'), this.followed && inspector(view, this.followed), story(view, this.choice?.kind === 'transition' ? this.choice.index : undefined));
       byId('story').scrollTop = scrollTop;
       gallery.show();
       document.body.classList.toggle('charted', !gallery.empty);

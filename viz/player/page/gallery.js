@@ -56,13 +56,15 @@ export class Gallery {
   show() {
     const { trace, frame } = this.view;
     const { charts } = trace.data;
-    for (const [title, panel] of this.panels) {
+    for (const panel of this.panels.values()) {
       const latest = panel.charts[countUpTo(panel.frames, frame) - 1] ?? -1;
       if (latest === panel.shown) continue;
       panel.shown = latest;
-      fill(panel.node, latest >= 0
-        ? drawChart(charts[latest], { later: charts[panel.charts[panel.charts.length - 1]] })
-        : html('p', { class: 'awaited' }, html('b', {}, title), ' comes at ', this.view.stepLink(panel.frames[0])));
+      // A chart yet to come keeps its room, so that nothing jumps when it does.
+      panel.node.classList.toggle('awaited', latest < 0);
+      fill(panel.node,
+        drawChart(charts[latest < 0 ? panel.charts[0] : latest], { later: charts[panel.charts[panel.charts.length - 1]] }),
+        latest < 0 && html('p', {}, 'Comes at ', this.view.stepLink(panel.frames[0])));
     }
     fill(this.pins, [...this.pinned].map(([key, pin]) => this.pinCard(key, pin)));
   }

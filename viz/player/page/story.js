@@ -10,11 +10,14 @@ import { range } from './trace.js';
 /** In a larger net, transitions with no token at all are left out of what comes next. */
 const SMALL_NET = 6;
 
-/** @param {View} view */
-export function story(view) {
+/**
+ * @param {View} view
+ * @param {number | undefined} chosen a transition, whose firing comes first
+ */
+export function story(view, chosen) {
   const { trace, frame } = view;
   const { outcome, final } = trace.data;
-  const firings = trace.firings(frame);
+  const firings = trace.firings(frame).sort((a, b) => Number(b.transition === chosen) - Number(a.transition === chosen));
   const told = trace.arrivals(frame).filter((stay) => trace.kind(stay).says);
   const entries = told.filter((stay) => trace.kind(stay).entered);
   const brought = (/** @type {number} */ transition) =>
@@ -22,7 +25,7 @@ export function story(view) {
   return [
     frame === 0 && aboutCard(view),
     frame === trace.last && outcome && outcomeCard(view, outcome),
-    ...view.some('firings', firings, 6, (firing) => firingCard(view, firing, brought(firing.transition), firings.length <= 3)),
+    ...view.some('firings', firings, 6, (firing) => firingCard(view, firing, brought(firing.transition), firings.length <= 3 || firing.transition === chosen)),
     entries.length > 0 && html('section', { class: 'card' }, html('h2', {}, 'New tokens'), arrivalLines(view, 'entries', entries)),
     !(frame === trace.last && final && outcome && !outcome.failed) && nextCard(view),
     html('section', { class: 'card marking' }, view.fold('marking', 'Marking', () => marking(view))),
