@@ -35,6 +35,7 @@ func Net(net *gn.Net) []Finding {
 	c.structure()
 	c.slips()
 	c.unused()
+	c.plainData()
 	c.untranslated()
 	slices.SortStableFunc(c.findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Pos.Col, b.Pos.Col))
@@ -132,7 +133,7 @@ func (c *checker) warn(rule string, pos gn.Pos, format string, args ...any) *dia
 func (c *checker) parse(e gn.Expr) *expr.Node {
 	tree, ok := c.trees[e.Text]
 	if !ok && e.Given() {
-		tree, _ = expr.Parse(e) // the net compiles
+		tree, _ = expr.Parse(e) // nil if it is no expression
 		c.trees[e.Text] = tree
 	}
 	return tree
@@ -151,6 +152,26 @@ func (c *checker) unused() {
 	for _, p := range c.net.Predicates {
 		if !used[p.Name] {
 			c.warn("unused", p.Pos, "the predicate %s is never used", p.Name).Under(p.Name).Remedy("put it in a matrix, or remove it")
+		}
+	}
+}
+
+// plainData reports text under chars that was meant to be evaluated.
+func (c *checker) plainData() {
+	params := map[string]bool{}
+	for _, p := range c.net.Params {
+		params[p.Name] = true
+	}
+	for _, e := range c.net.Tokens {
+		for _, f := range e.Chars {
+			text, _ := f.Value.Text()
+			for n := range c.parse(gn.E(text)).All() {
+				if n.Op == expr.OpName && params[n.Name] || n.Op == expr.OpCall && expr.Builtin(n.Name) != nil {
+					c.warn("plain-data", e.Pos, "chars holds plain data, so %s is the text %s", f.Name, f.Value.Short()).
+						Remedy("to evaluate it, move it to set")
+					break
+				}
+			}
 		}
 	}
 }

@@ -65,6 +65,9 @@ func readPath(name string) draft {
 		return failed(err)
 	}
 	dir := folder{name: filepath.Dir(name)}
+	if dir.name == "/dev" || dir.name == "/dev/fd" { // a net from a pipe has no folder
+		return read(name, data, folder{})
+	}
 	// Only a net with tables needs its folder, and it reports the lack.
 	if root, err := os.OpenRoot(dir.name); err == nil {
 		defer root.Close()

@@ -17,11 +17,11 @@ import (
 
 // A File is a buffered output. It appears at its path on Commit, and not before.
 type File struct {
-	path   string // as the user gave it
-	target string // what the temporary file becomes; "" if there is none
-	file   *os.File
-	buffer *bufio.Writer
-	closed bool
+	path             string // as the user gave it
+	target           string // what the temporary file becomes; "" if there is none
+	file             *os.File
+	buffer           *bufio.Writer
+	replaces, closed bool
 }
 
 // Create starts an output. The caller defers Discard, and calls Commit when all is written.
@@ -43,11 +43,11 @@ func (f *File) open() (err error) {
 	}
 	old, err := os.Stat(f.path)
 	switch {
+	case os.IsPathSeparator(f.path[len(f.path)-1]) || err == nil && old.IsDir():
+		return errors.New("it is a folder; name a file in it")
 	case errors.Is(err, fs.ErrNotExist):
 	case err != nil:
 		return err
-	case old.IsDir():
-		return errors.New("it is a folder; name a file in it")
 	default:
 		// Renaming would replace a read-only file too, so it is opened first.
 		if f.file, err = os.OpenFile(f.path, os.O_WRONLY, 0); err != nil || !old.Mode().IsRegular() {
@@ -59,13 +59,10 @@ func (f *File) open() (err error) {
 	dir := filepath.Dir(f.target)
 	mode := fs.FileMode(0o666)
 	if old != nil {
-		mode = old.Mode().Perm()
+		mode, f.replaces = old.Mode().Perm(), true
 	}
 	f.file, err = os.OpenFile(filepath.Join(dir, ".gnrun-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && os.IsPathSeparator(f.path[len(f.path)-1]) {
-		if err == nil {
-			f.Discard()
-		}
+	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("the folder %s does not exist; create it first", filepath.Dir(f.path))
 	}
 	if err == nil && old != nil {
@@ -109,6 +106,9 @@ func (f *File) Write(p []byte) (int, error) {
 func (f *File) Commit() error {
 	defer f.Discard()
 	err := f.buffer.Flush()
+	if err == nil && f.replaces {
+		err = f.file.Sync() // or a crash could leave neither the old contents nor the new
+	}
 	if err == nil && f.target != "" {
 		if err = f.file.Close(); err == nil {
 			err = os.Rename(f.file.Name(), f.target)

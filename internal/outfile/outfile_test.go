@@ -60,7 +60,7 @@ func TestCheck(t *testing.T) {
 		"./in":                                  "it is an input",
 		"a,./a":                                 "two outputs",
 		"nowhere/a":                             "the folder nowhere does not exist",
-		"nowhere/":                              "the folder nowhere does not exist",
+		"nowhere/":                              "it is a folder",
 		".":                                     "it is a folder",
 	} {
 		err := Check(strings.Split(outputs, ","), []string{"in", "shipped"})

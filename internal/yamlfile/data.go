@@ -22,9 +22,9 @@ var (
 func (r *Reader) Data(n *Node, what string) expr.Value {
 	switch {
 	case IsList(n):
-		r.decimalCommas(n)
-		items := make([]expr.Value, len(n.Content))
-		for i, item := range n.Content {
+		nodes := r.Items(n)
+		items := make([]expr.Value, len(nodes))
+		for i, item := range nodes {
 			items[i] = r.Data(item, what)
 		}
 		return expr.List(items...)

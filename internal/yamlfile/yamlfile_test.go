@@ -118,6 +118,7 @@ func TestTraps(t *testing.T) {
 		{"text: a\nText: b", "2:1", "repeated"},
 		{`{"text": "a", "dtaa": 1}`, "1:15", "did you mean"},
 		{`{"text": "a" "data": 1}`, "1:14", "not valid"},
+		{"data: [f(a, b)]", "1:8", `"f(a, b)"`},
 		{"dtaa: 1", "1:1", `did you mean "data"?`},
 		{"data: .inf", "1:7", "finite"},
 		{"data: 1e999", "1:7", "too large"},

@@ -34,4 +34,4 @@ transitions:
     matrix:
       right: {done: true}
       turn: {turn: true}
-tokens: [{place: start}, {place: early}, {place: gate}, {place: tank}]
+tokens: [{place: start}, {place: early}, {place: gate}, {place: tank, chars: {x: base, y: a base}}] # warning plain-data "move it to set"
