@@ -38,6 +38,8 @@ func (m *Model) system() ode.System {
 		sys.States, sys.Rates = append(sys.States, g.Input()), append(sys.Rates, at.Copy(f.Running)...)
 	}
 	if timed := g.Dependents(elapsed); slices.ContainsFunc(sys.Rates, func(r lanes.Node) bool { return timed[r] }) {
+		// A step could pass over a short pulse without sampling it.
+		sys.Guards = append(sys.Guards, g.Switches(sys.Rates, elapsed, sys.States)...)
 		sys.States, sys.Rates = append(sys.States, elapsed), append(sys.Rates, lanes.One)
 	}
 	return sys

@@ -140,6 +140,27 @@ func (g *Graph) Poles(roots, varying []Node) []Node {
 	return poles
 }
 
+// Switches returns a formula that changes sign for each comparison and floor within the roots
+// that depends on the clock and on none of the others. The new nodes join g.
+func (g *Graph) Switches(roots []Node, clock Node, others []Node) []Node {
+	timed, mixed := g.Dependents(clock), g.Dependents(others...)
+	var switches []Node
+	for i, uses := range g.uses(roots) {
+		n := Node(i)
+		if uses == 0 || !timed[n] || mixed[n] {
+			continue
+		}
+		switch g.nodes[n].op {
+		case vec.Less, vec.LessEq:
+			switches = append(switches, g.Sub(n, g.Const(0.5)))
+		case vec.Floor:
+			odd := g.Sub(n, g.Scale(2, g.Floor(g.Scale(0.5, n))))
+			switches = append(switches, g.Sub(odd, g.Const(0.5)))
+		}
+	}
+	return switches
+}
+
 // Regroup has the copier rearrange the products and quotients within the roots, which changes
 // only their rounding. Factors that do not depend on the varying nodes come together, a product
 // divides at most once, and a denominator that several share is inverted once.

@@ -33,7 +33,7 @@ const (
 	safety       = 0.9
 	mostGrowth   = 10
 	mostShrink   = 0.1
-	mostShortest = 8
+	mostShortest = 8 // steps of the least size
 	// Below these shares of the span a step is the shortest, and a guard's change of sign is believed.
 	leastSize    = 1e-14
 	crossingSize = 1e-11
@@ -156,6 +156,13 @@ func (t *trial) norm(v, weights []node) node {
 	return sum
 }
 
+// relaxesWithin is true where the fastest time constant at the step's end is shorter than a time.
+func (t *trial) relaxesWithin(time node, o outcome, weights []node) node {
+	minus := t.Const(-1)
+	speed := t.Div(t.norm(t.along(o.rates, minus, o.nearRates), weights), t.norm(t.along(o.x, minus, o.nearX), weights))
+	return t.Otherwise(t.Less(lanes.One, t.Mul(speed, t.Mul(time, time))), lanes.Zero)
+}
+
 // compileStep returns the program that tries one step of a method and chooses the next one's size.
 func (s *Solver) compileStep(method func(*trial) outcome) *lanes.Program {
 	g, l, n := lanes.NewGraph(), s.layout, len(s.States)
@@ -203,11 +210,9 @@ func (s *Solver) compileStep(method func(*trial) outcome) *lanes.Program {
 	out[slotSteps] = g.Add(g.Add(in[slotSteps], lanes.One), g.Mul(shortest, g.Scale(1.0/mostShortest, settings[setMostSteps])))
 	over := g.Add(g.Equal(left, lanes.Zero), g.Less(settings[setMostSteps], out[slotSteps]))
 	if o.nearX != nil {
-		minus := g.Const(-1)
-		speed := g.Div(t.norm(t.along(o.rates, minus, o.nearRates), weights), t.norm(t.along(o.x, minus, o.nearX), weights))
-		// Stiff: the step is near the limit of stability, and many more such steps lie ahead.
+		// Stiff: a good step was near the limit of stability, and many more such steps lie ahead.
 		reach := g.Min(g.Mul(accepted, g.Scale(0.5, t.size)), g.Div(left, settings[setStiffSpan]))
-		over = g.Add(over, g.Otherwise(g.Less(lanes.One, g.Mul(speed, g.Mul(reach, reach))), lanes.Zero))
+		over = g.Add(over, t.relaxesWithin(reach, o, weights))
 	}
 	out[slotOver] = over
 	for i, rate := range s.Rates {

@@ -14,6 +14,8 @@ func TestAwkwardModelsMatchClosedForms(t *testing.T) {
 		want, scale       float64 // of x at time 4
 	}{
 		{"a switch in time, from zero", "x: 0", `x: "if(time > 1.3, 2, 0)"`, 5.4, 5},
+		{"a short pulse", "x: 1", `x: "if(1.5 < time < 1.51, 100, 0)"`, 2, 2},
+		{"repeated pulses", "x: 1", `x: "if((time + 0.45) % 1 < 0.01, 100, 0)"`, 5, 5},
 		{"a switch on the state", "x: 3", `x: "if(x > 1, -1, -x)"`, math.Exp(-2), 1},
 		{"a square wave", "x: 0", `x: "floor(time * 3) % 2"`, 2, 2},
 		{"an emptying tank", "x: 1", "x: -sqrt(x)", 0, 1},
