@@ -61,7 +61,7 @@ const walk = `(key) => {
 	const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 	const sights = [];
 	if (!document.querySelector('.marking details').open) document.querySelector('.marking summary').click();
-	for (let step; step !== (step = document.getElementById('step').valueAsNumber); dispatchEvent(new KeyboardEvent('keydown', {key}))) {
+	for (let step; step !== (step = Number(document.getElementById('step').title.split(' ')[1])); dispatchEvent(new KeyboardEvent('keydown', {key}))) {
 		for (let more; (more = document.querySelector('.marking .more')); ) more.click();
 		sights.push({
 			Step: step,

@@ -37,11 +37,7 @@ func WriteLivePage(w io.Writer) error { return writePage(w, "", "live.js", "; co
 // Trace returns what WritePage puts into a page: versioned JSON, compressed, in base 64.
 // It ends the recording.
 func (r *Recorder) Trace(result *gn.Result, runErr error) (string, error) {
-	last := max(r.from-1, 0)
-	if result != nil {
-		last = min(last, result.Step)
-	}
-	r.begin(last)
+	r.begin(r.passed)
 	t := &r.trace
 	if len(t.Frames.Step) == 0 {
 		return "", errors.New("the marking has more tokens than a page can hold: try the net with fewer")

@@ -29,6 +29,7 @@ type Recorder struct {
 	room     int
 
 	before *gn.Replay // the marking until the first frame; nil from then on
+	passed int64      // the step that left that marking
 	full   bool       // a step did not fit
 	missed bool       // a step after the last frame was left out
 
@@ -68,7 +69,7 @@ func NewRecorder(program *gn.Program, from, to int64) (*Recorder, error) {
 
 // Resume gives the marking from which a resumed run goes on. Call it before any step.
 func (r *Recorder) Resume(step int64, marking gn.Marking) {
-	r.from = max(r.from, step+1)
+	r.from, r.passed = max(r.from, step+1), step
 	r.before.Restore(marking)
 }
 
@@ -78,6 +79,7 @@ func (r *Recorder) Observe(s *gn.Step) error {
 	case r.Done():
 	case s.Step < r.from:
 		r.before.Apply(s)
+		r.passed = s.Step
 	case r.to >= 0 && s.Step > r.to:
 		r.missed = true
 	case s.Step == 0:
