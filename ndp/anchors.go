@@ -19,7 +19,7 @@ type Anchors struct {
 // anchors picks states from the runs, or returns nil if all have failed.
 func (t *Task) anchors(runs []Run) *Anchors {
 	const count = 256
-	runs = slices.DeleteFunc(slices.Clone(runs), func(r Run) bool { return r.failed })
+	runs = slices.DeleteFunc(slices.Clone(runs), func(r Run) bool { return r.Failed })
 	if len(runs) == 0 {
 		return nil
 	}
@@ -57,8 +57,8 @@ func (a *Anchors) remoteness(x []float64) float64 {
 
 // starts returns where each simulation begins: anywhere in the range of starts and, over an
 // infinite horizon, also near the anchors.
-func (t *Task) starts(s *Samples, seed uint64) func(int, []float64) {
-	inRange, a, stride := t.randomStart(seed), s.Anchors, 1
+func (t *Task) starts(a *Anchors, seed uint64) func(int, []float64) {
+	inRange, stride := t.randomStart(seed), 1
 	if a != nil {
 		stride = 2
 	}
@@ -69,7 +69,7 @@ func (t *Task) starts(s *Samples, seed uint64) func(int, []float64) {
 		}
 		random := stream(seed, startStream+uint64(run))
 		copy(x, a.States[random.IntN(len(a.States)/len(x))*len(x):])
-		scatter := K("scatter", 0.3) * clamp(math.Sqrt(a.remoteness(x)), 0.3, 1)
+		scatter := 0.3 * clamp(math.Sqrt(a.remoteness(x)), 0.3, 1)
 		for i := range x {
 			if x[i] += scatter * a.Spread[i] * random.NormFloat64(); t.Model.States[i].Discrete() {
 				x[i] = t.Model.States[i].nearest(x[i])
@@ -80,11 +80,14 @@ func (t *Task) starts(s *Samples, seed uint64) func(int, []float64) {
 	}
 }
 
+// statesPerRun is how many states of each run an infinite horizon keeps.
+const statesPerRun = 6
+
 // pick takes single stages from the runs of an infinite horizon, early ones most often since
 // late ones are all alike. They weigh the more, the nearer they lie to rest: the process stays
 // there, so an error there is paid again at every stage.
 func (t *Task) pick(runs []Run, a *Anchors, seed uint64) []Run {
-	n, m, random := len(t.Model.States), len(t.Model.Controls), stream(seed, planStream+2)
+	n, m, random := len(t.Model.States), len(t.Model.Controls), stream(seed, pickStream)
 	farthest := 1.0
 	for x := range slices.Chunk(a.States, n) {
 		farthest = max(farthest, a.remoteness(x))
@@ -101,12 +104,31 @@ func (t *Task) pick(runs []Run, a *Anchors, seed uint64) []Run {
 			if last = k; k >= len(r.Values) || a.remoteness(r.States[k*n:]) > reach {
 				break
 			}
-			p := Run{States: r.States[k*n:][:2*n], Controls: r.Controls[k*m:][:m], Values: r.Values[k:][:1], Weight: 1}
+			p := Run{States: r.States[k*n:][:2*n], Controls: r.Controls[k*m:][:m], Values: r.Values[k:][:1], Past: r.Past[k:][:1], Weight: 1}
 			if !t.Model.HasTerminal {
-				p.Weight = math.Pow(K("near", 0.05)+a.remoteness(p.States), -K("ipow", 1))
+				p.Weight = 1 / (0.05 + a.remoteness(p.States))
 			}
 			picks = append(picks, p)
 		}
 	}
 	return picks
+}
+
+// longestRun bounds the stages for which runs of an infinite horizon are simulated.
+const longestRun = 640
+
+// memory is the number of stages for which runs like these should be simulated.
+func (t *Task) memory(runs []Run) int {
+	const shortest = 10
+	lifetimes := measure(runs, func(r *Run) float64 { return float64(t.lifetime(r)) })
+	return int(clamp(1.5*quantile(lifetimes, 0.75), shortest, longestRun))
+}
+
+// lifetime is the number of stages in which a run gathers nearly all of its gain.
+func (t *Task) lifetime(r *Run) int {
+	k, discount := 0, 1.0
+	for k < len(r.Values) && (r.ended || discount*math.Abs(r.Values[k]) > 0.01*math.Abs(r.Values[0])) {
+		k, discount = k+1, discount*t.Model.Discount
+	}
+	return k
 }

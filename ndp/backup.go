@@ -15,7 +15,6 @@ import (
 type Targets struct {
 	Bellman  *Bellman  `json:"bellman"` // as before the backup, with this stage's new guide
 	Stage    int       `json:"stage"`
-	Update   int       `json:"update"`
 	Features Columns   `json:"features"`
 	Values   []float64 `json:"values"` // gains
 	Weights  []float64 `json:"weights"`
@@ -25,136 +24,145 @@ type Targets struct {
 	Last bool `json:"last"`
 }
 
+// mostRepeats bounds the backups on one set of samples of an infinite horizon. New simulations
+// carry values much further than a backup does.
+const mostRepeats = 3
+
 // Backup solves Bellman's equation at the samples of one stage. Iteration counts the backups
 // already made on these samples: a finite horizon is swept from its last stage to its first,
 // and an infinite one starts from the simulated cost-to-go.
 func (t *Task) Backup(ctx context.Context, s *Samples, bellman *Bellman, iteration int) (*Targets, error) {
-	bellman = &Bellman{Stages: bellman.Stages, Limits: s.Limits, Scale: s.Scale}
-	if err := t.check(bellman); err != nil {
-		return nil, err
-	}
+	bellman = bellman.under(&s.Plan)
 	stage := t.layers() - 1 - max(iteration, 0)%t.layers()
+	out := &Targets{Bellman: bellman, Stage: stage, Last: stage == 0}
 	l := t.gather(s, stage)
-	out := &Targets{Bellman: bellman, Stage: stage, Update: s.Update, Last: stage == 0}
-	if len(l.values) == 0 {
-		return out, nil // every run has ended before this stage
-	}
-	simulated := slices.Clone(l.values)
-	if err := t.improve(ctx, l, s, bellman, stage); err != nil {
+	if err := t.improve(ctx, l, s, bellman); err != nil {
 		return nil, err
+	}
+	if l.dropImpossible(); len(l.values) == 0 {
+		return out, nil
 	}
 	if t.infinite() && iteration == 0 {
-		for i, v := range simulated {
-			if !math.IsInf(l.values[i], -1) {
-				l.values[i] = v
-			}
-		}
+		copy(l.values, l.simulated)
+	}
+	if t.single() {
+		t.favourBest(l, &s.Plan)
 	}
 
 	w := t.workspace()
-	defer w.release()
-	possible := func(column []float64) []float64 {
-		kept := make([]float64, 0, len(l.values))
-		for i, v := range l.values {
-			if !math.IsInf(v, -1) {
-				kept = append(kept, column[i])
-			}
-		}
-		return kept
+	for _, column := range w.featuresOf(l.states, len(l.values)) {
+		out.Features = append(out.Features, slices.Clone(column[:len(l.values)]))
 	}
-	each := func(columns Columns) Columns {
-		kept := make(Columns, len(columns))
-		for i, column := range columns {
-			kept[i] = possible(column)
-		}
-		return kept
-	}
-	out.Features, out.Values, out.Weights = each(w.featuresOf(l.states, len(l.values))), possible(l.values), possible(l.weights)
-	if len(out.Values) == 0 {
-		return out, nil
-	}
-	if t.single() && K("dq", 0.5) > 0 {
-		total := possible(l.past)
-		floats.AddScaled(total, math.Pow(t.Model.Discount, float64(stage)), out.Values)
-		top := quantile(total, 0.98)
-		usual := top - quantile(total, 1-K("dq", 0.5)) + K("dT", 1)*t.temperature(s)
-		for i, v := range total {
-			out.Weights[i] *= math.Pow(1+max(0, top-v)/usual, -K("dp", 2))
-		}
-	}
-	greedy := each(l.controls)
-	for _, column := range greedy {
+	w.release()
+	out.Values, out.Weights = l.values, l.weights
+	for _, column := range l.controls {
 		out.Controls = append(out.Controls, stat.Mean(column, nil))
 	}
-	next := &Stage{Value: bellman.value(stage), Guide: t.summarise(out, greedy, each(l.spread), s)}
-	changes := possible(simulated)
+
+	next := &Stage{Value: bellman.value(stage), Guide: t.summarise(l, out.Features, s)}
+	changes := l.simulated
 	if next.Value != nil {
-		next.Value.predict(changes, nil, out.Features, NewColumns(t.inputs()+1, len(changes)))
+		changes = next.Value.at(out.Features, len(l.values))
 	}
-	floats.Sub(changes, out.Values)
-	next.Change, next.Largest = min(floats.Norm(changes, 1), maxGain), floats.Norm(out.Values, math.Inf(1))
+	floats.Sub(changes, l.values)
+	next.Change, next.Largest = clamp(floats.Norm(changes, 1), 0, maxGain), floats.Norm(l.values, math.Inf(1))
 	out.Bellman = bellman.with(t.layers(), stage, next)
 	if t.infinite() {
 		// A change common to all states leaves the policy as it is.
-		still := stat.PopStdDev(changes, out.Weights) < K("still", 0.3)*t.temperature(s)
-		out.Last = iteration > 0 && still || iteration >= int(K("sweeps", 3))
+		still := stat.PopStdDev(changes, l.weights) < t.temperature(&s.Plan)/3
+		out.Last = iteration > 0 && still || iteration >= mostRepeats
 	}
 	return out, nil
 }
 
 // A layer is the samples of one stage.
 type layer struct {
+	stage                    int
 	states, controls, spread Columns
-	values, weights, past    []float64
+	simulated, values        []float64 // the cost-to-go before and after the backup
+	weights, past            []float64
+}
+
+// columns calls f on each of the layer's columns.
+func (l *layer) columns(f func(*[]float64)) {
+	for _, columns := range []Columns{l.states, l.controls, l.spread} {
+		for i := range columns {
+			f(&columns[i])
+		}
+	}
+	for _, column := range []*[]float64{&l.simulated, &l.weights, &l.past, &l.values} {
+		f(column)
+	}
 }
 
 func (t *Task) gather(s *Samples, stage int) *layer {
-	n, m := len(t.Model.States), len(t.Model.Controls)
-	l := &layer{states: NewColumns(n, len(s.Runs)), controls: NewColumns(m, len(s.Runs)), spread: NewColumns(m, len(s.Runs))}
+	n, m, room := len(t.Model.States), len(t.Model.Controls), len(s.Runs)
+	l := &layer{stage: stage, states: make(Columns, n), controls: make(Columns, m), spread: make(Columns, m)}
+	l.columns(func(c *[]float64) { *c = make([]float64, room) })
+	count := 0
 	for i := range s.Runs {
 		if r := &s.Runs[i]; stage < len(r.Values) {
-			l.states.SetLane(len(l.values), r.States[stage*n:])
-			l.controls.SetLane(len(l.values), r.Controls[stage*m:])
-			l.values, l.weights = append(l.values, r.Values[stage]), append(l.weights, r.Weight)
-			if !t.infinite() {
-				l.past = append(l.past, r.Past[stage])
-			}
+			l.states.SetLane(count, r.States[stage*n:])
+			l.controls.SetLane(count, r.Controls[stage*m:])
+			l.simulated[count], l.weights[count], l.past[count] = r.Values[stage], r.Weight, r.Past[stage]
+			count++
 		}
 	}
+	l.columns(func(c *[]float64) { *c = (*c)[:count] })
 	return l
 }
 
-// improve replaces a layer's controls by the greedy ones, and its values by what those gain.
-// The guard's penalty steers the choice, but stays out of the values.
-func (t *Task) improve(ctx context.Context, l *layer, s *Samples, bellman *Bellman, stage int) error {
-	guide := &Guide{Temperature: t.temperature(s)}
-	for j, column := range l.controls {
-		used := column[:len(l.values)]
-		guide.Low, guide.High = append(guide.Low, slices.Min(used)), append(guide.High, slices.Max(used))
-		guide.Spread = append(guide.Spread, K("hw", 1.5)*s.Spread[stage][j])
+// dropImpossible removes the states in which every control fails.
+func (l *layer) dropImpossible() {
+	if !slices.Contains(l.values, math.Inf(-1)) {
+		return
 	}
+	values := slices.Clone(l.values)
+	l.columns(func(c *[]float64) {
+		kept := (*c)[:0]
+		for i, v := range *c {
+			if !math.IsInf(values[i], -1) {
+				kept = append(kept, v)
+			}
+		}
+		*c = kept
+	})
+}
+
+// improve replaces a layer's controls by the greedy ones, and sets its values to what those gain.
+// The guard's penalty steers the choice, but stays out of the values.
+func (t *Task) improve(ctx context.Context, l *layer, s *Samples, bellman *Bellman) error {
+	if len(l.values) == 0 {
+		return nil
+	}
+	guide := &Guide{Temperature: t.temperature(&s.Plan)}
+	for j, used := range l.controls {
+		guide.Low, guide.High = append(guide.Low, slices.Min(used)), append(guide.High, slices.Max(used))
+		guide.Spread = append(guide.Spread, 1.5*s.Spread[l.stage][j])
+	}
+	// Once the samples come from a good policy, their own controls are guess enough.
 	scan := 0
-	if s.Update < int(K("scanup", 2)) || t.infinite() {
+	if s.Update < 2 || t.infinite() {
 		scan = 2 + 2*len(t.continuous)
 	}
 	return parallel.For(ctx, len(l.values), cohortSize, func(_, lo, hi int) {
-		w := t.workspace()
-		states := make(Columns, len(l.states))
+		w, states := t.workspace(), make(Columns, len(l.states))
 		for i := range states {
 			states[i] = l.states[i][lo:hi]
 		}
 		search := &w.search
-		search.question = question{bellman: bellman, stage: stage, states: states, precision: s.precision()}
-		search.guide, search.scan, search.passes, search.strictness = guide, scan, int(K("bpass", 4)), K("bstrict", strict)
+		search.question = question{bellman: bellman, stage: l.stage, states: states}
+		search.guide, search.scan, search.passes = guide, scan, 4
 		climbers := w.begin(hi - lo)
 		for i, c := range climbers {
 			l.controls.Lane(lo+i, c.centre)
 		}
 		w.climb()
 		for i, c := range climbers {
-			// With one approximator for all stages, an extrapolated value would feed on itself.
-			if !t.infinite() || c.outcome.penalty == 0 || K("hold", 1) == 0 {
-				l.values[lo+i] = c.outcome.gain - c.outcome.violation
+			l.values[lo+i] = c.outcome.gain - c.outcome.violation
+			if t.infinite() && c.outcome.penalty > 0 {
+				// With one approximator for all stages, an extrapolated value would feed on itself.
+				l.values[lo+i] = l.simulated[lo+i]
 			}
 			l.controls.SetLane(lo+i, c.best)
 			l.spread.SetLane(lo+i, c.spread)
@@ -163,20 +171,36 @@ func (t *Task) improve(ctx context.Context, l *layer, s *Samples, bellman *Bellm
 	})
 }
 
+// favourBest weighs each sample by the best whole run through it. The fit must be exact along
+// good runs, and need only see that the others are worse.
+func (t *Task) favourBest(l *layer, p *Plan) {
+	totals := floats.AddScaledTo(make([]float64, len(l.values)), l.past, math.Pow(t.Model.Discount, float64(l.stage)), l.values)
+	sorted := slices.Clone(totals)
+	slices.Sort(sorted)
+	top := sorted[len(sorted)*49/50]
+	usual := top - sorted[len(sorted)/2] + t.temperature(p)
+	for i, total := range totals {
+		behind := 1 + clamp((top-total)/usual, 0, 1e6)
+		l.weights[i] /= behind * behind
+	}
+}
+
 // summarise makes the guide for later searches from a backup's greedy controls.
-func (t *Task) summarise(out *Targets, greedy, spreads Columns, s *Samples) Guide {
-	g := Guide{Temperature: t.temperature(s)}
-	cloud := newCloud(out.Features, out.Weights)
-	for j, column := range greedy {
-		g.Guess = append(g.Guess, cloud.regress(column, 1e-4))
+func (t *Task) summarise(l *layer, features Columns, s *Samples) Guide {
+	// The guesses serve for states outside the cloud too, so they ignore its thinnest directions.
+	const ridge = 0.01
+	cloud := newCloud(features, l.weights)
+	g := Guide{Temperature: t.temperature(&s.Plan), Mean: cloud.mean, Value: cloud.regress(l.values, ridge)}
+	for j, column := range l.controls {
+		g.Guess = append(g.Guess, cloud.regress(column, ridge))
 		g.Low, g.High = append(g.Low, slices.Min(column)), append(g.High, slices.Max(column))
-		spread := s.Spread[out.Stage][j]
-		if known := slices.DeleteFunc(spreads[j], func(v float64) bool { return !(v > 0) }); len(known) > 0 {
+		spread := s.Spread[l.stage][j]
+		if known := slices.DeleteFunc(l.spread[j], func(v float64) bool { return !(v > 0) }); len(known) > 0 {
 			spread = quantile(known, 0.5)
 		}
 		g.Spread = append(g.Spread, min(spread, t.Model.Controls[j].High-t.Model.Controls[j].Low))
 	}
-	for _, column := range out.Features {
+	for _, column := range features {
 		g.Least, g.Most = append(g.Least, slices.Min(column)), append(g.Most, slices.Max(column))
 	}
 	return g

@@ -38,11 +38,13 @@ type Stage struct {
 // A Guide tells a search where to begin. It is a summary of a backup's greedy controls.
 type Guide struct {
 	Guess       []Affine  `json:"guess"` // of each control
-	Low         []float64 `json:"low"`   // the controls worth trying when the guess is poor
+	Value       Affine    `json:"value"`
+	Low         []float64 `json:"low"` // the controls worth trying when the guess is poor
 	High        []float64 `json:"high"`
 	Spread      []float64 `json:"spread"`      // the change in each control that loses Temperature
 	Temperature float64   `json:"temperature"` // a gain
-	// The box around the samples' features.
+	// The samples' features: their mean, and the box around them.
+	Mean  []float64 `json:"mean"`
 	Least []float64 `json:"least"`
 	Most  []float64 `json:"most"`
 }
@@ -102,6 +104,13 @@ func (c *CostToGo) predict(value, penalty []float64, features, scratch Columns) 
 	floats.Scale(c.Caution, penalty)
 }
 
+// at returns the values at the first n lanes.
+func (c *CostToGo) at(features Columns, n int) []float64 {
+	values := make([]float64, n)
+	c.predict(values, nil, features, NewColumns(len(features)+1, n))
+	return values
+}
+
 // UnmarshalJSON implements [json.Unmarshaler].
 func (c *CostToGo) UnmarshalJSON(data []byte) error {
 	type plain CostToGo
@@ -146,6 +155,11 @@ func (b *Bellman) Fitted() int {
 	return n
 }
 
+// under returns a copy of b with a plan's prices and scale.
+func (b *Bellman) under(p *Plan) *Bellman {
+	return &Bellman{Stages: b.Stages, Limits: p.Limits, Scale: p.Scale}
+}
+
 // with returns a copy of b with one stage replaced.
 func (b *Bellman) with(layers, layer int, s *Stage) *Bellman {
 	next := &Bellman{Stages: make([]*Stage, layers), Limits: b.Limits, Scale: b.Scale}
@@ -180,8 +194,8 @@ func (t *Task) check(b *Bellman) error {
 			continue
 		}
 		g := &s.Guide
-		ok = ok && affine(m, g.Guess...) && len(g.Low) == m && len(g.High) == m && len(g.Spread) == m &&
-			len(g.Least) == d && len(g.Most) == d
+		ok = ok && affine(m, g.Guess...) && affine(1, g.Value) && len(g.Low) == m && len(g.High) == m && len(g.Spread) == m &&
+			len(g.Mean) == d && len(g.Least) == d && len(g.Most) == d
 		if v := s.Value; v != nil {
 			ok = ok && affine(d, v.Axes...) && affine(1, v.Trend) && (v.Guard == nil || v.Guard.Inputs() == d) &&
 				!slices.ContainsFunc(v.Rest, func(m approx.Model) bool { return m.Inputs() != d })

@@ -58,7 +58,7 @@ func (t *Task) Conclude(ctx context.Context, p *Performance, seed uint64) (*Resu
 // Baselines scores the user's initial policy and the best constant controls. Each is nil if
 // there is none, or if its sum over an infinite horizon has no limit.
 func (t *Task) Baselines(ctx context.Context, seed uint64) (initial, constant *Score, err error) {
-	baseline := func(law func(*workspace, *cohort)) (*Score, error) {
+	baseline := func(law law) (*Score, error) {
 		s, err := t.score(ctx, law, nil, 0, seed)
 		if err != nil || s.Unsettled || s.Trajectory == nil {
 			return nil, err
@@ -114,11 +114,11 @@ func (t *Task) bestConstant(ctx context.Context, seed uint64) ([]float64, error)
 		for i, point := range shares {
 			gain, violation := 0.0, 0.0
 			for _, r := range runs[i*draws : (i+1)*draws] {
-				if r.failed {
+				if r.Failed {
 					violation = math.Inf(1)
 					break
 				}
-				gain += r.gain
+				gain += r.Gain
 				for c, limit := range limits {
 					_, least := t.room(limit)
 					violation += max(0, least-r.tightest[c]) / limit.Size

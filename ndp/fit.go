@@ -17,49 +17,33 @@ import (
 // function with that stage renewed.
 func (t *Task) Fit(ctx context.Context, targets *Targets, seed uint64) (*Bellman, error) {
 	bellman, n := targets.Bellman, len(targets.Values)
-	if err := t.check(bellman); err != nil || n == 0 {
-		return bellman, err
+	if n == 0 {
+		return bellman, nil
 	}
 	cloud := newCloud(targets.Features, targets.Weights)
-	value := &CostToGo{Axes: cloud.axes(K("floor", 1e-3)), Trend: cloud.regress(targets.Values, K("ridge", 1e-8))}
+	value := &CostToGo{Axes: cloud.axes(1e-3), Trend: cloud.regress(targets.Values, 1e-8)}
 	rest := approx.Samples{X: NewColumns(t.inputs(), n), Y: make([]float64, n), Weights: targets.Weights}
 	for i, axis := range value.Axes {
 		axis.fill(rest.X[i], targets.Features)
 	}
 	value.Trend.fill(rest.Y, targets.Features)
 	floats.SubTo(rest.Y, targets.Values, rest.Y)
-	value.Caution = K("cy", 0.5)*stat.PopStdDev(targets.Values, nil) + K("cr", 2)*stat.PopStdDev(rest.Y, nil)
-
+	value.Caution = stat.PopStdDev(targets.Values, nil)/2 + 2*stat.PopStdDev(rest.Y, nil)
 	if t.infinite() {
-		value.Caution *= K("ic", 0.1)
+		value.Caution /= 10 // the values span the whole horizon, and a choice only one stage of it
 	}
-	options := approx.Options{Seed: seed, Size: t.Settings.Size, Effort: K("effort", 0.5), Smoothing: K("smooth", 1) * math.Pow(K("sdecay", 1), float64(targets.Update))}
-	if options.Size == 0 {
-		options.Size = int(K("size", 0))
-		if _, ok := t.approximator.(approx.Network); ok && t.infinite() {
-			options.Size = min(int(K("isize", 8))+4*t.inputs(), 40)
-		}
-	}
+
+	members, size := t.committee()
 	warm := cmp.Or(bellman.value(targets.Stage+1), bellman.value(targets.Stage), &CostToGo{})
-	if K("warmown", 0) > 0 {
-		warm = cmp.Or(bellman.value(targets.Stage), warm)
-	}
-	members := 1
-	if _, random := t.approximator.(approx.Network); random {
-		members = int(K("members", 2))
-	}
 	value.Rest = make([]approx.Model, members)
 	failures := make([]error, members+1)
 	err := parallel.For(ctx, members+1, 1, func(_, i, _ int) {
 		if i < members {
-			own := options
-			if own.Seed += uint64(i); i < len(warm.Rest) {
-				own.Warm = warm.Rest[i]
-				if i == 1 && K("mix", 0) > 0 && bellman.value(targets.Stage) != nil {
-					own.Warm = bellman.value(targets.Stage).Rest[i]
-				}
+			options := approx.Options{Seed: seed + uint64(i), Size: size, Effort: 0.5}
+			if i < len(warm.Rest) {
+				options.Warm = warm.Rest[i]
 			}
-			value.Rest[i], failures[i] = t.approximator.Fit(rest, own)
+			value.Rest[i], failures[i] = t.approximator.Fit(rest, options)
 		} else if t.extrapolation != nil {
 			value.Guard, failures[i] = t.extrapolation.Fit(t.outline(targets.Features, cloud))
 		}
@@ -72,6 +56,18 @@ func (t *Task) Fit(ctx context.Context, targets *Targets, seed uint64) (*Bellman
 	return bellman.with(t.layers(), targets.Stage, &stage), nil
 }
 
+// committee returns how many approximators a stage has, and their size. Two networks from
+// different starting weights seldom go wrong in the same place, and are fitted side by side.
+func (t *Task) committee() (members, size int) {
+	if _, ok := t.approximator.(approx.Network); !ok {
+		return 1, t.Settings.Size
+	}
+	if t.infinite() {
+		return 2, cmp.Or(t.Settings.Size, min(8+4*t.inputs(), 40))
+	}
+	return 2, t.Settings.Size
+}
+
 // outline returns the samples that a guard is fitted to. Those of an infinite horizon crowd
 // where the process comes to rest, and would make all other regions seem empty, so only one
 // is kept in each cell of a coarse grid.
@@ -79,18 +75,19 @@ func (t *Task) outline(features Columns, c *cloud) Columns {
 	if !t.infinite() {
 		return features
 	}
+	const cells = 8
 	kept, taken := make(Columns, len(features)), map[uint64]bool{}
 	widths := make([]float64, len(features))
 	for i, column := range features {
-		widths[i] = cmp.Or((slices.Max(column)-slices.Min(column))/K("cells", 8), 1)
+		widths[i] = cmp.Or((slices.Max(column)-slices.Min(column))/cells, 1)
 	}
 	for k := range features[0] {
-		cell := uint64(0)
+		hash := uint64(0)
 		for i, column := range features {
-			cell = cell*1021 + uint64(int64(math.Floor((column[k]-c.mean[i])/widths[i])))
+			hash = hash*1021 + uint64(int64(math.Floor((column[k]-c.mean[i])/widths[i])))
 		}
-		if !taken[cell] {
-			taken[cell] = true
+		if !taken[hash] {
+			taken[hash] = true
 			for i, column := range features {
 				kept[i] = append(kept[i], column[k])
 			}
@@ -99,15 +96,14 @@ func (t *Task) outline(features Columns, c *cloud) Columns {
 	return kept
 }
 
-// Compare returns the targets beside what a Bellman function says of their states, in the
-// problem's own sign. Both are nil if the function has no fit for their stage.
-func (t *Task) Compare(targets *Targets, bellman *Bellman) (wanted, fitted []float64) {
-	value, n := bellman.value(targets.Stage), len(targets.Values)
+// Compare returns up to n of the targets beside what a Bellman function says of their states,
+// in the problem's own sign. Both are nil if the function has no fit for their stage.
+func (t *Task) Compare(targets *Targets, bellman *Bellman, n int) (wanted, fitted []float64) {
+	value, n := bellman.value(targets.Stage), min(n, len(targets.Values))
 	if value == nil || n == 0 {
 		return nil, nil
 	}
-	fitted = make([]float64, n)
-	value.predict(fitted, nil, targets.Features, NewColumns(t.inputs()+1, n))
+	fitted = value.at(targets.Features, n)
 	floats.Scale(t.Model.Sign(), fitted)
-	return floats.ScaleTo(make([]float64, n), t.Model.Sign(), targets.Values), fitted
+	return floats.ScaleTo(make([]float64, n), t.Model.Sign(), targets.Values[:n]), fitted
 }

@@ -27,15 +27,15 @@ type nursery struct {
 	stages       int // for which a heuristic is tried
 }
 
-// Heuristic feedback is tried from a few starts, and for a limited time.
+// Heuristic feedback is tried from a few starts, and at first for a short time, in which even an
+// unstable process cannot go far.
 const (
 	heuristicStarts = 4
 	heuristicStages = 10
-	longestRun      = 640
 )
 
 func (t *Task) newNursery(ctx context.Context, seed uint64) (*nursery, error) {
-	n := &nursery{Task: t, random: stream(seed, planStream), seed: seed, width: t.Model.Stages, stages: t.Model.Stages}
+	n := &nursery{Task: t, random: stream(seed, breedStream), seed: seed, width: t.Model.Stages, stages: t.Model.Stages}
 	if !t.infinite() {
 		return n, nil
 	}
@@ -50,7 +50,7 @@ func (t *Task) newNursery(ctx context.Context, seed uint64) (*nursery, error) {
 	states := NewColumns(d, 2*len(runs))
 	for i, r := range runs {
 		states.SetLane(i, r.States)
-		if states.SetLane(len(runs)+i, r.States); !r.failed {
+		if states.SetLane(len(runs)+i, r.States); !r.Failed {
 			states.SetLane(len(runs)+i, r.States[len(r.States)-d:])
 		}
 	}
@@ -162,7 +162,7 @@ func (n *nursery) vary(parent heuristic, ranked []heuristic) heuristic {
 }
 
 // law sets a cohort's controls by the heuristic of each run.
-func (n *nursery) law(of func(run int) heuristic) func(*workspace, *cohort) {
+func (n *nursery) law(of func(run int) heuristic) law {
 	return func(w *workspace, c *cohort) {
 		var features Columns
 		if n.infinite() {
@@ -202,7 +202,7 @@ func (n *nursery) try(ctx context.Context, heuristics []heuristic) error {
 	for i := range heuristics {
 		heuristics[i].merit = 0
 		for _, r := range runs[i*starts : (i+1)*starts] {
-			heuristics[i].merit += (r.merit(n.limits) - K("hstrict", 3)*r.violation(n.limits)) / float64(starts)
+			heuristics[i].merit += (r.merit(n.limits) - 3*violation(r.Shortfall, n.limits)) / float64(starts)
 		}
 	}
 	return nil
@@ -213,7 +213,7 @@ func (t *Task) priceConstraints(runs []Run) []Limit {
 	spread := func(of func(*Run) float64) float64 {
 		values := []float64{}
 		for i := range runs {
-			if !runs[i].failed {
+			if !runs[i].Failed {
 				values = append(values, of(&runs[i]))
 			}
 		}
@@ -222,20 +222,25 @@ func (t *Task) priceConstraints(runs []Run) []Limit {
 		}
 		return cmp.Or(quantile(values, 0.9)-quantile(values, 0.3), slices.Max(values)-slices.Min(values), math.Abs(values[0]), 1)
 	}
-	gain := spread(func(r *Run) float64 { return r.gain })
+	gain := spread(func(r *Run) float64 { return r.Gain })
 	limits := make([]Limit, len(t.Model.Constraints))
 	for c, constraint := range t.Model.Constraints {
 		slack := spread(func(r *Run) float64 { return r.tightest[c] })
 		size := cmp.Or(math.Abs(constraint.Scale), slack)
-		limits[c] = Limit{Size: size, Price: K("price", 3) * gain / min(slack, size)}
+		limits[c] = Limit{Size: size, Price: 3 * gain / min(slack, size)}
 	}
 	return limits
 }
 
-// breed returns up to size heuristics whose runs do not fail, the best first.
-func (n *nursery) breed(ctx context.Context, size int) ([]heuristic, error) {
+// breed returns heuristics whose runs do not fail, the best first.
+func (n *nursery) breed(ctx context.Context) ([]heuristic, error) {
 	const constants = 32
-	all := make([]heuristic, constants+int(K("pool", 4))*size)
+	size, generations := min(n.samples, 192), 4
+	if n.infinite() {
+		// Fewer and better: the first samples follow only the best, which must bring the process to rest.
+		size, generations = 64, min(5*n.width*len(n.Model.Controls), 100)
+	}
+	all := make([]heuristic, constants+4*size)
 	for i := range all {
 		if i < constants {
 			all[i] = n.constant(i)
@@ -255,10 +260,6 @@ func (n *nursery) breed(ctx context.Context, size int) ([]heuristic, error) {
 	}
 	all = ranked(all)
 	all = all[:min(size, len(all))]
-	generations := int(K("gens", 4))
-	if n.infinite() && len(all) > 0 {
-		generations = min(int(K("igens", 5))*len(all[0].shares), 100)
-	}
 	for len(all) > 0 {
 		if err := n.evolve(ctx, all, generations); err != nil {
 			return nil, err

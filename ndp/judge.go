@@ -6,29 +6,23 @@ import (
 	"slices"
 )
 
-// A Performance is the record of the policies judged so far.
+// A Performance is the record of the policies judged so far. The zero value has none.
 type Performance struct {
-	Best  *Bellman `json:"best"`  // of the best policy
-	Score *Score   `json:"score"` // of that policy, from the initial state
-	// Merit ranks policies: the mean gain over the starts, less the price of any violation.
-	Merit    float64  `json:"merit"`
-	Feasible bool     `json:"feasible"` // from every start that was tried
-	History  []Update `json:"history"`
+	Best    *Bellman `json:"best"`    // of the best policy
+	Score   *Score   `json:"score"`   // of that policy, from the initial state
+	Average Average  `json:"average"` // of that policy, over all starts
+	History []Update `json:"history"`
 
-	// Doubt is the share of the objective that exploration still gives up. It falls as updates
-	// stop improving the policy, and is the measure of the default stopping rule.
+	// Doubt is the share of the objective that further updates may still gain: the measure of
+	// the default stopping rule.
 	Doubt float64 `json:"doubt"`
 	// Change is the measure of the paper's rule: the summed absolute change of the values in the
 	// latest sweep, as a share of the largest value.
 	Change float64 `json:"change"`
 
-	// For the next simulations.
+	// For the next simulations: the latest policy, unless it is clearly worse than the best.
 	Favoured *Bellman `json:"favoured"`
-	Astray   bool     `json:"astray"`
-	Anchors  *Anchors `json:"anchors,omitempty"`
-	Loss     float64  `json:"loss"`
-	Limits   []Limit  `json:"limits"`
-	Stages   int      `json:"stages"`
+	Plan     Plan     `json:"plan"`
 }
 
 // An Update is one policy's line in the record.
@@ -38,13 +32,121 @@ type Update struct {
 	Best      float64 `json:"best"`      // the objective of the best policy until then
 }
 
+// Updates is the number of policies judged.
+func (p *Performance) Updates() int { return len(p.History) }
+
 // SoFar returns the best policy as a result without baselines.
 func (p *Performance) SoFar() *Result {
 	return &Result{Bellman: p.Best, Score: p.Score, History: p.History}
 }
 
-// Updates is the number of policies judged.
-func (p *Performance) Updates() int { return len(p.History) }
+// Judge simulates the policy that is greedy for a Bellman function and adds it to the record.
+// Updates do not always improve a policy, so the record keeps the best.
+func (t *Task) Judge(ctx context.Context, record *Performance, s *Samples, bellman *Bellman) (*Performance, error) {
+	bellman = bellman.under(&s.Plan)
+	policy, err := t.Policy(bellman)
+	if err != nil {
+		return nil, err
+	}
+	runs, err := t.trial(ctx, policy.law, s.Plan.Scale)
+	if err != nil {
+		return nil, err
+	}
+	nominal, _ := t.trialSize()
+	score, latest := t.tally(runs[:nominal]), average(runs, s.Plan.Scale)
+	latest.Feasible = t.tally(runs).Kept == 1
+	p := &Performance{Best: bellman, Score: score, Average: latest, Favoured: bellman, Change: bellman.change(), Plan: s.Plan}
+
+	p.Plan.Loss *= firstCooling
+	if record.Updates() > 0 {
+		progress := latest.merit(s.Plan.Limits) - record.Average.merit(s.Plan.Limits)
+		if p.rank() > record.rank() {
+			progress = math.Abs(progress)
+		} else if p.rank() < record.rank() || progress <= 0 {
+			p.Best, p.Score, p.Average = record.Best, record.Score, record.Average
+		}
+		if progress < -s.Plan.Loss {
+			p.Favoured = record.Best
+		}
+		p.Plan.Loss = nextLoss(&s.Plan, progress)
+	}
+	p.History = append(slices.Clip(record.History), Update{score.Trajectory != nil, score.Objective, p.Score.Objective})
+	t.revise(p, s, runs, latest)
+	return p, nil
+}
+
+// rank puts feasible policies first, whatever they gain.
+func (p *Performance) rank() int {
+	switch {
+	case p.Average.Feasible:
+		return 2
+	case p.Score.Feasible:
+		return 1
+	}
+	return 0
+}
+
+// Exploration narrows by these factors from one update to the next.
+const (
+	firstCooling = 0.7
+	fastCooling  = 0.35
+	slowCooling  = 0.6
+	widest       = 0.05 // the share of the objective's scale up to which it may widen again
+)
+
+// nextLoss works like a trust region: exploration stays about twice as wide as the latest
+// update's progress. After a setback it narrows slowly, to give the fits another chance.
+func nextLoss(p *Plan, progress float64) float64 {
+	most := clamp(widest*p.Scale, p.Loss, 2*p.Loss)
+	if progress < 0 {
+		most = slowCooling * p.Loss
+	}
+	return max(clamp(2*math.Abs(progress), fastCooling*p.Loss, most), 1e-12*p.Scale)
+}
+
+// patience is the number of updates for which an infeasible policy counts as unfinished.
+const patience = 16
+
+// revise completes the plan for the next simulations, and the doubt.
+func (t *Task) revise(p *Performance, s *Samples, runs []Run, latest Average) {
+	plan, limits := &p.Plan, s.Plan.Limits
+	merit, lag := p.Average.merit(limits), 0.0
+	if t.single() {
+		lag = t.Model.Sign()*s.Best - merit
+		plan.Astray = lag > s.Plan.Loss/2 && s.States() > 0
+	} else if t.infinite() {
+		lag = plan.Benchmark - merit - plan.Scale/1000
+		plan.Astray = lag > plan.Scale
+		if anchors := t.anchors(runs); anchors != nil && latest.merit(limits) >= max(merit, plan.Benchmark)-widest*plan.Scale {
+			plan.Stages, plan.Anchors = t.memory(runs), anchors
+		}
+	}
+
+	// Gains far below the standard error of a noisy objective are not worth waiting for.
+	p.Doubt = max(0, max(plan.Loss, lag)-0.03*p.Score.StdErr) / clamp(math.Abs(merit), plan.Scale/100, plan.Scale)
+	if p.Score.Unsettled {
+		p.Doubt = max(p.Doubt, 1)
+	}
+	if p.Updates() >= patience {
+		return
+	}
+	if !p.Average.Feasible {
+		p.Doubt, plan.Loss = max(p.Doubt, 1), max(plan.Loss, plan.Scale/1000)
+	}
+	// A constraint is too cheap if the policy breaks it, or if a sample run gains by doing so.
+	if latest.Feasible {
+		runs = nil
+		if t.single() {
+			runs = slices.DeleteFunc(slices.Clone(s.Runs), func(r Run) bool { return r.merit(limits) < merit+max(lag, 0)+s.Plan.Loss/10 })
+		}
+	}
+	plan.Limits = slices.Clone(limits)
+	for c, limit := range limits {
+		if slices.ContainsFunc(runs, func(r Run) bool { return limit.brokenBy(r.Shortfall[c]) }) {
+			plan.Limits[c].Price *= 2
+		}
+	}
+}
 
 // Policies are judged on the same starts and noise, so that their differences are their own.
 const (
@@ -53,70 +155,6 @@ const (
 	judgingRuns   = 128            // with noise
 	judgingStages = 2 * longestRun // where an infinite horizon is cut off
 )
-
-// Judge simulates the policy that is greedy for a Bellman function and adds it to the record,
-// which is empty at first. Updates do not always improve a policy, so the record keeps the best.
-func (t *Task) Judge(ctx context.Context, record *Performance, s *Samples, bellman *Bellman) (*Performance, error) {
-	bellman = &Bellman{Stages: bellman.Stages, Limits: s.Limits, Scale: s.Scale}
-	policy, err := t.Policy(bellman)
-	if err != nil {
-		return nil, err
-	}
-	runs, err := t.trial(ctx, policy.law, s.Scale)
-	if err != nil {
-		return nil, err
-	}
-	nominal, _ := t.trialSize()
-	score, merit := t.tally(runs[:nominal]), meanMerit(runs, s)
-	feasible := score.Feasible && t.tally(runs).Feasible
-
-	p := &Performance{Best: bellman, Score: score, Merit: merit, Feasible: feasible, Favoured: bellman, Change: bellman.change(), Limits: s.Limits}
-	progress := s.Loss
-	if record.Updates() > 0 {
-		progress = merit - record.Merit
-		if better := feasible && !record.Feasible || score.Feasible && !record.Score.Feasible; better {
-			progress = math.Abs(progress)
-		} else if progress <= 0 || record.Feasible && !feasible || record.Score.Feasible && !score.Feasible {
-			p.Best, p.Score, p.Merit, p.Feasible = record.Best, record.Score, record.Merit, record.Feasible
-		}
-		if progress < -K("back", 1)*s.Loss {
-			p.Favoured = record.Best
-		}
-	}
-	p.History = append(slices.Clip(record.History), Update{score.Trajectory != nil, score.Objective, p.Score.Objective})
-	p.Loss = clamp(K("gainloss", 2)*progress, K("cool", 0.35)*s.Loss, K("heat", 2)*s.Loss)
-	if progress < 0 {
-		p.Loss = clamp(-K("neg", 2)*progress, K("cool", 0.35)*s.Loss, K("slow", 0.6)*s.Loss)
-	}
-	if p.Loss > s.Loss {
-		p.Loss = max(s.Loss, min(p.Loss, K("hot", 0.05)*s.Scale))
-	}
-	if record.Updates() == 0 {
-		p.Loss = K("first", 0.7) * s.Loss
-	}
-	lag := 0.0
-	if t.single() {
-		lag = t.Model.Sign()*s.Best - p.Merit
-		p.Astray = lag > K("astray", 0.5)*s.Loss
-	} else if t.infinite() {
-		lag = s.Benchmark - p.Merit - s.Scale/1000
-		p.Astray = lag > K("iastray", 1)*s.Scale
-	}
-	p.Doubt = max(0, max(p.Loss, lag)-K("se", 0.03)*p.Score.StdErr) / clamp(math.Abs(p.Merit), s.Scale/100, s.Scale)
-	if p.Score.Unsettled {
-		p.Doubt = max(p.Doubt, 1)
-	}
-	p.Loss = max(p.Loss, 1e-12*s.Scale)
-	if !feasible {
-		p.Limits = dearer(s.Limits, runs)
-	} else if t.single() {
-		p.Limits = dearer(s.Limits, slices.DeleteFunc(slices.Clone(s.Runs), func(r Run) bool { return r.Merit < max(p.Merit, t.Model.Sign()*s.Best)+s.Loss/10 }))
-	}
-	if p.Stages = s.Stages; t.infinite() && merit >= max(p.Merit, s.Benchmark)-0.05*s.Scale {
-		p.Stages, p.Anchors = t.memory(runs), t.anchors(runs)
-	}
-	return p, nil
-}
 
 // trialSize is the number of runs on which a policy is judged: from the initial state, and from others.
 func (t *Task) trialSize() (nominal, others int) {
@@ -131,51 +169,38 @@ func (t *Task) trialSize() (nominal, others int) {
 	return 1, 0
 }
 
-func (t *Task) trial(ctx context.Context, law func(*workspace, *cohort), scale float64) ([]Run, error) {
+func (t *Task) trial(ctx context.Context, law law, scale float64) ([]Run, error) {
 	nominal, others := t.trialSize()
 	return t.perform(ctx, experiment{
-		runs: nominal + others, stages: judgingStages, scale: scale, precision: scoring, law: law, seed: judgingSeed, cohort: cohortSize / 2,
+		runs: nominal + others, stages: judgingStages, scale: scale, precision: scoring,
+		law: law, seed: judgingSeed, cohort: cohortSize / 2,
 		start: func(run int, x []float64) { t.spreadStart(max(run-nominal+1, 0), x) },
 	})
 }
 
-func meanMerit(runs []Run, s *Samples) float64 {
-	mean := 0.0
-	for i := range runs {
-		mean += max(runs[i].merit(s.Limits), -failureCost*s.Scale) / float64(len(runs))
-	}
-	return mean
+// An Average sums up the runs on which a policy was judged.
+type Average struct {
+	Gain      float64   `json:"gain"`
+	Shortfall []float64 `json:"shortfall"` // per constraint
+	Feasible  bool      `json:"feasible"`  // every run got through, and met the constraints
 }
 
 // failureCost is what a run that blows up counts for, in units of the objective's scale.
 const failureCost = 1e6
 
-// dearer raises the prices of the constraints that runs have broken.
-func dearer(limits []Limit, runs []Run) []Limit {
-	limits = slices.Clone(limits)
-	for c := range limits {
-		if slices.ContainsFunc(runs, func(r Run) bool { return r.Shortfall[c] > roundoff*limits[c].Size }) {
-			limits[c].Price *= K("dear", 2)
+func average(runs []Run, scale float64) Average {
+	a, n := Average{Shortfall: make([]float64, len(runs[0].Shortfall))}, float64(len(runs))
+	for _, r := range runs {
+		if r.Failed || r.Gain < -failureCost*scale {
+			a.Gain -= failureCost * scale / n
+			continue
+		}
+		a.Gain += r.Gain / n
+		for c, shortfall := range r.Shortfall {
+			a.Shortfall[c] += shortfall / n
 		}
 	}
-	return limits
+	return a
 }
 
-// memory is the number of stages for which runs of an infinite horizon should be simulated.
-func (t *Task) memory(runs []Run) int {
-	const shortest = 10
-	lengths := make([]float64, len(runs))
-	for i := range runs {
-		lengths[i] = float64(t.lifetime(&runs[i]))
-	}
-	return int(clamp(1.5*quantile(lengths, 0.75), shortest, longestRun))
-}
-
-// lifetime is the number of stages in which a run gathers nearly all of its gain.
-func (t *Task) lifetime(r *Run) int {
-	k, discount := 0, 1.0
-	for k < len(r.Values) && (r.ended || discount*math.Abs(r.Values[k]) > 0.01*math.Abs(r.Values[0])) {
-		k, discount = k+1, discount*t.Model.Discount
-	}
-	return k
-}
+func (a Average) merit(limits []Limit) float64 { return a.Gain - violation(a.Shortfall, limits) }

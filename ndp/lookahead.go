@@ -53,12 +53,8 @@ func (w *workspace) release() { w.workspaces.Put(w) }
 
 func (w *workspace) stepper(p precision) *Stepper {
 	if w.steppers[p] == nil {
-		tolerance := K("tol", Fast)
-		if p == sketching {
-			tolerance = K("rough", 1e-3)
-		} else if p == scoring {
-			tolerance = Accurate
-		} else if p == deciding && len(w.Model.Constraints) > 0 {
+		tolerance := [...]float64{learning: Fast, sketching: 10 * Fast, deciding: Fast, scoring: Accurate}[p]
+		if p == deciding && len(w.Model.Constraints) > 0 {
 			tolerance = margin / 50
 		}
 		w.steppers[p] = w.Model.NewStepper(tolerance)
@@ -113,6 +109,8 @@ type question struct {
 	stage     int
 	states    Columns
 	precision precision
+	// If aim is not nil, it has controls by state, and the gain is only how near a trial comes to them.
+	aim [][]float64
 }
 
 // lookahead sets the outcomes and slacks of all trials.
@@ -151,11 +149,31 @@ func (w *workspace) lookahead(q *question) {
 				b.Valid[lane] = b.Valid[lane] && ok
 			}
 		}
-		w.valueAhead(q.bellman, q.stage+1, b.Next, b.N)
-		for trial := range states {
-			w.expect(q.bellman, lo+trial, trial*k)
+		if q.aim == nil {
+			w.valueAhead(q.bellman, q.stage+1, b.Next, b.N)
+		} else {
+			clear(w.ahead[:b.N])
+			clear(w.penalty[:b.N])
+		}
+		for trial, state := range states {
+			o := w.expect(q.bellman, lo+trial, trial*k)
+			if q.aim != nil && o.possible() {
+				o.gain = -q.bellman.Scale * w.distance(t.controls[(lo+trial)*m:], q.aim[state])
+			}
+			t.outcomes[lo+trial] = o
 		}
 	}
+}
+
+// distance is the squared distance between controls, in units of their ranges.
+func (t *Task) distance(u, v []float64) float64 {
+	sum := 0.0
+	for j := range v {
+		if span := t.Model.Controls[j].High - t.Model.Controls[j].Low; span > 0 {
+			sum += (u[j] - v[j]) * (u[j] - v[j]) / (span * span)
+		}
+	}
+	return sum
 }
 
 // valueAhead sets w.ahead and w.penalty for n states at the start of a stage. Where nothing has
@@ -196,7 +214,7 @@ func (w *workspace) featuresOf(states Columns, n int) Columns {
 }
 
 // expect averages the scenarios of one trial, which begin at the given lane.
-func (w *workspace) expect(bellman *Bellman, trial, first int) {
+func (w *workspace) expect(bellman *Bellman, trial, first int) outcome {
 	b, weights := w.batch, w.scenarios.weights
 	sign, discount := w.Model.Sign(), w.Model.Discount
 	var o outcome
@@ -216,7 +234,7 @@ func (w *workspace) expect(bellman *Bellman, trial, first int) {
 	if !valid || !(math.Abs(o.gain)+o.penalty+o.violation < maxGain) {
 		o = outcome{gain: math.Inf(-1)}
 	}
-	w.trials.outcomes[trial] = o
+	return o
 }
 
 // maxGain is the size from which a value counts as blown up. Its square is still a number.

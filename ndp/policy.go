@@ -144,10 +144,9 @@ func (t *Task) guide(b *Bellman, stage int) *Guide {
 func (w *workspace) greedy(b *Bellman, stage int, states, u Columns, n int, p precision) {
 	s := &w.search
 	s.question = question{bellman: b, stage: stage, states: states, precision: p}
-	s.guide, s.strictness = w.guide(b, stage), strict
-	s.scan, s.passes = int(K("sscan", 0)), int(K("spass", 2))
+	s.guide, s.scan, s.passes = w.guide(b, stage), 0, 2
 	if p == deciding {
-		s.scan, s.passes = 3+2*len(w.continuous), int(K("dpass", 6))
+		s.scan, s.passes = 3+2*len(w.continuous), 6
 	}
 	climbers, features := w.begin(n), w.featuresOf(states, n)
 	for lane, c := range climbers {
@@ -156,9 +155,64 @@ func (w *workspace) greedy(b *Bellman, stage int, states, u Columns, n int, p pr
 		}
 	}
 	w.climb()
+	if p == deciding && !w.infinite() {
+		w.fallBack(states)
+	}
 	if u != nil {
 		for lane, c := range climbers {
 			u.SetLane(lane, c.best)
+		}
+	}
+}
+
+// lost is the guard's penalty, three times the samples' spacing away, from which a value means nothing.
+const lost = 4
+
+// fallBack mends the search where no control leads back among the samples. There the penalty
+// alone would choose, and drive the controls to their bounds. Instead the policy does what it
+// would at the edge of what it knows, as nearly as the constraints let it.
+func (w *workspace) fallBack(states Columns) {
+	s := &w.search
+	ahead := s.bellman.value(s.stage + 1)
+	if ahead == nil || s.bellman.stage(s.stage) == nil {
+		return
+	}
+	isLost := func(c climber) bool { return c.outcome.penalty > lost*ahead.Caution }
+	if !slices.ContainsFunc(s.climbers, isLost) {
+		return
+	}
+	n, guide := len(s.climbers), s.guide
+	features, edge := w.featuresOf(states, n), NewColumns(w.inputs(), n)
+	values := make([]float64, n)
+	s.aim = make([][]float64, n)
+	for lane := range s.climbers {
+		c := &s.climbers[lane]
+		if !isLost(*c) {
+			continue
+		}
+		reach := 1.0
+		for i, mean := range guide.Mean {
+			v := features[i][lane]
+			if inside := clamp(v, guide.Least[i], guide.Most[i]); inside != v && guide.Least[i] < guide.Most[i] {
+				reach = min(reach, (inside-mean)/(v-mean))
+			}
+		}
+		for i, mean := range guide.Mean {
+			edge[i][lane] = mean + reach*(features[i][lane]-mean)
+		}
+		for j, guess := range guide.Guess {
+			c.centre[j] = w.Model.Controls[j].nearest(clamp(guess.at(edge, lane), guide.Low[j], guide.High[j]))
+		}
+		for a, j := range w.continuous {
+			c.width[a] = (w.Model.Controls[j].High - w.Model.Controls[j].Low) / 20
+		}
+		s.aim[lane], values[lane] = slices.Clone(c.centre), guide.Value.at(edge, lane)
+		c.next, c.outcome = survey, outcome{gain: math.Inf(-1)}
+	}
+	w.climb()
+	for lane, aim := range s.aim {
+		if c := &s.climbers[lane]; aim != nil && c.outcome.possible() {
+			c.outcome.gain = values[lane]
 		}
 	}
 }

@@ -14,56 +14,65 @@ type Run struct {
 	States   []float64 `json:"states"`   // state after state, one more than there are stages
 	Controls []float64 `json:"controls"` // stage after stage
 	Values   []float64 `json:"values"`   // the cost-to-go of each stage's state, as a gain
-	// Past has, for each stage, the gain before it less the price of any violation; Merit is that of the whole run.
-	Past      []float64 `json:"past"`
-	Merit     float64   `json:"merit"`
-	Shortfall []float64 `json:"shortfall"` // per constraint, summed over the stages
-	Weight    float64   `json:"weight"`    // in a fit
+	Past     []float64 `json:"past"`     // the merit gathered before each stage
+	Weight   float64   `json:"weight"`   // in a fit
 
-	failed    bool      // it blew up, left the model's domain, or had no allowed control
+	Gain      float64   `json:"gain"`
+	Shortfall []float64 `json:"shortfall"` // per constraint, summed over the stages
+	Failed    bool      `json:"-"`         // it blew up, left the model's domain, or had no allowed control
+
 	unsettled bool      // its horizon is infinite, and its sum was still growing when it was cut off
 	ended     bool      // it reached a terminal state
-	gain      float64   // of the whole run
 	tightest  []float64 // per constraint, the least slack
 	greedy    []float64 // per stage, what the policy expected of its greedy controls
 }
 
-// violation is the run's breach of the constraints, at their prices.
-func (r *Run) violation(limits []Limit) float64 {
+func (l Limit) brokenBy(shortfall float64) bool { return shortfall > roundoff*l.Size }
+
+// violation is a breach of the constraints at their prices.
+func violation(shortfall []float64, limits []Limit) float64 {
 	sum := 0.0
 	for c, limit := range limits {
-		if r.Shortfall[c] > roundoff*limit.Size {
-			sum += limit.Price * r.Shortfall[c]
+		if limit.brokenBy(shortfall[c]) {
+			sum += limit.Price * shortfall[c]
 		}
 	}
 	return sum
 }
 
-// merit ranks runs.
+// merit is the gain less the price of any violation.
 func (r *Run) merit(limits []Limit) float64 {
-	if r.failed {
+	if r.Failed {
 		return math.Inf(-1)
 	}
-	return r.gain - r.violation(limits)
+	return r.Gain - violation(r.Shortfall, limits)
 }
 
-// standing ranks sample runs so that breaking a constraint does not pay, even at too low a price.
-func (r *Run) standing(limits []Limit) float64 { return r.Merit - 10*r.violation(limits) }
+// standing ranks runs so that breaking a constraint does not pay, even at too low a price.
+func (r *Run) standing(limits []Limit) float64 {
+	return r.merit(limits) - 10*violation(r.Shortfall, limits)
+}
+
+// A law sets a cohort's controls.
+type law func(*workspace, *cohort)
 
 // An experiment is a number of runs under one law.
 type experiment struct {
 	runs      int
-	stages    int     // where an infinite horizon is cut off
-	scale     float64 // of such a run's gain, if known
-	precision precision
+	law       law
 	start     func(run int, x []float64) // changes the initial state; may be nil
-	law       func(*workspace, *cohort)  // sets the cohort's controls
-	limits    []Limit                    // if not nil, the runs are samples, and record their past
-	seed      uint64
-	luck      func(run int) int // runs with the same luck meet the same noise; nil means each has its own
-	calm      bool              // every noise takes its median
-	cohort    int               // runs that go side by side, if not cohortSize
-	brief     bool              // keep no states or controls
+	precision precision
+
+	stages int     // where an infinite horizon is cut off
+	scale  float64 // of such a run's gain, if known
+
+	seed uint64
+	luck func(run int) int // runs with the same luck meet the same noise; nil means each has its own
+	calm bool              // every noise takes its median
+
+	cohort int     // runs that go side by side, if not cohortSize
+	brief  bool    // keep no states, controls or past
+	limits []Limit // the prices in a run's past
 }
 
 // cohortSize is the number of runs that go through the stages side by side.
@@ -77,10 +86,10 @@ type cohort struct {
 
 type member struct {
 	*Run
-	index       int
-	noise, whim *rand.Rand // for the process and for the law
-	discount    float64
-	quiet       int // stages in a row that added next to nothing
+	index              int
+	noise, whim        *rand.Rand // for the process and for the law
+	boldness, discount float64
+	quiet              int // stages in a row that added next to nothing
 }
 
 // Streams of one seed.
@@ -88,7 +97,9 @@ const (
 	noiseStream = iota << 32
 	whimStream
 	startStream
-	planStream
+	breedStream
+	shiftStream
+	pickStream
 )
 
 func stream(seed uint64, id uint64) *rand.Rand {
@@ -133,9 +144,10 @@ func (t *Task) newCohort(e *experiment, runs []Run, lo, hi int) *cohort {
 		r.Shortfall, r.tightest = make([]float64, len(m.Constraints)), slices.Repeat([]float64{maxGain}, len(m.Constraints))
 		if !e.brief {
 			r.States = append(make([]float64, 0, (m.Stages+1)*len(x)), x...)
+			r.Past = make([]float64, 0, m.Stages)
 			r.Controls = make([]float64, 0, m.Stages*len(m.Controls))
 		}
-		c.members[lane] = member{Run: r, index: index, discount: 1, whim: stream(e.seed, whimStream+uint64(index))}
+		c.members[lane] = member{Run: r, index: index, boldness: boldness(index), discount: 1, whim: stream(e.seed, whimStream+uint64(index))}
 		if t.noisy() {
 			if e.luck != nil {
 				index = e.luck(index)
@@ -168,18 +180,18 @@ func (w *workspace) step(c *cohort, e *experiment) {
 		r := &c.members[lane]
 		gain := m.Sign() * c.Reward[lane]
 		if !c.Valid[lane] || m.HasAllowed && !w.allowed[lane] || !(math.Abs(gain) < maxGain) {
-			r.failed = true
+			r.Failed = true
 			continue
 		}
-		if e.limits != nil {
-			r.Past = append(r.Past, r.gain-r.violation(e.limits))
+		if !e.brief {
+			r.Past = append(r.Past, r.Gain-violation(r.Shortfall, e.limits))
 		}
 		for k := range c.Slack {
 			r.Shortfall[k] += max(0, -c.Slack[k][lane])
 			r.tightest[k] = min(r.tightest[k], c.Slack[k][lane])
 		}
 		for i := range c.Next {
-			r.failed = r.failed || !(math.Abs(c.Next[i][lane]) < maxGain)
+			r.Failed = r.Failed || !(math.Abs(c.Next[i][lane]) < maxGain)
 		}
 		if !e.brief {
 			for i := range c.Next {
@@ -190,7 +202,7 @@ func (w *workspace) step(c *cohort, e *experiment) {
 			}
 		}
 		r.Values = append(r.Values, gain)
-		r.gain += r.discount * gain
+		r.Gain += r.discount * gain
 		r.discount *= m.Discount
 		if r.quiet++; !w.negligible(c, lane, gain, e.scale) {
 			r.quiet = 0
@@ -210,7 +222,7 @@ func (w *workspace) negligible(c *cohort, lane int, gain, scale float64) bool {
 		return r.discount < math.Sqrt(settled)
 	}
 	// A run that has gained nothing yet may be on its way to a terminal state.
-	return math.Abs(gain) <= settled*max(math.Abs(r.gain), scale/10) && !w.Model.HasTerminal && (math.Abs(r.gain) > scale/1000 || c.Stage > 50)
+	return math.Abs(gain) <= settled*max(math.Abs(r.Gain), scale/10) && !w.Model.HasTerminal && (math.Abs(r.Gain) > scale/1000 || c.Stage > 50)
 }
 
 // retire ends the runs that are over, and closes the gaps that they leave in the cohort.
@@ -227,12 +239,12 @@ func (w *workspace) retire(c *cohort, stages int) {
 	kept := 0
 	for lane, r := range c.members {
 		switch {
-		case r.failed:
+		case r.Failed:
 		case ended[lane] || c.Stage == stages && !w.infinite():
 			r.ended = true
 			r.close(m.Sign()*final[lane], m.Discount)
 		case w.infinite() && (c.Stage == stages || r.quiet >= 5):
-			r.unsettled = r.quiet == 0 && math.Abs(r.Values[c.Stage-1]) > 100*settled*math.Abs(r.gain)
+			r.unsettled = r.quiet == 0 && math.Abs(r.Values[c.Stage-1]) > 100*settled*math.Abs(r.Gain)
 			// With a discount, the latest gain stands for all that follow.
 			tail := 0.0
 			if m.Discount < 1 && c.Stage > 0 {
@@ -256,8 +268,8 @@ func (w *workspace) retire(c *cohort, stages int) {
 
 // close pays the final gain, and turns the gains of the stages into their cost-to-go.
 func (r *member) close(final, discount float64) {
-	r.gain += r.discount * final
-	r.failed = !(math.Abs(r.gain) < maxGain)
+	r.Gain += r.discount * final
+	r.Failed = !(math.Abs(r.Gain) < maxGain)
 	for k := len(r.Values) - 1; k >= 0; k-- {
 		final = r.Values[k] + discount*final
 		r.Values[k] = final

@@ -32,7 +32,7 @@ func newScenarios(m *Model) scenarios {
 	// Difference equations are cheap to evaluate and often have kinks, so they get more.
 	budget, most := 64, 9
 	if m.Step > 0 {
-		budget, most = 9, 3
+		budget, most = 8, 3
 	}
 	rules := make([]noiseRule, d)
 	count := 0

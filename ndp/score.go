@@ -37,7 +37,7 @@ const (
 	feasibleShare = 0.99
 )
 
-func (t *Task) score(ctx context.Context, law func(*workspace, *cohort), start []float64, scale float64, seed uint64) (*Score, error) {
+func (t *Task) score(ctx context.Context, law law, start []float64, scale float64, seed uint64) (*Score, error) {
 	if start == nil {
 		start = t.Model.Start()
 	}
@@ -68,19 +68,19 @@ func (t *Task) tally(runs []Run) *Score {
 	kept := 0
 	for i := range runs {
 		r := &runs[i]
-		if r.failed {
+		if r.Failed {
 			continue
 		}
-		objectives = append(objectives, t.Model.Sign()*r.gain)
+		objectives = append(objectives, t.Model.Sign()*r.Gain)
 		if s.Trajectory == nil {
-			s.Trajectory = &Trajectory{byVariable(r.States, len(t.Model.States)), byVariable(r.Controls, len(t.Model.Controls))}
+			s.Trajectory = t.trajectory(r)
 		}
 		s.Unsettled = s.Unsettled || r.unsettled && t.Model.Discount == 1
-		if r.violation(limits) == 0 {
+		if violation(r.Shortfall, limits) == 0 {
 			kept++
 		}
 		for c, limit := range limits {
-			if name := t.Model.Constraints[c].Name; r.Shortfall[c] > roundoff*limit.Size && !slices.Contains(s.Broken, name) {
+			if name := t.Model.Constraints[c].Name; limit.brokenBy(r.Shortfall[c]) && !slices.Contains(s.Broken, name) {
 				s.Broken = append(s.Broken, name)
 			}
 		}
@@ -94,6 +94,10 @@ func (t *Task) tally(runs []Run) *Score {
 		}
 	}
 	return s
+}
+
+func (t *Task) trajectory(r *Run) *Trajectory {
+	return &Trajectory{byVariable(r.States, len(t.Model.States)), byVariable(r.Controls, len(t.Model.Controls))}
 }
 
 func byVariable(rows []float64, variables int) Columns {

@@ -8,10 +8,9 @@ import "math"
 // stencil, until the parabola foretells what is found there.
 type search struct {
 	question
-	guide      *Guide
-	scan       int     // points of the coarse scan
-	passes     int     // the most, unless a constraint is still broken
-	strictness float64 // multiplies the prices of constraints
+	guide  *Guide
+	scan   int // points of the coarse scan
+	passes int // the most, but for extraPasses
 
 	climbers []climber
 	numbers  []float64 // behind the climbers' slices
@@ -21,8 +20,11 @@ type search struct {
 	plain    parabola
 }
 
-// strict makes any violation outweigh any gain, as a policy must.
+// strict multiplies the prices of constraints in a search, so that no gain is worth a violation.
 const strict = 1e4
+
+// extraPasses are granted while a constraint is broken, or the centre impossible.
+const extraPasses = 3
 
 // trust is how many stencil widths a parabola is believed for.
 const trust = 3
@@ -49,7 +51,10 @@ const (
 	rest
 )
 
-func (s *search) merit(o outcome) float64 { return o.gain - o.penalty - s.strictness*o.violation }
+func (o outcome) merit() float64 { return o.gain - o.penalty - strict*o.violation }
+
+// tolerance is the gain that is not worth another pass.
+func (s *search) tolerance() float64 { return s.guide.Temperature / 10 }
 
 // begin prepares to search n states. The caller then sets each climber's centre to its guess.
 func (w *workspace) begin(n int) []climber {
@@ -175,9 +180,9 @@ func scanShare(k, coordinate int) float64 {
 func (w *workspace) advance(i, pass int) {
 	s, t, m := &w.search, &w.trials, len(w.Model.Controls)
 	c := &s.climbers[i]
-	before, winner := s.merit(c.outcome), -1
+	before, winner := c.outcome.merit(), -1
 	for trial := c.first; trial < len(t.state) && t.state[trial] == i; trial++ {
-		if s.merit(t.outcomes[trial]) > s.merit(c.outcome) {
+		if t.outcomes[trial].merit() > c.outcome.merit() {
 			c.outcome, winner = t.outcomes[trial], trial
 		}
 	}
@@ -186,9 +191,9 @@ func (w *workspace) advance(i, pass int) {
 	}
 	left := s.passes - 1 - pass
 	if c.outcome.violation > 0 || t.outcomes[c.first].violation > 0 || !t.outcomes[c.first].possible() {
-		left += int(K("extra", 3))
+		left += extraPasses
 	}
-	found, tolerance := s.merit(t.outcomes[c.first]), K("stol", 0.1)*s.guide.Temperature
+	found, tolerance := t.outcomes[c.first].merit(), s.tolerance()
 	switch {
 	case !c.outcome.possible():
 		if pass > 0 || len(w.continuous) == 0 {
@@ -235,8 +240,7 @@ func (w *workspace) follow(c *climber, left int) bool {
 		aim, least := w.room(limit)
 		foretold -= l.prices[k] * max(0, least-aim-l.slacks[k].at(s.offset))
 	}
-	tolerance := K("stol", 0.1) * s.guide.Temperature
-	if foretold < s.merit(c.outcome)-tolerance {
+	if foretold < c.outcome.merit()-s.tolerance() {
 		return false
 	}
 	c.foretold, c.next = foretold, verify
@@ -280,15 +284,9 @@ func (w *workspace) fitStencil(c *climber) bool {
 			s.values[k] = w.trials.slack[(c.first+k)*len(limits)+i] - aim
 		}
 		l.slacks[i].through(s.values, c.near, c.far)
-		l.prices[i] = s.strictness * limit.Price
+		l.prices[i] = strict * limit.Price
 	}
 
-	pinned := false
-	for i := range limits {
-		for a := range w.continuous {
-			pinned = pinned || K("pin", 0) > 0 && l.slacks[i].height < math.Abs(l.slacks[i].slope[a])*c.width[a]/2
-		}
-	}
 	l.low, l.high = resize(l.low, n), resize(l.high, n)
 	for a, j := range w.continuous {
 		control := &w.Model.Controls[j]
@@ -296,8 +294,7 @@ func (w *workspace) fitStencil(c *climber) bool {
 		l.high[a] = min(control.High-c.centre[j], trust*c.width[a])
 		// Only against a bound does the slope count as a loss: elsewhere it is a way to gain.
 		slope, bend := s.plain.slope[a], math.Abs(s.plain.bend[a*n+a])
-		if pinned {
-		} else if !(slope < 0 && c.near[a] == c.far[a]/2 && c.near[a] > 0 || slope > 0 && c.near[a] < 0) {
+		if atBound := c.near[a]*c.far[a] > 0; !atBound || slope*c.near[a] > 0 {
 			slope = 0
 		}
 		loss := s.guide.Temperature

@@ -20,7 +20,7 @@ type Settings struct {
 const (
 	minSamples    = 20
 	maxSampleSize = 40_000_000 // samples × stages × variables
-	maxUnits      = 500
+	maxStages     = 10_000
 )
 
 // A Task is a model together with the settings for solving it. It never changes.
@@ -55,15 +55,15 @@ func NewTask(m *Model, s Settings) (*Task, error) {
 			return nil, fmt.Errorf("%w, none", err)
 		}
 	}
-	if s.Size < 0 || s.Size > maxUnits {
-		return nil, fmt.Errorf("got size %d, want 1 to %d, or 0 to let the problem decide", s.Size, maxUnits)
+	if s.Size < 0 {
+		return nil, fmt.Errorf("got size %d, want 1 or more, or 0 to let the problem decide", s.Size)
 	}
 	if s.Samples == 0 {
 		t.samples = t.defaultSamples()
 	}
 	most := maxSampleSize / (t.layers() * (len(m.States) + len(m.Controls) + 2))
-	if most < minSamples {
-		return nil, fmt.Errorf("%d stages are too many to keep samples of: use fewer, or an infinite horizon", m.Stages)
+	if most < minSamples || m.Stages > maxStages {
+		return nil, fmt.Errorf("%d stages are too many for an approximator each: use fewer, or an infinite horizon", m.Stages)
 	}
 	if s.Samples == 0 {
 		t.samples = min(t.samples, most)
@@ -71,7 +71,7 @@ func NewTask(m *Model, s Settings) (*Task, error) {
 		return nil, fmt.Errorf("got %d samples, want %d to %d, or 0 to let the problem decide", s.Samples, minSamples, most)
 	}
 	for j := range m.Controls {
-		if !m.Controls[j].Discrete() {
+		if c := &m.Controls[j]; !c.Discrete() && c.High > c.Low {
 			t.continuous = append(t.continuous, j)
 		}
 	}
@@ -80,7 +80,7 @@ func NewTask(m *Model, s Settings) (*Task, error) {
 }
 
 func (t *Task) defaultSamples() int {
-	n := int(K("n0", 96)) + int(K("n1", 24))*t.inputs()
+	n := 96 + 24*t.inputs()
 	if t.varied() {
 		n *= 2
 	}
@@ -151,6 +151,8 @@ func discreteChoices(controls []Control) [][]float64 {
 			} else if n > 0 {
 				choices[i][j] = controls[j].Values[rest%n]
 				rest /= n
+			} else {
+				choices[i][j] = controls[j].Low
 			}
 		}
 	}

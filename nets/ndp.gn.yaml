@@ -27,8 +27,8 @@ predicates:
   W3:
     means: the NDP algorithm ends
     when: >-
-      Z4.performance.updates >= max_updates or Z4.performance.feasible and
-      if(paper_rule, Z4.performance.change < 0.05, Z4.performance.doubt < tolerance)
+      Z4.performance.updates >= max_updates or
+      if(paper_rule, Z4.performance.feasible and Z4.performance.change < 0.05, Z4.performance.doubt < tolerance)
 
 stop: count(l17) > 0
 
@@ -71,9 +71,10 @@ places:
     doc: calculated control value
     merge: true
     set:
-      controls: Z1.visited.controls
+      controls: if(again, controls, Z1.visited.controls)
       iteration: if(again, iteration + 1, 0)
-    keep: [controls, iteration, performance]
+      charts: if(again or Z1.visited.update > 0, [], ndp.charts(Z1.visited))
+    keep: [controls, iteration, performance, charts]
 
   l8:
     doc: current system performance

@@ -9,10 +9,10 @@ import (
 )
 
 // charts shows how the policies improved, and what the best one does.
-func (o *owner) charts(r *ndp.Result) []chart.Chart {
+func (o *owner) charts(history []ndp.Update, t *ndp.Trajectory) []chart.Chart {
 	convergence := chart.Chart{Kind: chart.Line, Title: "Convergence", XLabel: "policy update", YLabel: "objective"}
 	each, best := chart.Series{Name: "each policy"}, chart.Series{Name: "best so far"}
-	for i, update := range r.History {
+	for i, update := range history {
 		if update.Finished {
 			each.X, each.Y = append(each.X, float64(i+1)), append(each.Y, update.Objective)
 			best.X, best.Y = append(best.X, float64(i+1)), append(best.Y, update.Best)
@@ -20,7 +20,7 @@ func (o *owner) charts(r *ndp.Result) []chart.Chart {
 	}
 	each.Y, best.Y = rounded(each.Y, 7), rounded(best.Y, 7)
 	convergence.Series = []chart.Series{each, best}
-	return append(profileCharts(&o.Model.Problem, r.Score.Trajectory), convergence)
+	return append([]chart.Chart{convergence}, profileCharts(&o.Model.Problem, t)...)
 }
 
 // profileCharts draws each control and state of a trajectory over time.

@@ -25,7 +25,7 @@ func ndpLibrary(s *shelf) gn.Library {
 			function("ndp.fit", 1, "the Bellman function fitted to a backup", fit),
 			function("ndp.judge", 3, "a performance with one more policy: that of visited states and a Bellman function", judge),
 			function("ndp.conclude", 1, "the solution that a performance gives", conclude),
-			function("ndp.charts", 1, "the convergence, controls and states of a performance or solution", charts),
+			function("ndp.charts", 1, "the convergence, controls and states of a solution, a performance or visited states", charts),
 			function("ndp.fit_chart", 2, "a backup's values against a Bellman function's", fitChart),
 		},
 		Loaders: s.ndpLoaders(),
@@ -134,10 +134,14 @@ func conclude(c *gn.Call, a *arguments) (gn.Value, error) {
 
 func charts(_ *gn.Call, a *arguments) (gn.Value, error) {
 	d, _ := a.values[0].Opaque().(*datum)
-	if d == nil || d.result() == nil {
-		return gn.Value{}, fmt.Errorf("got %s, want a solution, or a performance with a policy", a.values[0].Short())
+	if d != nil && d.result() != nil {
+		return chart.List(d.owner.charts(d.result().History, d.result().Score.Trajectory)...), nil
 	}
-	return chart.List(d.owner.charts(d.result())...), nil
+	samples := arg[ndp.Samples](a, 0)
+	if a.err != nil {
+		return gn.List(), nil // no run to show yet
+	}
+	return chart.List(a.owner.charts([]ndp.Update{{Finished: true, Objective: samples.Best, Best: samples.Best}}, samples.Example)...), nil
 }
 
 func fitChart(_ *gn.Call, a *arguments) (gn.Value, error) {
@@ -145,14 +149,13 @@ func fitChart(_ *gn.Call, a *arguments) (gn.Value, error) {
 	if a.err != nil {
 		return gn.Value{}, a.err
 	}
-	wanted, fitted := a.owner.Compare(targets, bellman)
+	// Every round has such a chart, so it shows only a few of the samples.
+	const shown = 24
+	wanted, fitted := a.owner.Compare(targets, bellman, shown)
 	if wanted == nil {
 		return gn.List(), nil
 	}
-	// Every round has such a chart, so it shows only a few of the samples.
-	const shown = 24
-	n := min(shown, len(wanted))
-	series := chart.Series{Name: a.owner.stageName(targets.Stage), X: rounded(wanted[:n], 7), Y: rounded(fitted[:n], 7)}
+	series := chart.Series{Name: a.owner.stageName(targets.Stage), X: rounded(wanted, 7), Y: rounded(fitted, 7)}
 	return chart.Chart{
 		Kind: chart.Scatter, Title: "Fit of the cost-to-go", XLabel: "backed-up value", YLabel: "approximation",
 		Diagonal: true, Series: []chart.Series{series},

@@ -169,7 +169,7 @@ func (d *datum) Field(name string) (gn.Value, bool) {
 	case *ndp.Samples:
 		fields = map[string]func() gn.Value{
 			"states": number(float64(c.States())), "best": number(c.Best), "update": number(float64(c.Update)),
-			"controls": func() gn.Value { return controls.point(rounded(c.Controls, 5)) },
+			"controls": func() gn.Value { return controls.profiles(c.Example.Controls) },
 		}
 	case *ndp.Targets:
 		fields = map[string]func() gn.Value{
@@ -179,8 +179,11 @@ func (d *datum) Field(name string) (gn.Value, bool) {
 		}
 	case *ndp.Performance:
 		fields = map[string]func() gn.Value{
-			"updates": number(float64(c.Updates())), "feasible": truth(c.Feasible),
+			"updates": number(float64(c.Updates())), "feasible": truth(c.Updates() > 0 && c.Score.Feasible),
 			"doubt": number(c.Doubt), "change": number(c.Change),
+		}
+		if c.Updates() == 0 {
+			fields["doubt"], fields["change"] = number(1), number(1)
 		}
 	}
 	if field := fields[name]; field != nil {
@@ -247,6 +250,6 @@ func (d *datum) Solution() *Solution {
 		Problem: policy.Problem(), Policy: policy,
 		Objective: r.Score.Objective, StdErr: r.Score.StdErr, Feasible: r.Score.Feasible,
 		Iterations: len(r.History), Trajectory: r.Score.Trajectory,
-		Initial: r.Initial, Constant: r.Constant, Charts: d.owner.charts(r),
+		Initial: r.Initial, Constant: r.Constant, Charts: d.owner.charts(r.History, r.Score.Trajectory),
 	}
 }

@@ -1,0 +1,147 @@
+package ndp
+
+import (
+	"context"
+	"errors"
+	"math"
+)
+
+// Explore runs the process under the policy that a judgement favours, with noise on its controls.
+// Each control gets the noise that costs the same, so the samples spread furthest where the
+// objective is flattest, which is where the policy has furthest to go.
+func (t *Task) Explore(ctx context.Context, earlier *Samples, p *Performance, seed uint64) (*Samples, error) {
+	if p.Updates() == 0 {
+		return nil, errUnjudged
+	}
+	bellman := p.Favoured
+	s := &Samples{Update: earlier.Update + 1, Plan: p.Plan, Spread: NewColumns(t.layers(), len(t.Model.Controls))}
+	for k, spread := range s.Spread {
+		guide := t.guide(bellman, k)
+		cooling := math.Sqrt(t.temperature(&s.Plan) / guide.Temperature)
+		for j, control := range t.Model.Controls {
+			before := earlier.Spread[k][j]
+			spread[j] = min(clamp(guide.Spread[j]*cooling, before/4, 3*before), (control.High-control.Low)/5)
+		}
+	}
+
+	e := t.sampling(&s.Plan, seed)
+	follow := func(w *workspace, c *cohort) { w.greedy(bellman, c.Stage, c.X, c.U, c.N, learning) }
+	switch {
+	case s.Plan.Astray && t.single():
+		follow = t.retrace(bellman, leaders(earlier.Runs, s.Plan.Limits, 8))
+	case s.Plan.Astray:
+		e.stages = statesPerRun
+	case t.infinite():
+		e.stages = min(e.stages, longestExploration)
+	}
+	e.law = func(w *workspace, c *cohort) {
+		follow(w, c)
+		if t.infinite() {
+			for lane, r := range c.members {
+				r.greedy = append(r.greedy, w.search.climbers[lane].outcome.gain)
+			}
+		}
+		w.disturb(c, s)
+	}
+	runs, err := t.perform(ctx, e)
+	if err != nil {
+		return nil, err
+	}
+	if t.infinite() {
+		t.creditGreedy(bellman, runs)
+	}
+	if t.single() {
+		for i := range runs {
+			runs[i].Weight = math.Pow(max(boldness(i), timid), -2)
+		}
+	}
+	if err = t.keep(ctx, s, runs, earlier.Runs, seed); errors.Is(err, ErrNoRun) || err == nil && s.States() == 0 {
+		s.Runs, s.Best, s.Example, err = earlier.Runs, earlier.Best, earlier.Example, nil
+	}
+	return s, err
+}
+
+// longestExploration is where runs of an infinite horizon leave the rest to the approximator.
+const longestExploration = 100
+
+// retrace returns the law that follows the best earlier runs, with the guides' feedback to keep
+// it on their track. It stands in for a policy that would lead the samples away from them.
+func (t *Task) retrace(bellman *Bellman, leaders []Run) law {
+	return func(w *workspace, c *cohort) {
+		n, m, guide := len(c.X), len(c.U), t.guide(bellman, c.Stage)
+		for lane, r := range c.members {
+			leader := &leaders[r.index%len(leaders)]
+			k := min(c.Stage, len(leader.Values)-1)
+			for j, guess := range guide.Guess {
+				u := leader.Controls[k*m+j]
+				for i := 0; i < n && len(t.Model.Features) == 0; i++ {
+					u += guess[1+i] * (c.X[i][lane] - leader.States[k*n+i])
+				}
+				c.U[j][lane] = t.Model.Controls[j].nearest(u)
+			}
+		}
+		w.permit(c)
+	}
+}
+
+// The noise of each run is scaled by its boldness. Timid runs make a fit exact at the centre,
+// and bold ones show it the way out.
+const timid, bold = 0.4, 1.7
+
+func boldness(run int) float64 {
+	if run == 0 {
+		return 0
+	}
+	return bold * math.Pow(timid/bold, Halton(run, 0))
+}
+
+// disturb adds noise to a cohort's controls, except where that would break a constraint.
+func (w *workspace) disturb(c *cohort, s *Samples) {
+	controls, spread, plan := w.Model.Controls, s.Spread[w.layer(c.Stage)], &s.Plan
+	// A run should try a few other discrete choices, and fewer as the policy matures.
+	whimsy := min(0.3, (1+20*plan.Loss/plan.Scale)/float64(plan.Stages))
+	w.trials.reset()
+	u := make([]float64, len(controls))
+	for lane, r := range c.members {
+		noisy := w.trials.add(lane, c.U.Lane(lane, u))
+		for j := range controls {
+			if !controls[j].Discrete() {
+				noisy[j] = controls[j].nearest(u[j] + r.boldness*spread[j]*r.whim.NormFloat64())
+			} else if r.whim.Float64() < r.boldness*whimsy {
+				noisy[j] = controls[j].at(r.whim.Float64())
+			}
+		}
+	}
+	checked := w.Model.HasAllowed || len(plan.Limits) > 0
+	if checked {
+		w.lookahead(&question{bellman: &Bellman{Limits: plan.Limits}, stage: c.Stage, states: c.X})
+	}
+	for lane := range c.N {
+		if !checked || w.trials.outcomes[lane].possible() && w.trials.outcomes[lane].violation == 0 {
+			c.U.SetLane(lane, w.trials.controls[lane*len(u):])
+		}
+	}
+}
+
+// creditGreedy replaces the runs' cost-to-go by that of the greedy policy: each stage counts what
+// the policy expected of it, corrected by how its estimate of the next state turned out. So
+// neither the noise on the controls nor the cut at the run's end enters the values.
+func (t *Task) creditGreedy(bellman *Bellman, runs []Run) {
+	w, n := t.workspace(), len(t.Model.States)
+	defer w.release()
+	for i := range runs {
+		r, correction := &runs[i], 0.0
+		if r.Failed {
+			continue
+		}
+		for k := range r.Values {
+			w.batch.X.SetLane(k, r.States[k*n:])
+		}
+		w.valueAhead(bellman, 0, w.batch.X, len(r.Values))
+		for k := len(r.Values) - 1; k >= 0; k-- {
+			r.Values[k] = r.greedy[k] + t.Model.Discount*correction
+			correction = r.Values[k] - w.ahead[k]
+		}
+		r.Failed = !(math.Abs(correction) < maxGain)
+	}
+}

@@ -1,0 +1,164 @@
+package ndp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+)
+
+// Samples are the states that simulations visited, each with its cost-to-go.
+type Samples struct {
+	// Runs hold the states. For an infinite horizon each is a single stage, picked from a longer run.
+	Runs    []Run       `json:"runs"`
+	Update  int         `json:"update"`  // the policy updates before these simulations
+	Best    float64     `json:"best"`    // the best objective among the runs, or the mean if they start or fare differently
+	Example *Trajectory `json:"example"` // the best run, or else the first
+	Spread  Columns     `json:"spread"`  // the noise on the controls, by stage and control
+	Plan    Plan        `json:"plan"`
+}
+
+// A Plan says how simulations are made. Each judgement revises it.
+type Plan struct {
+	Scale  float64 `json:"scale"`  // the gain against which a loss is small
+	Loss   float64 `json:"loss"`   // the gain that a run is meant to give up by exploring
+	Stages int     `json:"stages"` // over which a run gathers its gain
+	Limits []Limit `json:"limits"`
+	// Astray says that no learned policy is yet a match for the runs it was learned from.
+	Astray bool `json:"astray"`
+
+	// For an infinite horizon: where to start, and the merit of the best suboptimal policy.
+	Anchors   *Anchors `json:"anchors,omitempty"`
+	Benchmark float64  `json:"benchmark"`
+}
+
+// temperature is the gain that exploring should cost per stage and control.
+func (t *Task) temperature(p *Plan) float64 {
+	return p.Loss / float64(max(p.Stages, 1)*len(t.Model.Controls))
+}
+
+// States is the number of visited states.
+func (s *Samples) States() int {
+	n := 0
+	for i := range s.Runs {
+		n += len(s.Runs[i].Values)
+	}
+	return n
+}
+
+// ErrNoRun says that no policy that was tried gets through the horizon.
+var ErrNoRun = errors.New("every simulated run blew up, left the model's domain or had no allowed control: " +
+	"check the equations, the initial state and the controls' ranges")
+
+// sampling returns the experiment that gives a plan's runs, all but its law.
+func (t *Task) sampling(p *Plan, seed uint64) experiment {
+	e := experiment{runs: t.samples, stages: p.Stages, seed: seed, start: t.starts(p.Anchors, seed), limits: p.Limits}
+	if t.infinite() {
+		e.runs = (t.samples + statesPerRun - 1) / statesPerRun
+	}
+	return e
+}
+
+// randomStart spreads starts over their range and onto its faces, where a fit is weakest.
+func (t *Task) randomStart(seed uint64) func(int, []float64) {
+	shifts, r := make([]float64, len(t.Model.States)), stream(seed, shiftStream)
+	for i := range shifts {
+		shifts[i] = r.Float64()
+	}
+	return func(run int, x []float64) {
+		for i := range x {
+			if s := &t.Model.States[i]; run > 0 && s.High > s.Low {
+				_, share := math.Modf(Halton(run, i) + shifts[i])
+				if !s.Discrete() {
+					share = 1.1*share - 0.05
+				}
+				x[i] = s.at(share)
+			}
+		}
+	}
+}
+
+// keep stores the runs that are worth learning from, and those of the earlier ones that still are.
+func (t *Task) keep(ctx context.Context, s *Samples, runs, earlier []Run, seed uint64) error {
+	limits := s.Plan.Limits
+	if t.single() {
+		if err := t.confirm(ctx, &s.Plan, runs); err != nil {
+			return err
+		}
+	}
+	if runs = slices.DeleteFunc(runs, func(r Run) bool { return r.Failed }); len(runs) == 0 {
+		return ErrNoRun
+	}
+	merits := measure(runs, func(r *Run) float64 { return r.merit(limits) })
+	if !t.single() {
+		s.Runs, s.Best, s.Example = runs, t.Model.Sign()*stat.Mean(merits, nil), t.trajectory(&runs[0])
+		if t.infinite() {
+			s.Runs = t.pick(runs, s.Plan.Anchors, seed)
+		}
+		return nil
+	}
+
+	// A few disastrous runs would take all of a fit's attention.
+	middling := quantile(merits, 0.5)
+	floor := min(middling-8*(slices.Max(merits)-middling), quantile(merits, 0.2))
+	s.Runs = slices.DeleteFunc(runs, func(r Run) bool { return r.merit(limits) < floor })
+	for _, r := range leaders(earlier, limits, len(earlier)/5) {
+		if r.standing(limits) > middling {
+			s.Runs = append(s.Runs, r)
+		}
+	}
+	best := &leaders(s.Runs, limits, 1)[0]
+	s.Best, s.Example = t.Model.Sign()*best.standing(limits), t.trajectory(best)
+	return nil
+}
+
+// leaders returns up to n runs of the highest standing, the best first.
+func leaders(runs []Run, limits []Limit, n int) []Run {
+	standings, order := measure(runs, func(r *Run) float64 { return r.standing(limits) }), make([]int, len(runs))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(standings[b], standings[a]) })
+	best := make([]Run, min(n, len(runs)))
+	for i := range best {
+		best[i] = runs[order[i]]
+	}
+	return best
+}
+
+func measure(runs []Run, by func(*Run) float64) []float64 {
+	values := make([]float64, len(runs))
+	for i := range runs {
+		values[i] = by(&runs[i])
+	}
+	return values
+}
+
+// confirm repeats the best run with accurate integration, until the best is one so confirmed.
+// A run that an integrator's error has flattered would lead all later ones astray.
+func (t *Task) confirm(ctx context.Context, p *Plan, runs []Run) error {
+	const attempts = 8
+	standings := measure(runs, func(r *Run) float64 { return r.standing(p.Limits) })
+	for range attempts {
+		i := floats.MaxIdx(standings)
+		best := &runs[i]
+		if best.Failed || len(best.Controls) == 0 {
+			break
+		}
+		law := Replay(t.trajectory(best).Controls)
+		again, err := t.perform(ctx, experiment{runs: 1, precision: scoring, limits: p.Limits, law: law.apply})
+		if err != nil {
+			return err
+		}
+		if again[0].merit(p.Limits) > best.merit(p.Limits)-p.Loss/10-Fast*p.Scale {
+			break
+		}
+		*best = again[0]
+		standings[i] = best.standing(p.Limits)
+	}
+	return nil
+}
