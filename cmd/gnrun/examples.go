@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -81,7 +82,14 @@ func copyExample(cmd *cobra.Command, name, output string) error {
 			unknown.Unknown(diag.Pos{}, "example", name, "", func() []string { return append(nets.Nets.Names(), nets.Problems.Names()...) })
 			return unknown
 		}
-		name = shippedNet(name).Net
+		method := shippedNet(name)
+		if name = method.Net; len(method.Params) > 0 {
+			var flags string
+			for _, param := range slices.Sorted(maps.Keys(method.Params)) {
+				flags += fmt.Sprintf(" --set %q", param+"="+method.Params[param].String())
+			}
+			fmt.Fprintf(cmd.ErrOrStderr(), "%s is the net %s, run with%s\n", method.Name, name, flags)
+		}
 		net, err := netfile.LoadFS(shelf.FS(), shelf.File(name))
 		if err != nil {
 			return err

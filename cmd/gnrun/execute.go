@@ -141,6 +141,9 @@ func (r *recording) start(program *gn.Program, options gn.RunOptions) (*gn.Run, 
 	if err != nil {
 		return nil, usagef("cannot resume %s: %w", r.resume, err)
 	}
+	if flag := firstGiven(r.cmd, "seed", "replication", "warmup"); flag != "" {
+		fmt.Fprintf(r.cmd.ErrOrStderr(), "gnrun: %s is ignored, as a resumed run keeps its seed and warm-up\n", flag)
+	}
 	if r.page == nil && r.film == nil && r.resumed == nil {
 		return run, nil
 	}

@@ -15,8 +15,8 @@ import (
 // TestPages runs the commands on these pages, each page in one folder.
 //
 // A block whose first line is "# NAME" is saved under that name. In a console block the lines after
-// "$ command" are what it must print, where … stands for anything; -update rewrites them unless they
-// have a …. In an sh block every line is a command. A command that must fail ends in "# exits with N".
+// "$ command" are what it must print, where … stands for anything; -update rewrites those with no …
+// past their first line. In an sh block every line is a command. A command that must fail ends in "# exits with N".
 // Commands that start another program, or wait for a person, are left to TestInstalled and the scripts.
 func TestPages(t *testing.T) {
 	dir := t.TempDir()
@@ -91,6 +91,10 @@ func shows(ts *testscript.TestScript, _ bool, args []string) {
 	pattern := regexp.MustCompile(`\s*…\s*`).ReplaceAllString(regexp.QuoteMeta(want), ".*")
 	pattern = regexp.MustCompile(` +`).ReplaceAllString(pattern, " +") // columns widen with their figures
 	got := strings.TrimSpace(ts.ReadFile("stdout") + ts.ReadFile("stderr"))
+	if ending, ok := strings.CutPrefix(want, "…\n"); ok && *update {
+		firstLine, _, _ := strings.Cut(ending, "\n")
+		want, got = ending, got[max(strings.Index(got, firstLine), 0):]
+	}
 	switch {
 	case regexp.MustCompile(`(?s)^` + pattern + `$`).MatchString(got):
 	case *update && !strings.Contains(want, "…"):

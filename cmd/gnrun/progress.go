@@ -17,6 +17,9 @@ type progress struct {
 	shown       int
 }
 
+// echo is what the terminal adds to the line on Ctrl-C.
+const echo = "^C"
+
 func newProgress() *progress {
 	p := &progress{start: time.Now()}
 	p.next = p.start.Add(400 * time.Millisecond) // short work shows none
@@ -34,14 +37,14 @@ func (p *progress) show(format string, args ...any) {
 	}
 	p.next = now.Add(100 * time.Millisecond)
 	line := []rune(fmt.Sprintf(format, args...) + fmt.Sprintf(", %.0f s (Ctrl-C prints the result so far)", now.Sub(p.start).Seconds()))
-	line = line[:min(len(line), p.columns-1)]
+	line = line[:min(len(line), max(p.columns-1-len(echo), 0))]
 	fmt.Fprintf(os.Stderr, "\r%-*s", p.shown, string(line))
 	p.shown = max(p.shown, len(line))
 }
 
 func (p *progress) clear() {
 	if p.shown > 0 {
-		fmt.Fprintf(os.Stderr, "\r%s\r", strings.Repeat(" ", p.shown))
+		fmt.Fprintf(os.Stderr, "\r%s\r", strings.Repeat(" ", p.shown+len(echo)))
 		p.shown = 0
 	}
 }
