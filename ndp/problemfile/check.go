@@ -38,6 +38,15 @@ func (r *reader) warn(d *diag.Diagnostic) {
 }
 
 func (r *reader) checkNames() {
+	// A control with one value offers no choice: it only names the one action of a process.
+	choices := 0
+	for _, c := range r.problem.Controls {
+		if c.Low == c.High {
+			r.names[c.Name].used = true
+		} else {
+			choices++
+		}
+	}
 	for _, b := range r.declared {
 		if !b.used && b.role&(roleParam|roleLet|roleNoise|roleControl) != 0 {
 			r.warn(diag.Errorf(b.pos, "%s is %s, but is never used", b.name, roleNames[b.role]).Under(b.name).Remedy("use it or remove it"))
@@ -56,7 +65,7 @@ func (r *reader) checkNames() {
 		steered = f.Graph.Dependents(reached...)
 	}
 	matters := slices.ContainsFunc(slices.Concat(f.Slacks, []lanes.Node{f.Running, f.Final, f.Terminal}), func(n lanes.Node) bool { return steered[n] })
-	if len(f.U) > 0 && !matters {
+	if choices > 0 && !matters {
 		r.warn(diag.Errorf(r.yaml.Pos(r.keys.Get("controls")), "no control has any effect on the objective").Remedy("check the model's formulas, and parameters that are 0"))
 	}
 }
