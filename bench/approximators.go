@@ -17,9 +17,9 @@ func approximators(b *bench) error {
 	}
 	var settings []string
 	for _, name := range approx.Names() {
-		settings = append(settings, "approximator="+name)
+		settings = append(settings, "net.approximator="+name)
 	}
-	settings = append(settings, "guard=hull", "guard=none")
+	settings = append(settings, "net.guard=hull", "net.guard=none")
 	columns := []string{"`--set`"}
 	for _, o := range optima {
 		columns = append(columns, o.Problem)

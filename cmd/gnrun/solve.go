@@ -4,20 +4,14 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"gnrun/gn"
-	"gnrun/gn/netfile"
-	"gnrun/internal/diag"
-	"gnrun/internal/yamlfile"
 	"gnrun/ndp"
 	"gnrun/ndp/policyfile"
-	"gnrun/ndp/problemfile"
 	"gnrun/nets"
 	"gnrun/transitions"
 	"gnrun/viz/plot"
@@ -39,14 +33,14 @@ func init() {
 		Long: `Run a method's net on a problem file, or on a CSV of state, action, next state, probability and
 reward. Print what the policy achieves and does from the initial state.
 
---set looks for NAME among the problem's parameters, and then among those of the method's net.
-Those of ndp include approximator, guard, size, samples and tolerance.
+--set NAME=VALUE changes a parameter of the problem, and --set net.NAME=VALUE a parameter or
+predicate of the method's net. Those of ndp include approximator, guard, size, samples and tolerance.
 
 Exit status: 0 done, 1 no feasible policy or another error while running, 2 bad file or flags,
 3 the net went quiet or reached a limit, 130 interrupted.`,
 		Example: `  gnrun solve park-ramirez --plot profile.svg
   gnrun solve reactor.problem.yaml --set Sf=25 --save policy.json
-  gnrun solve ethanol --set approximator=rbf
+  gnrun solve ethanol --set net.approximator=rbf
   gnrun solve cliff --method q-learning,sarsa --plot learning.svg`,
 		Args:              oneArg,
 		ValidArgsFunction: completeShipped(nets.Problems),
@@ -59,7 +53,7 @@ Exit status: 0 done, 1 no feasible policy or another error while running, 2 bad 
 	cmd.Long += "\n\nMethods:\n  " + strings.Join(fold(names, pageWidth-4), "\n  ")
 	flags := cmd.Flags()
 	flags.StringSliceVar(&c.methods, "method", nil, "solve by `NAME`, or compare several: a,b,c (default: an exact method if the problem is finite, else ndp)")
-	flags.StringArrayVar(&c.set, "set", nil, "give a parameter a value, or a predicate an expression: `NAME=VALUE` (repeatable)")
+	flags.StringArrayVar(&c.set, "set", nil, "give a parameter a value: `NAME=VALUE` for the problem, net.NAME=VALUE for the method (repeatable)")
 	flags.StringVar(&c.save, "save", "", "write the policy to `FILE`, for gnrun control")
 	flags.StringVar(&c.csv, "csv", "", "write the controls and states by stage, or the comparison, to `FILE`")
 	flags.StringVar(&c.values, "values", "", "write each state's value and controls to the CSV `FILE` (finite problems)")
@@ -82,135 +76,17 @@ func (c *solveCommand) main(cmd *cobra.Command, args []string) error {
 	if err = errors.Join(err, c.outputs.check(args, c.save, c.csv, c.values, c.plot)); err != nil {
 		return err
 	}
-	problem, jobs, err := c.prepare(args[0])
+	problem, jobs, err := prepareJobs(args[0], c.methods, c.set)
 	if err != nil {
 		return badInput(err)
+	}
+	if c.values != "" && !problem.Finite() {
+		return usagef("--values needs a finite problem, whose states can be listed; --csv writes the profile")
 	}
 	if len(jobs) > 1 {
 		return c.compare(cmd, problem, jobs, options)
 	}
 	return c.once(cmd, problem, jobs[0], options)
-}
-
-// prepare loads the problem and compiles each method's net, giving each the settings that it knows.
-func (c *solveCommand) prepare(arg string) (*ndp.Problem, []*transitions.Job, error) {
-	source, err := readProblem(arg)
-	if err != nil {
-		return nil, nil, err
-	}
-	var known, names []string
-	if len(c.set) > 0 {
-		known = problemfile.Params(source)
-	}
-	rest := map[string][]string{}
-	for _, setting := range c.set {
-		name, _, err := yamlfile.Setting(setting)
-		switch {
-		case err != nil:
-			return nil, nil, err
-		case slices.Contains(known, name):
-			source.Set = append(source.Set, setting)
-		default:
-			names, rest[name] = append(names, name), append(rest[name], setting)
-		}
-	}
-	problem, err := problemfile.Parse(source)
-	if err != nil {
-		return nil, nil, err
-	}
-	if c.values != "" && !problem.Finite() {
-		return nil, nil, errors.New("--values needs a finite problem, whose states can be listed; --csv writes the profile")
-	}
-	if len(c.methods) == 0 {
-		c.methods = []string{""}
-	}
-	choices := make([]transitions.Options, len(c.methods))
-	for i, name := range c.methods {
-		method, err := transitions.MethodFor(strings.TrimSpace(name), problem)
-		if err != nil {
-			return nil, nil, err
-		}
-		choices[i].Method = method.Name
-		if len(rest) == 0 {
-			continue
-		}
-		settable, err := settableIn(method)
-		if err != nil {
-			return nil, nil, err
-		}
-		for _, name := range settable {
-			choices[i].Set = append(choices[i].Set, rest[name]...)
-		}
-		known = append(known, settable...)
-	}
-	var unknown diag.List
-	for _, name := range names {
-		if !slices.Contains(known, name) {
-			unknown.Errorf(diag.Pos{}, "--set %s: neither the problem nor the method has such a parameter", name).
-				Remedy("%s", diag.Suggest(name, known))
-		}
-	}
-	if err := unknown.Err(); err != nil {
-		return nil, nil, err
-	}
-	jobs := make([]*transitions.Job, len(choices))
-	for i, choice := range choices {
-		if jobs[i], err = transitions.Prepare(problem, choice); err != nil {
-			return nil, nil, settingFault(err)
-		}
-	}
-	return problem, jobs, nil
-}
-
-// inParameter matches how the engine words the failure of a function in a computed parameter.
-var inParameter = regexp.MustCompile(`(?s)^\w+\.\w+: (.*) in the parameter \w+$`)
-
-// settingFault does for errors in compiling a method's net what cause does for those in running it.
-func settingFault(err error) error {
-	var faults diag.List
-	faults.Add(err)
-	for i, d := range faults {
-		if parts := inParameter.FindStringSubmatch(d.Message); parts != nil {
-			faults[i] = &diag.Diagnostic{Message: parts[1], Hint: d.Hint}
-		}
-	}
-	return faults.Err()
-}
-
-func readProblem(arg string) (ndp.Source, error) {
-	if !nets.IsName(arg) {
-		return problemfile.Read(arg, nil)
-	}
-	text, err := nets.Problems.Read(arg)
-	if err != nil {
-		for _, path := range []string{nets.Problems.File(arg), "./" + arg} {
-			if info, missing := os.Stat(path); missing == nil && !info.IsDir() {
-				return ndp.Source{}, usagef("no shipped problem is called %q; for the file here, write %s", arg, path)
-			}
-		}
-		if nets.Nets.Has(arg) {
-			err = usagef("%s is a net, not a problem; try \"gnrun run %s\"", arg, arg)
-		}
-	}
-	return ndp.Source{File: nets.Problems.File(arg), Text: string(text)}, err
-}
-
-// settableIn lists the parameters and predicates of a method's net, but for the problem
-// and what is computed.
-func settableIn(method transitions.Method) (names []string, err error) {
-	net, err := netfile.LoadFS(nets.Nets.FS(), nets.Nets.File(method.Net))
-	if err != nil {
-		return nil, err
-	}
-	for _, p := range net.Params {
-		if p.Name != "problem" && p.Expr.Text == "" {
-			names = append(names, p.Name)
-		}
-	}
-	for _, p := range net.Predicates {
-		names = append(names, p.Name)
-	}
-	return names, nil
 }
 
 // solve runs one job. A solution comes with an error if only an output failed.
