@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -90,7 +89,7 @@ func printComparison(w io.Writer, p *ndp.Problem, attempts []attempt) {
 			figures = append(figures, hang(fold(assignments(own), pageWidth-30), a.method)...)
 		}
 	}
-	fmt.Fprintf(w, "%s%s of each method's policy\n\n", titled(p.Name), strings.ToLower(objectiveTitle(p)))
+	fmt.Fprintf(w, "%s%s of each method's policy\n\n", titled(p.Name), objectiveTitle(p))
 	printTable(w, "lrrrl", rows)
 	if len(figures) > 0 {
 		fmt.Fprint(w, "\nReports\n")

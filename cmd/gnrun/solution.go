@@ -23,9 +23,9 @@ const (
 )
 
 func printSolution(w io.Writer, s *transitions.Solution) {
-	how := "solved by " + s.Method + " in"
+	how := "Solved by " + s.Method + " in"
 	if s.Unfinished {
-		how = "the best policy so far, as " + s.Method + " was stopped after"
+		how = "The best policy so far, as " + s.Method + " was stopped after"
 	}
 	fmt.Fprintf(w, "%s%s %s\n", titled(s.Problem.Name), how, counted(s.Iterations, "iteration"))
 	if s.Result.Stuck() {
