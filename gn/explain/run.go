@@ -18,6 +18,9 @@ func Prospect(t gn.Type, marked func(place string) bool) string {
 // Unready is a transition's prospect when it has its tokens, but they are not all ready.
 const Unready = "waits for a delay to end"
 
+// Earlier says why a token is in a place, when the steps that would tell are not at hand.
+func Earlier(place string) string { return "came to " + place + " before the first step shown" }
+
 // Question asks a person for the truth of a prose predicate.
 func Question(q gn.Question) string {
 	about := "At " + q.Transition

@@ -95,14 +95,15 @@ func (b *Browser) Do(actions ...chromedp.Action[chromedp.Void]) {
 	}
 }
 
-// Open loads a page afresh.
+// Open loads a page.
 func (b *Browser) Open(url string) {
 	b.t.Helper()
 	address, _, _ := strings.Cut(url, "#")
 	b.mu.Lock()
 	b.allowed = append(b.allowed, address)
 	b.mu.Unlock()
-	b.Do(chromedp.Navigate("about:blank"), chromedp.Navigate(url))
+	b.Do(chromedp.Navigate(url))
+	b.Until(fmt.Sprintf("location.href.startsWith(%q) && document.readyState === 'complete'", address))
 }
 
 // Prefer sets a media feature, such as prefers-color-scheme.

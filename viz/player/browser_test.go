@@ -327,6 +327,8 @@ func TestPartialAndFailedRuns(t *testing.T) {
 	r.room = 2000
 	open(b, save(t, page(t, r, 1000)))
 	expect(t, b, "#held", "This page holds steps 10 to ", "--trace-steps")
+	b.Click("#canvas .token")
+	expect(t, b, ".inspector", "α came to a before the first step shown")
 
 	show(t, b, strings.Replace(counter, "n + 1", "n + 1 + 0 / (3 - n)", 1), 10, "#step=99")
 	expect(t, b, "#steps", "of 3")
@@ -341,6 +343,7 @@ func BenchmarkOpen100000Moves(b *testing.B) {
 	browser := browsertest.Start(b)
 	address := save(b, page(b, recorder(b, compile(b, counter), 0, -1), 100_000))
 	for b.Loop() {
+		browser.Open("about:blank")
 		open(browser, address+"#step=100000")
 	}
 }

@@ -126,7 +126,7 @@ func (r *Recorder) begin(step int64) {
 	r.record(s, false)
 }
 
-// record adds a frame. The tokens of a marking that did not just come about get no sentences.
+// record adds a frame. Without narrate, the arrivals are only a marking that came about earlier.
 func (r *Recorder) record(s *gn.Step, narrate bool) {
 	if r.missed || r.size()+cost(s) > r.room {
 		r.full, r.missed, r.live = true, true, nil
@@ -237,7 +237,7 @@ func (r *Recorder) arrive(a *gn.Arrival, narrate bool) {
 	r.key = r.key[:0].text(a.Place).number(a.Token.Priority).length(len(parents)).length(len(a.Parents)).
 		names(st.chars).texts(a.Written).truth(a.Entered).truth(narrate)
 	t.Kind = append(t.Kind, r.stayKinds.find(r.key, func() stayKind {
-		kind := stayKind{st.place, a.Token.Priority, len(parents), fieldNames(st.chars), slices.Clone(a.Written), a.Entered, ""}
+		kind := stayKind{st.place, a.Token.Priority, len(parents), fieldNames(st.chars), slices.Clone(a.Written), a.Entered, explain.Earlier(a.Place)}
 		if narrate {
 			kind.Says = r.narrator.Arrival(a)
 		}

@@ -71,5 +71,5 @@ export function huddle(trace, stays, classes = () => '') {
  */
 export function tally(count, radius) {
   const text = count < 10000 ? String(count) : `${Math.floor(count / 1000)}k`;
-  return svg('text', { 'font-size': radius * Math.min(1, 2.55 / text.length) }, text);
+  return svg('text', { 'font-size': radius * Math.min(1, 2.4 / text.length) }, text);
 }

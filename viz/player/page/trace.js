@@ -218,6 +218,8 @@ export class Trace {
     const tried = end > 0 ? routes.stay.lastIndexOf(stay, end - 1) : -1;
     if (tried >= 0) return this.route(tried).says;
     const place = this.net.places[this.kind(stay).place];
-    return this.ready(stay, frame) ? place.untried : place.delayed;
+    if (!this.ready(stay, frame)) return place.delayed;
+    // On a page that starts in mid-run, the token may have been tried before.
+    return stay < frames.stays[0] && !this.kind(stay).entered ? this.kind(stay).says : place.untried;
   }
 }
