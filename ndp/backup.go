@@ -49,12 +49,7 @@ func (t *Task) Backup(ctx context.Context, s *Samples, bellman *Bellman, iterati
 		t.favourBest(l, &s.Plan)
 	}
 
-	w := t.workspace()
-	for _, column := range w.featuresOf(l.states, len(l.values)) {
-		out.Features = append(out.Features, slices.Clone(column[:len(l.values)]))
-	}
-	w.release()
-	out.Values, out.Weights = l.values, l.weights
+	out.Features, out.Values, out.Weights = t.features(l, s.Example), l.values, l.weights
 	for _, column := range l.controls {
 		out.Controls = append(out.Controls, stat.Mean(column, nil))
 	}
@@ -171,6 +166,26 @@ func (t *Task) improve(ctx context.Context, l *layer, s *Samples, bellman *Bellm
 	})
 }
 
+// features returns what the approximator sees of a layer. A feature that is as yet next to
+// nothing, such as a product that has not begun to form, counts as 0: scaled up to a unit of
+// spread, it would make any measurement's error look like a state far from all samples.
+func (t *Task) features(l *layer, example *Trajectory) Columns {
+	const negligible = 1e-8
+	w := t.workspace()
+	defer w.release()
+	sizes := make([]float64, t.inputs())
+	for i, column := range w.featuresOf(example.States, len(example.States[0])) {
+		sizes[i] = floats.Norm(column[:len(example.States[0])], math.Inf(1))
+	}
+	features := NewColumns(t.inputs(), len(l.values))
+	for i, column := range w.featuresOf(l.states, len(l.values)) {
+		if copy(features[i], column); floats.Norm(features[i], math.Inf(1)) < negligible*sizes[i] {
+			clear(features[i])
+		}
+	}
+	return features
+}
+
 // favourBest weighs each sample by the best whole run through it. The fit must be exact along
 // good runs, and need only see that the others are worse.
 func (t *Task) favourBest(l *layer, p *Plan) {
@@ -180,7 +195,7 @@ func (t *Task) favourBest(l *layer, p *Plan) {
 	top := sorted[len(sorted)*49/50]
 	usual := top - sorted[len(sorted)/2] + t.temperature(p)
 	for i, total := range totals {
-		behind := 1 + clamp((top-total)/usual, 0, 1e6)
+		behind := 1 + clamp((top-total)/usual, 0, 30)
 		l.weights[i] /= behind * behind
 	}
 }

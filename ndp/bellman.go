@@ -78,6 +78,9 @@ type CostToGo struct {
 	Rest    []approx.Model `json:"rest"` // a committee, whose mean counts
 	Guard   approx.Guard   `json:"guard,omitempty"`
 	Caution float64        `json:"caution"` // the gain given up per unit of the guard's penalty
+	// The values that the samples make credible.
+	Floor float64 `json:"floor"`
+	Ceiling float64 `json:"ceiling"`
 }
 
 // predict sets value, and penalty unless it is nil, at the first len(value) lanes. The scratch

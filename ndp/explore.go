@@ -137,7 +137,7 @@ func (t *Task) creditGreedy(bellman *Bellman, runs []Run) {
 		for k := range r.Values {
 			w.batch.X.SetLane(k, r.States[k*n:])
 		}
-		w.valueAhead(bellman, 0, w.batch.X, len(r.Values))
+		w.valueAhead(bellman, 0, w.batch.X, len(r.Values), true)
 		for k := len(r.Values) - 1; k >= 0; k-- {
 			r.Values[k] = r.greedy[k] + t.Model.Discount*correction
 			correction = r.Values[k] - w.ahead[k]

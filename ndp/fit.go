@@ -21,13 +21,16 @@ func (t *Task) Fit(ctx context.Context, targets *Targets, seed uint64) (*Bellman
 		return bellman, nil
 	}
 	cloud := newCloud(targets.Features, targets.Weights)
-	value := &CostToGo{Axes: cloud.axes(1e-3), Trend: cloud.regress(targets.Values, 1e-8)}
+	value := &CostToGo{Axes: cloud.axes(1e-3), Trend: cloud.regress(targets.Values, 1e-6)}
 	rest := approx.Samples{X: NewColumns(t.inputs(), n), Y: make([]float64, n), Weights: targets.Weights}
 	for i, axis := range value.Axes {
 		axis.fill(rest.X[i], targets.Features)
 	}
 	value.Trend.fill(rest.Y, targets.Features)
 	floats.SubTo(rest.Y, targets.Values, rest.Y)
+	least, most := slices.Min(targets.Values), slices.Max(targets.Values)
+	span := most - least + 1e-9*math.Abs(most) + bellman.stage(targets.Stage).Guide.Temperature
+	value.Floor, value.Ceiling = least-span, most+span/3
 	value.Caution = stat.PopStdDev(targets.Values, nil)/2 + 2*stat.PopStdDev(rest.Y, nil)
 	if t.infinite() {
 		value.Caution /= 10 // the values span the whole horizon, and a choice only one stage of it

@@ -150,7 +150,7 @@ func (w *workspace) lookahead(q *question) {
 			}
 		}
 		if q.aim == nil {
-			w.valueAhead(q.bellman, q.stage+1, b.Next, b.N)
+			w.valueAhead(q.bellman, q.stage+1, b.Next, b.N, q.precision == learning)
 		} else {
 			clear(w.ahead[:b.N])
 			clear(w.penalty[:b.N])
@@ -177,8 +177,9 @@ func (t *Task) distance(u, v []float64) float64 {
 }
 
 // valueAhead sets w.ahead and w.penalty for n states at the start of a stage. Where nothing has
-// been learned, a state is worth what it would pay if the run ended there.
-func (w *workspace) valueAhead(bellman *Bellman, stage int, states Columns, n int) {
+// been learned, a state is worth what it would pay if the run ended there. To be wary is to
+// refuse values that are too good to be true: one such in a backup spoils all earlier stages.
+func (w *workspace) valueAhead(bellman *Bellman, stage int, states Columns, n int, wary bool) {
 	stepper, sign := w.stepper(learning), w.Model.Sign()
 	ahead, penalty, final, ended := w.ahead[:n], w.penalty[:n], w.final[:n], w.ended[:n]
 	value := bellman.value(w.layer(stage))
@@ -190,6 +191,13 @@ func (w *workspace) valueAhead(bellman *Bellman, stage int, states Columns, n in
 		return
 	}
 	value.predict(ahead, penalty, w.featuresOf(states, n), w.axes)
+	for lane := 0; wary && lane < n; lane++ {
+		if ahead[lane] > value.Ceiling {
+			ahead[lane] = math.NaN()
+		} else if ahead[lane] < value.Floor {
+			ahead[lane] = value.Floor
+		}
+	}
 	if w.Model.HasTerminal {
 		stepper.Terminal(stage, states, ended)
 		stepper.Final(stage, states, final)
