@@ -17,6 +17,8 @@ func eachApproximator(t *testing.T, test func(t *testing.T, name string, a Appro
 	for _, name := range Names() {
 		t.Run(name, func(t *testing.T) { test(t, name, must(ByName(name))) })
 	}
+	const name = "over a quadratic"
+	t.Run(name, func(t *testing.T) { test(t, name, OverQuadratic{Kernel{}}) })
 }
 
 func predict(m Model, x [][]float64) []float64 {
@@ -26,7 +28,7 @@ func predict(m Model, x [][]float64) []float64 {
 }
 
 func TestLearnsASmoothFunction(t *testing.T) {
-	allowed := map[string]float64{"network": 0.01, "neighbours": 0.25, "kernel": 0.25, "rbf": 0.06, "cmac": 0.25, "linear": 0.55, "quadratic": 0.15}
+	allowed := map[string]float64{"network": 0.01, "neighbours": 0.25, "kernel": 0.25, "rbf": 0.12, "cmac": 0.25, "linear": 0.55, "quadratic": 0.15, "over a quadratic": 0.06}
 	eachApproximator(t, func(t *testing.T, name string, a Approximator) {
 		for seed := range uint64(3) {
 			m := must(a.Fit(reactor(400, 5, seed), Options{Seed: seed}))

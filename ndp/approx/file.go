@@ -13,14 +13,21 @@ type saved interface {
 
 // LoadModel reads a model that encoding/json wrote.
 func LoadModel(data []byte) (Model, error) {
-	return load[Model]("approximator", data, map[string]saved{
+	kinds := simpleModels()
+	kinds["sum"] = new(sum)
+	return load[Model]("approximator", data, kinds)
+}
+
+// simpleModels are those that hold no other model.
+func simpleModels() map[string]saved {
+	return map[string]saved{
 		"linear":     new(polynomial),
 		"neighbours": new(averager),
 		"kernel":     new(averager),
 		"rbf":        new(radial),
 		"cmac":       new(tiles),
 		"network":    new(network),
-	})
+	}
 }
 
 // LoadGuard reads a guard that encoding/json wrote.

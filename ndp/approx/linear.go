@@ -52,12 +52,14 @@ func (p *polynomial) prepare() bool {
 }
 
 func (p *polynomial) Predict(dst []float64, x [][]float64) {
-	for i := range dst {
-		dst[i] = p.Weights[0]
-	}
+	clear(dst)
+	p.addTo(dst, x)
+}
+
+func (p *polynomial) addTo(dst []float64, x [][]float64) {
 	products := p.Weights[1+len(p.In):]
 	for j, a := range p.In {
-		slope := p.Weights[1+j] * a.gain()
+		slope := p.Weights[1+j] * a.gain() * p.Out.SD
 		for i, v := range x[j][:len(dst)] {
 			dst[i] += slope * (v - a.Mean)
 		}
@@ -65,14 +67,14 @@ func (p *polynomial) Predict(dst []float64, x [][]float64) {
 			continue
 		}
 		for k, b := range p.In[:j+1] {
-			c := products[k] * a.gain() * b.gain()
+			c := products[k] * a.gain() * b.gain() * p.Out.SD
 			for i, v := range x[j][:len(dst)] {
 				dst[i] += c * (v - a.Mean) * (x[k][i] - b.Mean)
 			}
 		}
 		products = products[j+1:]
 	}
-	for i, v := range dst {
-		dst[i] = p.Out.Mean + p.Out.SD*v
+	for i := range dst {
+		dst[i] += p.Out.Mean + p.Out.SD*p.Weights[0]
 	}
 }

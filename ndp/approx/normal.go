@@ -111,16 +111,14 @@ func decayFor(squares float64, n int, smoothing float64) float64 {
 	return smoothing*squares/float64(n) + 1e-12*float64(n)
 }
 
-// regularised solves the equations of n samples with the decay that suits them,
-// taking the prior variance from the coefficients themselves.
+// regularised solves the equations of n samples with the decay that suits them.
 func (s system) regularised(n int, smoothing float64) (x []float64, squares float64, err error) {
 	work := newSystem(s.p, zeros)
 	x = zeros(s.p)
-	for range 4 {
+	for range 3 {
 		copy(work.a, s.a)
 		var ok bool
-		prior := max(1, floats.Dot(x, x)/float64(s.p))
-		if squares, ok = work.ridge(x, decayFor(squares, n, smoothing/prior)); !ok {
+		if squares, ok = work.ridge(x, decayFor(squares, n, smoothing)); !ok {
 			return nil, 0, errSingular
 		}
 	}
