@@ -130,7 +130,7 @@ func defaultMethod(p *ndp.Problem) string {
 		return "ndp"
 	case p.Stages > 0:
 		return "value-iteration"
-	case stateCount(p) > 20_000 && p.Discount > 0 && p.Discount < 0.999:
+	case stateCount(p) > 20_000 && p.Discount > 0 && p.Discount <= 0.95:
 		return "modified-policy-iteration" // solving each policy's equations would cost more than it saves
 	}
 	return "policy-iteration"

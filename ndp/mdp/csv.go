@@ -137,6 +137,13 @@ func (t *tableReader) name(column int, among *names) int32 {
 	if !ok {
 		x, err := t.Number(t.columns[column])
 		id = among.add(text, x, err == nil)
+		if err == nil || column == actionColumn {
+			return id
+		}
+		if twin := among.twin(text); twin != "" {
+			t.faults.Errorf(t.Pos(t.columns[column]), "the states %+q and %+q differ only in letter case, a full stop or how their letters are encoded", twin, text).
+				Under(text).Remedy("spell them alike, or give one another name")
+		}
 	}
 	return id
 }
@@ -184,24 +191,6 @@ func (t *tableReader) group() {
 			t.faults.Errorf(t.Header.File.At(int(own[0].line), 1), "the probabilities from state %s with action %s add up to %.6g, not 1",
 				t.states.word(own[0].state), t.actions.word(own[0].action), sum).
 				Remedy("give this state and action one row for each next state")
-		}
-	}
-	t.findSlips()
-}
-
-// findSlips catches a next state that would be terminal only because its letter case differs.
-func (t *tableReader) findSlips() {
-	ends := map[string]int32{}
-	for s, label := range t.states.domain.Labels {
-		if t.first[s] == t.first[s+1] {
-			ends[strings.ToLower(label)] = int32(s)
-		}
-	}
-	for s, label := range t.states.domain.Labels {
-		if end, ok := ends[strings.ToLower(label)]; ok && t.first[s] < t.first[s+1] && len(t.faults) <= diag.MaxShown {
-			row := t.rows[slices.IndexFunc(t.rows, func(r transition) bool { return r.next == end })]
-			t.faults.Errorf(t.Header.File.At(int(row.line), 1), "the next state %q differs from the state %q only in letter case", t.states.word(end), label).
-				Remedy("spell them alike")
 		}
 	}
 }

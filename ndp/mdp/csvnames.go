@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"gnrun/internal/diag"
 	"gnrun/ndp"
 )
@@ -14,6 +16,7 @@ import (
 // names numbers the states or actions of a table as they come.
 type names struct {
 	ids     map[string]int32
+	plain   map[string]string // the first text of each plain form
 	texts   []string
 	numbers []float64 // as many as texts, if all are numbers
 	domain  ndp.Domain
@@ -21,7 +24,7 @@ type names struct {
 
 func (n *names) add(text string, x float64, numeric bool) int32 {
 	if n.ids == nil {
-		n.ids = map[string]int32{}
+		n.ids, n.plain = map[string]int32{}, map[string]string{}
 	}
 	text = strings.Clone(text)
 	n.ids[text], n.texts = int32(len(n.texts)), append(n.texts, text)
@@ -29,6 +32,17 @@ func (n *names) add(text string, x float64, numeric bool) int32 {
 		n.numbers = append(n.numbers, x)
 	}
 	return n.ids[text]
+}
+
+// twin returns an earlier text that a new one is probably a slip for. As two states, they would
+// give a wrong answer without a word.
+func (n *names) twin(text string) string {
+	key := strings.TrimRight(strings.ToLower(norm.NFKC.String(text)), ". ")
+	earlier := n.plain[key]
+	if earlier == "" {
+		n.plain[key] = text
+	}
+	return earlier
 }
 
 // order makes the domain, and gives each name's place in it: numbers ascend, and texts stay as they came.

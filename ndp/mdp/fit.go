@@ -136,7 +136,11 @@ func (m *Model) regress(approximator string, values []float64) ([]float64, error
 			}
 		}
 	}
-	model, err := family.Fit(samples, approx.Options{})
+	var options approx.Options
+	if _, network := family.(approx.Network); network {
+		options.Size, options.Effort = max(8, min(len(samples.Y)/8, 32)), 2
+	}
+	model, err := family.Fit(samples, options)
 	if err != nil {
 		return nil, err
 	}

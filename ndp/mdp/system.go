@@ -28,7 +28,8 @@ func (a *system) reset() {
 // solve eliminates when the equations are few or form a narrow band, and otherwise iterates from x.
 func (a *system) solve(ctx context.Context) (iterated bool, err error) {
 	first, reach, work, room := a.envelope()
-	if work > 2e7+2000*float64(len(a.column)) || room > 1e8 {
+	// Iterating takes about so many passes over the entries: few, if the discount soon forgets.
+	if passes := min(2000, 10/floats.Min(a.leak)); work > 2e7+passes*float64(len(a.column)) || room > 1e8 {
 		if err = a.iterate(ctx); !errors.Is(err, errStalled) || work > 1e11 || room > 1e8 {
 			return true, err
 		}
