@@ -52,7 +52,7 @@ func TestSpellingsGiveOneAnswer(t *testing.T) {
 `
 	for input, want := range map[string]string{
 		"stage,x,Vol,pump\n0,1.5,2,on\n1,0,4,off\n":                                       asCSV,
-		"x, Vol, pump\n1.5, 2, on\n0, 4, off":                                             asCSV,
+		"x, Vol, pump\n[g/L], -,\n1.5, 2, on\n0, 4, off":                                  asCSV,
 		"\ufeffBatch 7\r\n\r\nSTAGE;vol;X;Pump;note\r\n0;2;1,5;ON;a\r\n;;;;\r\n1;4;0;Off": asCSV,
 		"time\tx (g/L)\tVol\tpump\n0.2\t1.5\t2\ton\n0.499\t0\t4\toff\n":                   asCSV,
 		`{"x": 1.5, "Vol": 2, "pump": "on"}` + "\n" + `{"x":0,"Vol":4,"pump":"off"}`:      asJSON,
@@ -82,7 +82,7 @@ func TestFaultsAndNotices(t *testing.T) {
 		{columns + "0,1,0,onn\n", header + "0,,,,,\n", `did you mean "on"`, 1},
 		{"x,Vol,pump\n?,0,on\n1,0,on\n", header + "0,,,,,\n,,,,,\n", "in:3: the stage of this row is in doubt", 2},
 		{"time,x,Vol,pump\n9,1,0,on\n", header + ",,,,,\n", "want 0 to 1.5", 1},
-		{"{x: 1}\n", `{"error":"this line is not a JSON object"}` + "\n", `{"stage": …, "x": …`, 1},
+		{"[1, 2, 3]\n", `{"error":"this line is not a JSON object"}` + "\n", `{"stage": …, "x": …`, 1},
 		{`{"x": null}`, `{"stage":0,"error":"this row has no value for x"}` + "\n", "no value", 1},
 		{"", "", "no states", 0},
 		{"1,2,3\n", "", "such as stage,x,Vol,pump", 0},

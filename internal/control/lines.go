@@ -47,8 +47,12 @@ func (l *lines) read() (row, error) {
 			continue
 		}
 		l.fields = nil
-		if json.Unmarshal(text, &l.fields) != nil {
-			return nil, rowFault{diag.Errorf(l.pos(), "this line is not a JSON object").
+		if err := json.Unmarshal(text, &l.fields); err != nil {
+			why := ""
+			if _, ok := errors.AsType[*json.SyntaxError](err); ok {
+				why = ": " + err.Error()
+			}
+			return nil, rowFault{diag.Errorf(l.pos(), "this line is not a JSON object%s", why).
 				Remedy(`put each measurement on one line, as in {"%s": …}`, strings.ReplaceAll(Header(l.problem), ",", `": …, "`))}
 		}
 		for _, key := range []string{"state", "states"} {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"unicode"
 
 	"gnrun/internal/diag"
 	"gnrun/internal/expr"
@@ -84,10 +85,24 @@ func otherHeadings(p *ndp.Problem) []string {
 
 func (t *table) read() (row, error) {
 	err := t.in.Next()
+	for err == nil && t.holdsUnits() {
+		err = t.in.Next()
+	}
 	if d, ok := errors.AsType[*diag.Diagnostic](err); ok && d.Pos.Line > 0 {
 		return nil, rowFault{err}
 	}
 	return t, err
+}
+
+// holdsUnits reports whether the row is a second heading, with each state's own unit.
+func (t *table) holdsUnits() (some bool) {
+	for _, s := range t.problem.States {
+		if strings.Trim(t.text(s.Name), "()[]-") != strings.Trim(s.Unit, "()[]-") {
+			return false
+		}
+		some = some || s.Unit != "" && unicode.IsLetter([]rune(s.Unit)[0]) // a unit of 1 could be a measurement
+	}
+	return some
 }
 
 func (t *table) has(name string) bool {
