@@ -24,7 +24,7 @@ func (m *Model) follow(ctx context.Context, stage int, choice []int32, chances [
 		for k := lo; k < hi; k++ {
 			b, at := m.layers[stage][k], stage*m.n+k*blockSize
 			if chances == nil {
-				chain[k] = b.only(choice[at:at+b.size()], nil, nil)
+				chain[k] = b.only(choice[at : at+b.size()])
 				continue
 			}
 			for i := range b.size() {
@@ -39,42 +39,34 @@ func (m *Model) follow(ctx context.Context, stage int, choice []int32, chances [
 	})
 }
 
-// only returns the block's part of a policy's chain. It takes what it can from an earlier chain,
-// made for the choices before: that is far quicker than picking rows out of a large model.
-func (b *block) only(choice []int32, earlier *block, before []int32) *block {
-	if earlier != nil && slices.Equal(choice, before) {
-		return earlier
-	}
-	c := &block{reward: make([]float64, len(choice)), row: make([]int32, len(choice)+1)}
-	var sources [blockSize]*block
-	var starts [blockSize]int32
+// only returns the block's part of a policy's chain.
+func (b *block) only(choice []int32) *block {
+	c := &block{reward: slices.Clone(b.final), row: make([]int32, len(choice)+1)}
 	for i, a := range choice {
-		source, pair := b, b.first[i]+a
-		if earlier != nil && before[i] == a {
-			source, pair = earlier, int32(i)
-		} else if pair == b.first[i+1] {
-			sources[i], c.reward[i], c.row[i+1] = b, b.final[i], c.row[i]
-			continue
+		if c.row[i+1] = c.row[i]; b.first[i] < b.first[i+1] {
+			c.row[i+1] += b.row[b.first[i]+a+1] - b.row[b.first[i]+a]
 		}
-		sources[i], starts[i] = source, source.row[pair]
-		c.reward[i], c.row[i+1] = source.reward[pair], c.row[i]+source.row[pair+1]-source.row[pair]
 	}
 	c.next, c.prob = make([]int32, c.row[len(choice)]), make([]float64, c.row[len(choice)])
-	patch := earlier != nil && slices.Equal(c.row, earlier.row)
-	if patch {
-		copy(c.next, earlier.next)
-		copy(c.prob, earlier.prob)
-	}
-	for i, source := range sources[:len(choice)] {
-		if patch && source == earlier {
-			continue
-		}
-		// A plain loop lets the misses of several short rows overlap, where copy would wait for each.
-		for j, from := c.row[i], starts[i]; j < c.row[i+1]; j, from = j+1, from+1 {
-			c.next[j], c.prob[j] = source.next[from], source.prob[from]
+	for i, a := range choice {
+		if b.first[i] < b.first[i+1] {
+			c.setRow(i, b, b.first[i]+a)
 		}
 	}
 	return c
+}
+
+// setRow gives a state of a chain one of the model's pairs, if that has as many outcomes as there is room for.
+func (b *block) setRow(i int, model *block, pair int32) (fits bool) {
+	from, to, end := model.row[pair], b.row[i], b.row[i+1]
+	if model.row[pair+1]-from != end-to {
+		return false
+	}
+	// A plain loop lets the cache misses of several short rows overlap, where copy would wait for each.
+	for b.reward[i] = model.reward[pair]; to < end; from, to = from+1, to+1 {
+		b.next[to], b.prob[to] = model.next[from], model.prob[from]
+	}
+	return true
 }
 
 // mix adds one action that takes b's pairs, from first on, with the given chances.

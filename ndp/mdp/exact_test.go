@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -270,5 +271,21 @@ func BenchmarkExact(b *testing.B) {
 				b.ReportMetric(float64(must(solve(m).Policy(background)).Iterations), "iterations")
 			}
 		})
+	}
+}
+
+func TestAnIterateCanBeSteppedAgainWithTheSameResult(t *testing.T) {
+	it := must(build(scattered(500, 0.9))).Guess(0)
+	for range 12 {
+		before := slices.Clone(it.Values)
+		// Only the first of these has the shortcut.
+		first, second := must(it.Sweep(background, false, 0)), must(it.Sweep(background, false, 0))
+		if !slices.Equal(first.Values, second.Values) || !slices.Equal(first.Choice, second.Choice) || !slices.Equal(it.Values, before) {
+			t.Fatalf("sweep %d differs when it is repeated", first.Iterations)
+		}
+		swept := slices.Clone(first.Values)
+		if it = must(first.Evaluate(background, 1+first.Iterations%3, 0)); !slices.Equal(first.Values, swept) {
+			t.Fatal("an evaluation changed the values that it started from")
+		}
 	}
 }

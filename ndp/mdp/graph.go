@@ -6,6 +6,10 @@ import (
 	"iter"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"gnrun/internal/parallel"
 )
 
 // arcs lists, for each state of an infinite horizon, the pairs that may lead to it.
@@ -265,14 +269,14 @@ func (m *Model) mayGainForEver() bool {
 // Where neither can be reached, it takes the best immediate reward.
 func (m *Model) towardsEnd() []int32 {
 	choice := make([]int32, m.size())
-	for s := range choice {
-		c, best := m.menu(s), math.Inf(-1)
-		for a, reward := range c.b.reward[c.first : c.first+c.count] {
-			if reward > best {
-				choice[s], best = int32(a), reward
+	_ = parallel.For(context.Background(), len(choice), 4096, func(_, lo, hi int) { // fails only when cancelled
+		for s := lo; s < hi; s++ {
+			c := m.menu(s)
+			if rewards := c.b.reward[c.first : c.first+c.count]; len(rewards) > 0 {
+				choice[s] = int32(floats.MaxIdx(rewards))
 			}
 		}
-	}
+	})
 	if m.stages > 0 || !m.ends && m.rest == nil {
 		return choice
 	}

@@ -7,8 +7,8 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"sync/atomic"
 
-	"gnrun/internal/parallel"
 	"gnrun/ndp"
 	"gnrun/viz/chart"
 )
@@ -43,7 +43,7 @@ type Iterate struct {
 	BestValue float64 // its value,
 	Stale     int     // and the policies since
 
-	shortcut shortcut
+	shortcut *atomic.Pointer[shortcut]
 }
 
 func (m *Model) iterate(choice []int32, values []float64) *Iterate {
@@ -91,7 +91,7 @@ func (it *Iterate) backup(ctx context.Context, inPlace bool, tolerance float64) 
 		next.Choice = slices.Clone(it.Choice)
 		next.Values, err = m.backup(ctx, it.Values, next.Choice, inPlace)
 	} else {
-		next.shortcut, next.Values, next.Choice, err = it.shortcut.backup(ctx, m, it.Values, it.Choice)
+		next.Values, next.Choice, err = it.passShortcut(&next).backup(ctx, it.Values, it.Choice)
 	}
 	if err != nil {
 		return nil, err
@@ -231,7 +231,7 @@ func (it *Iterate) Evaluate(ctx context.Context, sweeps int, tolerance float64) 
 	m, next := it.m, *it
 	// Undiscounted sweeps are sure to converge only from below, where a policy's true values lie.
 	if sweeps > 0 && m.stages == 0 && it.Chances == nil && !(m.undiscounted() && it.Iterations == 0) {
-		return &next, next.relax(ctx, sweeps, tolerance)
+		return it.relax(ctx, sweeps, tolerance)
 	}
 	truth, err := m.evaluate(ctx, it.Choice, it.Chances, it.Values)
 	if err != nil {
@@ -251,36 +251,17 @@ func (it *Iterate) Evaluate(ctx context.Context, sweeps int, tolerance float64) 
 	return &next, nil
 }
 
-// relax sweeps the policy's own equations.
-func (it *Iterate) relax(ctx context.Context, sweeps int, tolerance float64) (err error) {
-	m := it.m
-	if it.shortcut, err = it.shortcut.follow(ctx, m, it.Choice); err != nil {
-		return err
-	}
-	chain := it.shortcut.chain
+func (it *Iterate) relax(ctx context.Context, sweeps int, tolerance float64) (*Iterate, error) {
+	m, next := it.m, *it
 	// While the policy is still changing, its values need be no better than the policy is.
 	enough := max(tolerance*m.scale(it.Values, it.Shift)*(1-m.discount), it.Bound*(1-m.discount)*float64(it.Changed)/float64(m.n)/3)
 	if !finite(enough) {
 		enough = (m.most - m.least) / 50
 	}
-	v, spare := it.Values, [2][]float64{make([]float64, m.n), make([]float64, m.n)}
-	for i := range sweeps {
-		out := spare[i%2]
-		err := parallel.For(ctx, len(chain), m.grain()*max(1, m.pairs/m.n), func(_, lo, hi int) {
-			for k := lo; k < hi; k++ {
-				chain[k].carry(v, out[k*blockSize:], m.discount)
-			}
-		})
-		if err != nil {
-			return err
-		}
-		d := differ(v, out)
-		if v = out; d.span() <= enough && m.discount < 1 {
-			break
-		}
-	}
-	it.Values, it.Exact = v, false
-	return nil
+	var err error
+	next.Values, err = it.passShortcut(&next).relax(ctx, it.Values, it.Choice, sweeps, enough)
+	next.Exact = false
+	return &next, err
 }
 
 // Improve makes the policy greedy. After an exact evaluation it converges when no action changes,
@@ -367,12 +348,12 @@ func (it *Iterate) Describe() string {
 	return fmt.Sprintf("values of %d states at iteration %d", it.m.size(), it.Iterations)
 }
 
-// Figures gives iterations, change, changed, value (of the initial state), largest, stale, converged and diverged.
+// Figures gives iterations, change, changed, value (of the initial state), largest (fitted value), stale, converged and diverged.
 func (it *Iterate) Figures() map[string]any {
 	return map[string]any{
 		"iterations": it.Iterations, "change": it.Change, "changed": it.Changed,
 		"value": it.m.outward(it.Values[it.m.start]), "converged": it.Converged, "diverged": it.Diverged,
-		"largest": largestFinite(it.Values), "stale": it.Stale,
+		"largest": largestFinite(it.Fitted), "stale": it.Stale,
 	}
 }
 

@@ -170,12 +170,15 @@ func (m *Model) outward(v float64) float64 { return m.problem.Sign()*v + 0 }
 
 // flat returns values that are the final term in states without actions, and level elsewhere.
 func (m *Model) flat(level float64) []float64 {
-	v := make([]float64, m.size())
-	for s := range v {
-		if c := m.menu(s); c.count == 0 {
-			v[s] = c.final
-		} else {
-			v[s] = level
+	v := make([]float64, 0, m.size())
+	for _, layer := range m.layers {
+		for _, b := range layer {
+			for i, final := range b.final {
+				if b.first[i] < b.first[i+1] {
+					final = level
+				}
+				v = append(v, final)
+			}
 		}
 	}
 	return v

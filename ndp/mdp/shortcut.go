@@ -4,45 +4,97 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"gnrun/internal/parallel"
 )
 
-// A shortcut is what one synchronous backup of an infinite horizon leaves to speed up the next.
-// It changes no result, and is not saved.
+// A shortcut is what one synchronous step of an infinite horizon leaves to speed up the next. It
+// changes no result, and is not saved. The first step to use it takes it over, and so may change it.
 type shortcut struct {
+	m      *Model
 	chain  []*block // the rows of one policy, side by side in memory
 	choice []int32  // that policy
 
 	leader []int32   // each state's best action by the values from
 	lead   []float64 // and by how much, at least
 	from   []float64
+
+	spare []float64
+}
+
+// passShortcut moves the shortcut on to a successor that is still being made, and returns it.
+func (it *Iterate) passShortcut(next *Iterate) (s *shortcut) {
+	if it.shortcut != nil {
+		s = it.shortcut.Swap(nil)
+	}
+	if s == nil {
+		m := it.m
+		s = &shortcut{m: m, chain: make([]*block, len(m.layers[0])), leader: make([]int32, m.n), lead: make([]float64, m.n), spare: make([]float64, m.n)}
+	}
+	next.shortcut = new(atomic.Pointer[shortcut])
+	next.shortcut.Store(s)
+	return s
 }
 
 // follow brings the chain up to date with a policy.
-func (s shortcut) follow(ctx context.Context, m *Model, choice []int32) (shortcut, error) {
-	chain := make([]*block, len(m.layers[0]))
-	err := parallel.For(ctx, len(chain), m.grain(), func(_, lo, hi int) {
+func (s *shortcut) follow(ctx context.Context, choice []int32) error {
+	before := s.choice
+	if s.choice = choice; before != nil && &before[0] == &choice[0] {
+		return nil
+	}
+	return parallel.For(ctx, len(s.chain), s.m.grain(), func(_, lo, hi int) {
 		for k := lo; k < hi; k++ {
-			if b, at := m.layers[0][k], k*blockSize; s.chain == nil {
-				chain[k] = b.only(choice[at:at+b.size()], nil, nil)
-			} else {
-				chain[k] = b.only(choice[at:at+b.size()], s.chain[k], s.choice[at:at+b.size()])
+			b, at, fits := s.m.layers[0][k], k*blockSize, before != nil
+			for i := 0; fits && i < b.size(); i++ {
+				fits = choice[at+i] == before[at+i] || s.chain[k].setRow(i, b, b.first[i]+choice[at+i])
+			}
+			if !fits {
+				s.chain[k] = b.only(choice[at : at+b.size()])
 			}
 		}
 	})
-	s.chain, s.choice = chain, choice
-	return s, err
+}
+
+// relax sweeps a policy's own equations so many times, or until the changes span no more than enough.
+func (s *shortcut) relax(ctx context.Context, v []float64, choice []int32, sweeps int, enough float64) ([]float64, error) {
+	if err := s.follow(ctx, choice); err != nil {
+		return nil, err
+	}
+	m, out := s.m, make([]float64, len(v))
+	grain := m.grain() * max(1, m.pairs/m.n/2)
+	changes := make([]difference, (len(s.chain)+grain-1)/grain)
+	for range sweeps {
+		err := parallel.For(ctx, len(s.chain), grain, func(_, lo, hi int) {
+			for k := lo; k < hi; k++ {
+				s.chain[k].carry(v, out[k*blockSize:], m.discount)
+			}
+			changes[lo/grain] = differ(v[lo*blockSize:min(hi*blockSize, m.n)], out[lo*blockSize:])
+		})
+		if err != nil {
+			return nil, err
+		}
+		d := changes[0]
+		for _, c := range changes {
+			d = difference{min(d.least, c.least), max(d.most, c.most)}
+		}
+		if v, out, s.spare = out, s.spare, out; d.span() <= enough && m.discount < 1 {
+			break
+		}
+	}
+	s.spare = out
+	return v, nil
 }
 
 // backup is Model.backup, less the states whose best action cannot have been overtaken: by
 // Hastings's test, a lead shrinks by no more than the discounted span of the change in the values.
-func (s shortcut) backup(ctx context.Context, m *Model, v []float64, held []int32) (_ shortcut, out []float64, choice []int32, err error) {
-	if s, err = s.follow(ctx, m, held); err != nil {
-		return s, nil, nil, err
+func (s *shortcut) backup(ctx context.Context, v []float64, held []int32) (out []float64, choice []int32, err error) {
+	if err := s.follow(ctx, held); err != nil {
+		return nil, nil, err
 	}
+	m := s.m
 	out, choice = make([]float64, m.n), slices.Clone(held)
-	lead, ceiling, drift := make([]float64, m.n), m.discount*top(v), math.Inf(1)
+	ceiling, drift := m.discount*top(v), math.Inf(1)
 	contests := make([]contest, parallel.Workers())
 	if s.from != nil {
 		drift = m.discount*differ(s.from, v).span() + 1e-14*(largestFinite(v)+m.most-m.least)
@@ -54,18 +106,19 @@ func (s shortcut) backup(ctx context.Context, m *Model, v []float64, held []int3
 			s.chain[k].carry(v, out[at:], m.discount)
 			c.rivals = c.rivals[:0]
 			for i := range b.size() {
-				if j := at + i; s.from != nil && s.lead[j] > drift && s.leader[j] == held[j] {
-					lead[j] = s.lead[j] - drift
+				if j := at + i; s.lead[j] > drift && s.leader[j] == held[j] {
+					s.lead[j] -= drift
 				} else {
-					lead[j] = c.enter(b, i, held[j], out[j]-ceiling)
+					s.lead[j] = c.enter(b, i, held[j], out[j]-ceiling)
 				}
 			}
-			c.decide(b, v, m.discount, out[at:], lead[at:], choice[at:])
+			c.decide(b, v, m.discount, out[at:], s.lead[at:], choice[at:])
 		}
 	})
-	s.leader, s.lead, s.from = slices.Clone(choice), lead, v
+	s.from = v
+	copy(s.leader, choice)
 	m.offerRest(out, choice)
-	return s, out, choice, err
+	return out, choice, err
 }
 
 // A contest is the actions of a block that might beat the ones held. Listing them first, and then
