@@ -8,6 +8,9 @@ import (
 // Density judges a point by its standardised distance to the nearest sample,
 // against the distance within which 95% of the samples have a neighbour. Unlike
 // [Hull], it follows curved clouds and notices holes.
+//
+// Of more than 512 samples it keeps 512, and those that they leave uncovered, so
+// that judging a point stays cheap in any number of dimensions.
 type Density struct{}
 
 const (
@@ -23,23 +26,43 @@ func (Density) Fit(x [][]float64) (Guard, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &density{Kind: "density", cloud: newCloud(in, z), Radius: minRadius}
+	all := newCloud(in, z)
+	g := &density{Kind: "density", cloud: cloud{In: in}, Radius: minRadius}
+	n, kept := all.len(), min(all.len(), maxLeaf)
+	g.Points = make([]float32, 0, kept*len(in))
+	for k := range kept {
+		g.Points = append(g.Points, all.point(k*n/kept)...)
+	}
 	if !g.prepare() {
 		return nil, errTooLarge
 	}
-	n := g.len()
-	spacings := make([]float32, 0, min(n, 512))
-	p := probe{skip: 1}
-	for k := range cap(spacings) {
-		if d := p.nearest(g.root, g.point(k*n/cap(spacings)), far); d < far {
-			spacings = append(spacings, d)
+	g.Radius = max(minRadius, g.spacing())
+	if kept == n {
+		return g, nil
+	}
+	p := probe{enough: float32(g.Radius * g.Radius)}
+	for i := range n {
+		if p.nearest(g.root, all.point(i), far) > p.enough {
+			g.Points = append(g.Points, all.point(i)...)
 		}
 	}
-	if len(spacings) > 0 {
-		slices.Sort(spacings)
-		g.Radius = max(minRadius, math.Sqrt(float64(spacings[len(spacings)*95/100])))
+	return fitted[Guard](g)
+}
+
+// spacing is the distance within which 95% of the points have a different one.
+func (c *cloud) spacing() float64 {
+	squares := make([]float32, 0, c.len())
+	p := probe{skip: 1}
+	for i := range c.len() {
+		if d := p.nearest(c.root, c.point(i), far); d < far {
+			squares = append(squares, d)
+		}
 	}
-	return g, nil
+	if len(squares) == 0 {
+		return 0
+	}
+	slices.Sort(squares)
+	return math.Sqrt(float64(squares[len(squares)*95/100]))
 }
 
 type density struct {
@@ -49,11 +72,7 @@ type density struct {
 }
 
 func (g *density) prepare() bool {
-	leaf := maxLeaf
-	if len(g.Points) > maxLeaf*len(g.In) {
-		leaf = 128
-	}
-	return g.Radius >= minRadius && g.index(leaf)
+	return g.Radius >= minRadius && g.index(maxLeaf)
 }
 
 func (g *density) Penalty(dst []float64, x [][]float64) {

@@ -95,3 +95,15 @@ func TestGuardsSaveAndJudge(t *testing.T) {
 		})
 	}
 }
+
+func TestDensityCoversTheSamplesThatItDrops(t *testing.T) {
+	x := reactor(5000, 7, 1).X
+	x[2][4321] *= 10
+	g, got := must(Density{}.Fit(x)), zeros(5000)
+	if g.Penalty(got, x); slices.Max(got) > 0 {
+		t.Errorf("a sample has the penalty %g", slices.Max(got))
+	}
+	if kept := g.(*density).len(); kept > 1000 {
+		t.Errorf("%d samples are kept", kept)
+	}
+}

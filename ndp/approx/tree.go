@@ -120,12 +120,11 @@ func (c *cloud) query(buf []float32, x [][]float64, i int) ([]float32, bool) {
 func (n *node) gap(q []float32) (sum float32) {
 	lo, hi := n.lo[:len(q)], n.hi[:len(q)]
 	for j, v := range q {
-		// a + |a| is twice the positive part of a, with no branch.
-		below, above := float64(lo[j]-v), float64(v-hi[j])
-		e := float32(below + math.Abs(below) + above + math.Abs(above))
+		// Floats are ordered as their bits from zero up, and integers compare with no branch.
+		e := math.Float32frombits(uint32(max(0, int32(math.Float32bits(lo[j]-v)), int32(math.Float32bits(v-hi[j])))))
 		sum += e * e
 	}
-	return sum / 4
+	return sum
 }
 
 // children returns the nearer child first, each with its gap.
