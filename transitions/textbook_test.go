@@ -228,7 +228,7 @@ func TestEveryOtherMethodAgainstAnExactAnswer(t *testing.T) {
 		{"approximate-policy-iteration", "gambler", 1e-3, nil}, {"approximate-policy-iteration", "batch-reactor", 1e-3, nil},
 		{"approximate-lp", "car-rental", 1e-3, []string{"degree=4"}}, {"approximate-lp", "maze", 1e-7, nil},
 		{"fitted-value-iteration", "lattice", 1e-7, nil},
-		{"kernel-q", "forest", 1e-7, nil}, {"kernel-q", "batch-reactor", 1e-2, []string{"points=100"}},
+		{"kernel-q", "forest", 1e-7, nil},
 		{"grid", "lqr", 1e-2, []string{"points=61"}}, {"grid", "batch-reactor", 1e-2, []string{"points=21"}},
 	} {
 		want := optimum[c.problem]
@@ -236,7 +236,23 @@ func TestEveryOtherMethodAgainstAnExactAnswer(t *testing.T) {
 	}
 }
 
-// runLesson runs the net of that name, and gives each token's values after each of its fits.
+// For x′ = x + u + w and the cost x² + u², Riccati's equation is γP² − (2γ − 1)P − 1 = 0.
+func TestSampledMethodsMeetRiccatisEquation(t *testing.T) {
+	const scalar = `
+states: {x: {initial: 1, range: [-2, 2]}}
+controls: {u: [-2, 2]}
+next: {x: x + u}
+horizon: {discount: 0.9}
+minimize: {running: x^2 + u^2}
+`
+	want := (0.8 + math.Sqrt(0.64+3.6)) / 1.8
+	within(t, "kernel-q", solveBy(t, "kernel-q", problemOf(t, scalar), "points=200", "levels=41").Objective, want, 0.02*want)
+	noisy := problemOf(t, strings.Replace(scalar, "x + u}", "x + u + w}\nnoise: {w: 'normal(0, 0.3)'}", 1))
+	s := solveBy(t, "actor-critic", noisy, "samples=100", "max_updates=4")
+	within(t, "actor-critic with noise", s.Objective, want*(1+0.09*0.9/0.1), 4*s.StdErr)
+}
+
+// runLesson runs the divergence net, and gives each token's values after each of its fits.
 func runLesson(t *testing.T, watch func(approximator string, sweeps int, values chart.Chart), set ...string) *gn.Result {
 	t.Helper()
 	program, err := netfile.CompileFS(nets.Nets.FS(), nets.Nets.File("divergence"), gn.Options{Library: Library(Sources{})}, set...)

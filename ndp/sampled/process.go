@@ -142,8 +142,10 @@ func (w *worker) toll(stage int, x ndp.Columns, out []float64) {
 	clear(out)
 	for i := range x {
 		low, high := w.bounds(layer, i)
+		// Similar runs hide the slopes, so the objective may also change in proportion to the state.
+		price := w.Tolls[layer] + w.Price/4*(high-low)/max(-low, high, high-low)
 		for lane, v := range x[i][:len(out)] {
-			out[lane] -= w.Tolls[layer] * min(max(low-v, v-high, 0)/(high-low), 100)
+			out[lane] -= price * min(max(low-v, v-high, 0)/(high-low), 100)
 		}
 	}
 }
