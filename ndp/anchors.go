@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 )
 
@@ -24,14 +25,14 @@ func (t *Task) anchors(runs []Run) *Anchors {
 		return nil
 	}
 	n, a := len(t.Model.States), &Anchors{}
-	for i := range count {
-		r := &runs[i%len(runs)]
-		share := Halton(i/len(runs), 0) + Halton(i, 2)/float64((count+len(runs)-1)/len(runs))
-		if !r.ended {
-			share *= share
+	runs = runs[:min(len(runs), count/2)]
+	each := count / len(runs)
+	for i := range runs {
+		way := t.way(&runs[i])
+		for j := range each {
+			k, _ := slices.BinarySearch(way, way[len(way)-1]*(float64(j)+Halton(i, 0))/float64(each))
+			a.States = append(a.States, runs[i].States[min(k, len(way)-1)*n:][:n]...)
 		}
-		k := min(int(share*float64(t.lifetime(r))), max(len(r.Values)-1, 0))
-		a.States = append(a.States, r.States[k*n:][:n]...)
 	}
 	ends := make([]float64, len(runs))
 	for i, column := range byVariable(a.States, n) {
@@ -42,6 +43,21 @@ func (t *Task) anchors(runs []Run) *Anchors {
 		a.Least = append(a.Least, min(slices.Min(column), slices.Min(ends)))
 	}
 	return a
+}
+
+// way returns how far a run has come at each of its states. By time alone, nearly all of a
+// run would be at rest.
+func (t *Task) way(r *Run) []float64 {
+	columns := byVariable(r.States, len(t.Model.States))
+	way := make([]float64, len(columns[0]))
+	for _, column := range columns {
+		if span := slices.Max(column) - slices.Min(column); span > 0 {
+			for k := 1; k < len(way); k++ {
+				way[k] += math.Abs(column[k]-column[k-1]) / span
+			}
+		}
+	}
+	return floats.CumSum(way, way)
 }
 
 // remoteness is the mean squared distance of a state from rest, in standard units.
@@ -70,12 +86,32 @@ func (t *Task) starts(a *Anchors, seed uint64) func(int, []float64) {
 		random := stream(seed, startStream+uint64(run))
 		copy(x, a.States[random.IntN(len(a.States)/len(x))*len(x):])
 		scatter := 0.3 * clamp(math.Sqrt(a.remoteness(x)), 0.3, 1)
+		// Some start ever nearer to rest, where the policy must be most exact.
+		nearing := 0.0
+		if random.IntN(3) == 0 && !t.Model.HasTerminal {
+			nearing = 1 - math.Pow(0.03, random.Float64())
+		}
 		for i := range x {
-			if x[i] += scatter * a.Spread[i] * random.NormFloat64(); t.Model.States[i].Discrete() {
+			x[i] += scatter * a.Spread[i] * random.NormFloat64()
+			if x[i] += nearing * (a.Rest[i] - x[i]); t.Model.States[i].Discrete() {
 				x[i] = t.Model.States[i].nearest(x[i])
 			} else if a.Least[i] >= 0 && a.Rest[i] > a.Spread[i]/100 {
 				x[i] = math.Abs(x[i]) // such as a concentration
 			}
+		}
+	}
+}
+
+// removeDrift takes out of undiscounted values what the runs still gain per stage at their end.
+// A policy that rests slightly off its goal would otherwise value a state by the stages left.
+func (t *Task) removeDrift(runs []Run, lastGains []float64) {
+	if t.Model.Discount < 1 || t.Model.HasTerminal || len(lastGains) == 0 {
+		return
+	}
+	drift := quantile(lastGains, 0.5)
+	for _, r := range runs {
+		for k := range r.Values {
+			r.Values[k] -= drift * float64(len(r.Values)-k)
 		}
 	}
 }
@@ -106,7 +142,7 @@ func (t *Task) pick(runs []Run, a *Anchors, seed uint64) []Run {
 			}
 			p := Run{States: r.States[k*n:][:2*n], Controls: r.Controls[k*m:][:m], Values: r.Values[k:][:1], Past: r.Past[k:][:1], Weight: 1}
 			if !t.Model.HasTerminal {
-				p.Weight = 1 / (0.05 + a.remoteness(p.States))
+				p.Weight = 1 / (0.02 + a.remoteness(p.States))
 			}
 			picks = append(picks, p)
 		}

@@ -135,9 +135,9 @@ func (t *Task) improve(ctx context.Context, l *layer, s *Samples, bellman *Bellm
 		guide.Low, guide.High = append(guide.Low, slices.Min(used)), append(guide.High, slices.Max(used))
 		guide.Spread = append(guide.Spread, 1.5*s.Spread[l.stage][j])
 	}
-	// Once the samples come from a good policy, their own controls are guess enough.
+	// Once the samples follow one good path, their own controls are guess enough.
 	scan := 0
-	if s.Update < 2 || t.infinite() {
+	if s.Update < 2 || t.infinite() || t.ranged() {
 		scan = 2 + 2*len(t.continuous)
 	}
 	return parallel.For(ctx, len(l.values), cohortSize, func(_, lo, hi int) {

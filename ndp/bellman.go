@@ -79,7 +79,7 @@ type CostToGo struct {
 	Guard   approx.Guard   `json:"guard,omitempty"`
 	Caution float64        `json:"caution"` // the gain given up per unit of the guard's penalty
 	// The values that the samples make credible.
-	Floor float64 `json:"floor"`
+	Floor   float64 `json:"floor"`
 	Ceiling float64 `json:"ceiling"`
 }
 

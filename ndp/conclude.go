@@ -84,17 +84,22 @@ func (t *Task) bestConstant(ctx context.Context, seed uint64) ([]float64, error)
 	if t.noisy() {
 		draws = 16
 	}
-	// Each box still holds the best point's neighbours in the scan before.
-	shrink := min(0.6, 2*math.Pow(float64(points), -1/float64(len(controls))))
+	shrink := 0.6
+	if len(controls) == 1 {
+		shrink = 0.15
+	}
 	best, bestGain, leastViolation := make([]float64, len(controls)), math.Inf(-1), math.Inf(1)
 	for j := range best {
 		best[j] = 0.5
 	}
-	for size := 1.0; size > 2e-3; size *= shrink {
+	for size := 1.0; size > 1e-3; size *= shrink {
 		shares := NewColumns(points, len(controls))
 		for i, point := range shares {
 			for j := range point {
 				point[j] = clamp(best[j]+size*(scanShare(i, j)-0.5), 0, 1)
+				if size == 1 && i >= points/2 {
+					point[j] = math.Pow(point[j], 4) // ranges are often far wider than is good
+				}
 			}
 		}
 		runs, err := t.perform(ctx, experiment{

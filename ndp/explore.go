@@ -129,9 +129,10 @@ func (w *workspace) disturb(c *cohort, s *Samples) {
 func (t *Task) creditGreedy(bellman *Bellman, runs []Run) {
 	w, n := t.workspace(), len(t.Model.States)
 	defer w.release()
+	var surprises []float64
 	for i := range runs {
 		r, correction := &runs[i], 0.0
-		if r.Failed {
+		if r.Failed || len(r.Values) == 0 {
 			continue
 		}
 		for k := range r.Values {
@@ -142,6 +143,10 @@ func (t *Task) creditGreedy(bellman *Bellman, runs []Run) {
 			r.Values[k] = r.greedy[k] + t.Model.Discount*correction
 			correction = r.Values[k] - w.ahead[k]
 		}
-		r.Failed = !(math.Abs(correction) < maxGain)
+		last := len(r.Values) - 1
+		if r.Failed = !(math.Abs(correction) < maxGain); !r.Failed {
+			surprises = append(surprises, r.Values[last]-w.ahead[last])
+		}
 	}
+	t.removeDrift(runs, surprises)
 }

@@ -68,7 +68,7 @@ func (t *Task) Judge(ctx context.Context, record *Performance, s *Samples, bellm
 		if progress < -s.Plan.Loss {
 			p.Favoured = record.Best
 		}
-		p.Plan.Loss = nextLoss(&s.Plan, progress)
+		p.Plan.Loss = t.nextLoss(&s.Plan, progress)
 	}
 	p.History = append(slices.Clip(record.History), Update{score.Trajectory != nil, score.Objective, p.Score.Objective})
 	t.revise(p, s, runs, latest)
@@ -96,12 +96,15 @@ const (
 
 // nextLoss works like a trust region: exploration stays about twice as wide as the latest
 // update's progress. After a setback it narrows slowly, to give the fits another chance.
-func nextLoss(p *Plan, progress float64) float64 {
-	most := clamp(widest*p.Scale, p.Loss, 2*p.Loss)
+func (t *Task) nextLoss(p *Plan, progress float64) float64 {
+	least, most := fastCooling*p.Loss, clamp(widest*p.Scale, p.Loss, 2*p.Loss)
+	if t.ranged() && !t.infinite() {
+		least = slowCooling * p.Loss // the mean hides the few starts that have further to go
+	}
 	if progress < 0 {
 		most = slowCooling * p.Loss
 	}
-	return max(clamp(2*math.Abs(progress), fastCooling*p.Loss, most), 1e-12*p.Scale)
+	return max(clamp(2*math.Abs(progress), least, most), 1e-12*p.Scale)
 }
 
 // patience is the number of updates for which an infeasible policy counts as unfinished.

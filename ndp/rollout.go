@@ -222,7 +222,7 @@ func (w *workspace) negligible(c *cohort, lane int, gain, scale float64) bool {
 		return r.discount < math.Sqrt(settled)
 	}
 	// A run that has gained nothing yet may be on its way to a terminal state.
-	return math.Abs(gain) <= settled*max(math.Abs(r.Gain), scale/10) && !w.Model.HasTerminal && (math.Abs(r.Gain) > scale/1000 || c.Stage > 50)
+	return math.Abs(gain) <= settled*max(math.Abs(r.Gain), scale) && !w.Model.HasTerminal && (math.Abs(r.Gain) > scale/1000 || c.Stage > 50)
 }
 
 // retire ends the runs that are over, and closes the gaps that they leave in the cohort.

@@ -32,12 +32,12 @@ predicates:
 
 stop: count(l17) > 0
 
-# A run that is stopped early reports the best policy so far, which l16 or l13 holds.
+# A run that is stopped early reports the best policy so far, from wherever its token is.
 report:
-  objective: l18.objective ?? (l16.performance ?? l13.performance).objective
-  controls: l19.controls ?? (l16.performance ?? l13.performance).controls
-  states: l17.states ?? (l16.performance ?? l13.performance).states
-  solution: l17.solution ?? (l16.performance ?? l13.performance).solution
+  objective: l18.objective ?? (l16.performance ?? l4.performance ?? l13.performance).objective
+  controls: l19.controls ?? (l16.performance ?? l4.performance ?? l13.performance).controls
+  states: l17.states ?? (l16.performance ?? l4.performance ?? l13.performance).states
+  solution: l17.solution ?? (l16.performance ?? l4.performance ?? l13.performance).solution
 
 places:
   l1:
