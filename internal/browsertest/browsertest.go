@@ -150,6 +150,7 @@ func (b *Browser) Shows(selector, text string) {
 // Click clicks with the mouse on the first element that matches a selector.
 func (b *Browser) Click(selector string) {
 	b.t.Helper()
+	b.Until(fmt.Sprintf("document.querySelector(%q)", selector))
 	b.Do(chromedp.Click(chromedp.CSS(selector)))
 }
 

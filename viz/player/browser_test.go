@@ -227,6 +227,7 @@ func TestControls(t *testing.T) {
 
 func TestChartsFollowTheScrubber(t *testing.T) {
 	b := browsertest.Start(t)
+	b.Prefer("prefers-reduced-motion", "reduce") // a click could miss a token on its way
 	show(t, b, read(t, "testdata/charts.gn.yaml"), 5, "")
 	expect(t, b, ".awaited", "Squares", "Comes at step 1")
 	dots := "document.querySelector('.chart.line .dots').getAttribute('d').split('M').length - 1"
