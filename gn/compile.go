@@ -55,10 +55,11 @@ func Compile(net *Net, o Options) (*Program, error) {
 
 type compiler struct {
 	*Program
-	layout // its own, so that compiling an expression for Run.Eval leaves the Program alone
-	errs   diag.List
-	parsed map[string]*expr.Node // generated nets repeat a few expressions many times
-	named  map[predicateUse]*predicateCode
+	layout   // its own, so that compiling an expression for Run.Eval leaves the Program alone
+	errs     diag.List
+	parsed   map[string]*expr.Node // generated nets repeat a few expressions many times
+	named    map[predicateUse]*predicateCode
+	referred map[*expr.Term]*predicateCode
 	// checked holds the predicates that have been compiled; true while that is under way.
 	checked     map[string]bool
 	faultyParam map[string]bool
@@ -70,7 +71,7 @@ func newCompiler(p *Program) *compiler {
 	return &compiler{
 		Program: p, layout: layout{slices.Clip(p.streams), p.memos},
 		parsed: map[string]*expr.Node{}, named: map[predicateUse]*predicateCode{},
-		checked: map[string]bool{}, faultyParam: map[string]bool{},
+		referred: map[*expr.Term]*predicateCode{}, checked: map[string]bool{}, faultyParam: map[string]bool{},
 	}
 }
 

@@ -208,20 +208,36 @@ func (c *compiler) compileCell(t *transitionDef, a *arcDef, when Expr, at where)
 	t.watched = append(t.watched, s.watched...)
 	t.draws = t.draws || term.Uses&expr.UsesDraw != 0
 	t.clocked = t.clocked || term.Uses&expr.UsesClock != 0
-	var shared []*expr.Term
-	for _, part := range term.Conjuncts() {
-		switch part.Uses {
-		case 0, expr.UsesToken:
-		case expr.UsesPlaces, expr.UsesClock, expr.UsesPlaces | expr.UsesClock:
-			shared = append(shared, part)
-		default:
-			return true
+	a.own = term.Uses
+	if shared, own := c.dissect(term); term.Uses&expr.UsesDraw == 0 && len(shared) <= maxShared {
+		for _, part := range shared {
+			a.shared = append(a.shared, part.Truth())
 		}
-	}
-	if shared != nil && t.split != SplitAll {
-		a.gate = expr.All(shared)
+		a.own = own
 	}
 	return true
+}
+
+// dissect finds the largest parts of a condition that read no token, and what the rest of it uses.
+func (c *compiler) dissect(term *expr.Term) (shared []*expr.Term, own expr.Uses) {
+	if term.Uses&expr.UsesToken == 0 && term.Uses != 0 {
+		return []*expr.Term{term}, 0
+	}
+	if term.Uses&^expr.UsesToken == 0 || term.Broken() {
+		return nil, term.Uses
+	}
+	switch n := term.Node(); n.Op {
+	case expr.OpName:
+		code := c.referred[term]
+		return code.shared, code.own
+	case expr.OpAnd, expr.OpOr, expr.OpNot:
+		for _, part := range term.Args() {
+			more, uses := c.dissect(part)
+			shared, own = append(shared, more...), own|uses
+		}
+		return shared[:min(len(shared), maxShared+1)], own
+	}
+	return nil, term.Uses
 }
 
 var combiners = map[string]func(x, y float64) float64{

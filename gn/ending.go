@@ -5,6 +5,9 @@ import "slices"
 // maxSpins is how many steps a run with no last step may take without a finite entry bringing a token.
 const maxSpins = 10_000_000
 
+// overshoot is how far past its limit on tokens a run may go in order to finish a step.
+const overshoot = 1 << 20
+
 // next returns the next step in which something may happen. If there is none, it ends the run.
 func (r *Run) next() int64 {
 	next := r.step + 1
@@ -14,6 +17,8 @@ func (r *Run) next() int64 {
 		}
 	}
 	switch {
+	case r.crowded && r.step < r.last:
+		r.ending = Limit
 	case next >= never && r.bound == "":
 		r.ending = Quiet
 	case next > r.last || next >= never:
@@ -21,7 +26,7 @@ func (r *Run) next() int64 {
 		if r.ending = Quiet; max(r.active+1, r.expired) >= r.last || r.pending() {
 			r.step, r.ending = max(r.step, r.last), r.bound
 		}
-	case r.crowded || r.spins >= maxSpins && r.bound == "":
+	case r.spins >= maxSpins && r.bound == "":
 		r.ending = Limit
 	default:
 		return next

@@ -42,7 +42,7 @@ func (r *Run) enter() {
 
 // serve brings in an entry's due tokens, and returns what it then waits for.
 func (r *Run) serve(e *entry) dependence {
-	for start := e.brought; e.brought < e.count; {
+	for e.brought < e.count {
 		switch {
 		case e.due > r.step:
 			return dependence{wake: e.due}
@@ -50,9 +50,9 @@ func (r *Run) serve(e *entry) dependence {
 			return dependence{}
 		case e.target.room <= 0:
 			return dependence{on: onPlace}
-		case r.live > r.maxTokens || e.brought-start > r.maxTokens:
-			r.crowded = true
-			return dependence{wake: r.step + 1}
+		case e.floods(r):
+			r.crowded, r.torn, r.ending = true, true, Limit
+			return dependence{}
 		}
 		if e.when != nil {
 			if holds, seen := r.test(e.when); !holds {
@@ -65,6 +65,15 @@ func (r *Run) serve(e *entry) dependence {
 		r.bring(e)
 	}
 	return dependence{}
+}
+
+// floods reports whether an entry would go so far past the limit on tokens that the step cannot be finished.
+func (e *entry) floods(r *Run) bool {
+	coming := int64(1)
+	if e.every == nil && e.when == nil && e.rows == nil {
+		coming = min(e.count-e.brought, e.target.room)
+	}
+	return r.live+coming > r.maxTokens+overshoot
 }
 
 // test evaluates a condition, and if it is false says what it waits for.

@@ -81,7 +81,7 @@ func (r *Run) obstacle(t *transition) string {
 // refusedByAll reports whether a's predicate is known to be false for every ready token.
 func (p *place) refusedByAll(a *arc) bool {
 	return p.fresh.front() == nil && len(p.classes) > 0 &&
-		!slices.ContainsFunc(p.classes, func(c *class) bool { return c.front() != nil && (c.always|c.placed)&a.bit == 0 })
+		!slices.ContainsFunc(p.classes, func(c *class) bool { return c.front() != nil && !c.refuses(a) })
 }
 
 // Why says where the token with this ID is, and why it is still there.
@@ -110,10 +110,10 @@ func (p *place) reason(t *token) Reason {
 	}
 	for _, c := range p.classes {
 		if holds(&c.queue) {
-			if slices.ContainsFunc(p.row, func(a arc) bool { return (c.always|c.placed)&a.bit == 0 && !a.clear() }) {
+			if slices.ContainsFunc(p.row, func(a arc) bool { return !c.refuses(&a) && !a.clear() }) {
 				return Blocked
 			}
-			if p.to.join == nil || c.refusal != (refusal{}) {
+			if p.to.join == nil || c.lane == 0 && c.no != 0 {
 				return Refused
 			}
 		}

@@ -177,7 +177,7 @@ func (t *transition) marked() bool {
 func (r *Run) send(t *transition, p *place, left int64) {
 	for left > 0 {
 		q, tok := &p.fresh, p.fresh.front()
-		var known refusal
+		var known record
 		if len(p.classes) > 0 || p.husks > 0 {
 			q, tok, known = r.pick(t, p)
 		}
@@ -186,7 +186,7 @@ func (r *Run) send(t *transition, p *place, left int64) {
 		}
 		r.taken, r.verdicts = r.taken[:0], r.verdicts[:0]
 		if !r.route(t, p, tok) {
-			r.stay(t, p, q, tok, known, r.verdicts)
+			r.stay(t, p, q, tok, refusal{record: known}, r.verdicts, 0)
 			continue
 		}
 		q.pop(tok)
@@ -295,7 +295,7 @@ func (r *Run) newMove(a *arc, tok *token, split bool) *move {
 
 // checkGrowth gives up a step whose splits would exhaust memory before its end, where the limit is checked.
 func (r *Run) checkGrowth() {
-	if int64(len(r.moves)) > 2*r.maxTokens+1<<20 {
+	if int64(len(r.moves)) > 2*r.maxTokens+overshoot {
 		panic(tooManyTokens{})
 	}
 }

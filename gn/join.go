@@ -31,6 +31,7 @@ type member struct {
 type bucket struct {
 	key   Value
 	lanes []queue
+	held  heap[*token] // the leaders whose refusal rests on the first partners, in no order
 }
 
 func newJoin(t *transition) *join {
@@ -79,6 +80,9 @@ func obtain[K comparable](j *join, m map[K]*bucket, k K, key Value) *bucket {
 }
 
 func (j *join) dropIfEmpty(b *bucket) {
+	if b.key == Absent {
+		return // a sweep has dropped it
+	}
 	for i := range b.lanes {
 		if b.lanes[i].front() != nil {
 			return
@@ -90,7 +94,7 @@ func (j *join) dropIfEmpty(b *bucket) {
 		m, name := j.named(b.key)
 		delete(m, name)
 	}
-	j.spare = append(j.spare, b)
+	b.key, j.spare = Absent, append(j.spare, b)
 }
 
 func (j *join) each(visit func(*bucket)) {
@@ -118,7 +122,9 @@ func (r *Run) bucketOf(p *place, tok *token) *bucket {
 
 func (r *Run) offerPartner(p *place, tok *token) {
 	b := r.bucketOf(p, tok)
-	b.lanes[p.lane].push(tok)
+	if b.lanes[p.lane].push(tok); r.front(p, &b.lanes[p.lane]) == tok {
+		r.regroup(p.to, b, 0)
+	}
 	r.releaseLeader(p.to, b)
 }
 
@@ -171,24 +177,9 @@ func (r *Run) fireJoin(t *transition) {
 		if stuck == none {
 			r.moveGroup(t)
 			left--
-		} else {
-			if r.trace != nil {
-				r.trace.unmatched(stuck + 1)
-			}
-			var seen dependence
-			if stuck > 0 {
-				seen = r.awaitGroup(t, stuck)
-			}
-			partnerFails := stuck > 0 && mayPass && regardless
-			if partnerFails && b == nil {
-				break // every leader would meet the same partner
-			}
-			if partnerFails && seen == (dependence{}) && r.refusedEverywhere(t, stuck) {
-				q.pop(leader)
-				b.lanes[0].push(leader) // until another partner comes
-				continue
-			}
-			r.stay(t, first, q, leader, known, r.verdicts[:j.members[0].verdicts])
+			r.regroup(t, b, leader.key)
+		} else if !r.holdGroup(t, b, known, stuck, mayPass && regardless) {
+			break
 		}
 		if b != nil {
 			r.releaseLeader(t, b)
@@ -196,7 +187,8 @@ func (r *Run) fireJoin(t *transition) {
 		}
 	}
 	j.hope(false)
-	if left == 0 && t.marked() {
+	// The leaders that stayed may do better with the partners that are first now.
+	if (left == 0 || left < t.batch && len(r.stayed) > 0) && t.marked() {
 		r.agenda.add(t.index)
 	}
 	r.park()
@@ -232,7 +224,7 @@ func (r *Run) awaitPartner(p *place, q *queue, leader *token, b *bucket) {
 		r.trace.unmatched(1)
 	}
 	if q.pop(leader); r.options.EveryStep {
-		r.stayed = append(r.stayed, stayer{token: leader, place: p, retry: true})
+		r.stayed = append(r.stayed, stayer{token: leader, place: p})
 		p.to.join.dropIfEmpty(b)
 	} else {
 		b.lanes[0].push(leader)
@@ -271,25 +263,64 @@ func (r *Run) returning(p *place) bool {
 	return slices.ContainsFunc(r.taken, func(a *arc) bool { return a != nil && a.source == p && a.target == p })
 }
 
-// awaitGroup has the transition wait for whatever the members up to last read, and returns what the last did.
-func (r *Run) awaitGroup(t *transition, last int) (seen dependence) {
+// holdGroup deals with a group in which the member stuck has no output. It is certain if that is so
+// whoever leads. It reports whether other groups are worth trying.
+func (r *Run) holdGroup(t *transition, b *bucket, known record, stuck int, certain bool) bool {
+	if r.trace != nil {
+		r.trace.unmatched(stuck + 1)
+	}
+	members, why, wake := t.join.members, refusal{record: known}, int64(0)
+	leader := members[0].token
+	switch {
+	case stuck == 0:
+	case certain && b != nil:
+		why.lane = stuck
+		wake = r.learn(t, t.inputs[stuck], members[stuck].token, &why.partner, r.verdicts[members[stuck-1].verdicts:]).wake
+		if held := (keyed[*token]{leader.key, leader}); len(b.held) == 0 || b.held[len(b.held)-1] != held {
+			if len(b.held) == cap(b.held) {
+				b.held.prune(departed)
+				b.held = slices.Grow(b.held, len(b.held))
+			}
+			b.held = append(b.held, held)
+		}
+	default:
+		if r.awaitGroup(t, stuck); certain {
+			return false // every leader would meet the same partner
+		}
+	}
+	r.stay(t, t.inputs[0], members[0].queue, leader, why, r.verdicts[:members[0].verdicts], wake)
+	return true
+}
+
+// regroup has the leaders that a bucket's partners held tried again, as one of those has changed.
+// Leaders up to the key turn have had their turn in this firing, and the one with that key has left.
+func (r *Run) regroup(t *transition, b *bucket, turn uint64) {
+	if b == nil || len(b.held) == 0 {
+		return
+	}
+	b.held.prune(departed)
+	for _, e := range b.held {
+		switch p := t.inputs[0]; {
+		case e.key > turn:
+			r.makeReady(p, r.extract(p, e.item))
+		case e.key < turn:
+			r.stayed = append(r.stayed, stayer{token: r.extract(p, e.item), place: p})
+			p.ready++
+		}
+	}
+	b.held = b.held[:0]
+}
+
+// awaitGroup has the transition wait for whatever the members up to last read.
+func (r *Run) awaitGroup(t *transition, last int) {
 	start := 0
 	for i, m := range t.join.members[:last+1] {
 		r.take(t.inputs[i], m.token)
-		seen = dependence{}
 		for _, v := range r.verdicts[start:m.verdicts] {
-			seen.add(r.foresee(v.arc.when, v.seen))
+			r.awaits.add(r.foresee(v.arc.when, v.seen))
 		}
-		r.awaits.add(seen)
 		start = m.verdicts
 	}
-	return seen
-}
-
-// refusedEverywhere reports whether every cell was evaluated for a member, and false.
-func (r *Run) refusedEverywhere(t *transition, i int) bool {
-	verdicts := r.verdicts[t.join.members[i-1].verdicts:t.join.members[i].verdicts]
-	return len(verdicts) == len(t.inputs[i].row) && !slices.ContainsFunc(verdicts, func(v verdict) bool { return v.holds })
 }
 
 // moveGroup records the moves of a group, output by output: those to one output unite, a returning member first.

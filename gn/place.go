@@ -26,6 +26,7 @@ type place struct {
 	placeDef
 
 	lane     int   // its position among the inputs of a keyed join
+	cases    int   // how many bits its arcs' cases have taken
 	husks    int64 // in its queues
 	resident *token
 	incoming []int32      // the moves that will unite here
@@ -39,7 +40,8 @@ type arc struct {
 	crossed        int64
 	limit          int64 // what crossed may reach in this activation
 	arcDef
-	before, firing int64 // crossed as the latest firing began, and that firing's epoch
+	cases          []sharedCase // the values of its shared parts that have been met
+	before, firing int64        // crossed as the latest firing began, and that firing's epoch
 }
 
 // moved returns how many tokens have crossed in the firing of this epoch.
@@ -123,13 +125,13 @@ func (r *Run) evict(p *place, t *token) {
 	}
 }
 
-// reconsider has a token that was refused tried again.
-func (r *Run) reconsider(p *place, t *token) {
-	again := r.pool.clone(t)
-	again.gone = false
+// extract takes a ready token out of its queue. It returns the token, which is then at another address.
+func (r *Run) extract(p *place, t *token) *token {
+	same := r.pool.clone(t)
+	same.gone, same.due = false, 0
 	r.evict(p, t)
-	r.house(p, again)
-	r.makeReady(p, again)
+	r.house(p, same)
+	return same
 }
 
 // front returns the first token of one of p's queues, or nil.
@@ -161,13 +163,14 @@ func (r *Run) sweep(p *place) {
 	p.queues(func(q *queue) {
 		q.drain(func(t *token) {
 			if t.gone {
+				p.husks--
 				r.pool.put(t)
 			} else {
 				q.push(t)
 			}
 		})
 	})
-	if p.husks = 0; p.to != nil && p.to.joinOn != none {
+	if p.to != nil && p.to.joinOn != none {
 		p.to.join.each(p.to.join.dropIfEmpty)
 	}
 }

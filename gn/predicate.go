@@ -25,6 +25,8 @@ type predicateCode struct {
 	name    string
 	holds   func(*expr.Env) bool
 	uses    expr.Uses
+	shared  []*expr.Term // see dissect
+	own     expr.Uses
 	watched []int32
 	owned   bool
 	memo    int
@@ -58,10 +60,13 @@ func (s *scope) predicate(b *expr.Binder, n *expr.Node) *expr.Term {
 		return b.Fail(n, "it reads a characteristic; name the place instead, as in l1.x", "no token is at hand for %s", n.Name)
 	}
 	s.watched, s.owned = append(s.watched, code.watched...), s.owned || code.owned
+	read := func(e *expr.Env) Value { return host(e).judge(code) }
 	if code.uses&expr.UsesDraw != 0 {
-		return expr.Reading(code.uses, func(e *expr.Env) Value { return host(e).judgeDrawn(code) }, nil)
+		read = func(e *expr.Env) Value { return host(e).judgeDrawn(code) }
 	}
-	return expr.Reading(code.uses, func(e *expr.Env) Value { return host(e).judge(code) }, nil)
+	term := expr.Reading(code.uses, read, nil)
+	s.referred[term] = code
+	return term
 }
 
 func (s *scope) compilePredicate(n *expr.Node, p *Predicate, user Expr) *predicateCode {
@@ -80,6 +85,7 @@ func (s *scope) compilePredicate(n *expr.Node, p *Predicate, user Expr) *predica
 		code.uses, code.watched, code.owned = term.Uses, distinct(inner.watched), inner.owned
 		if !term.Broken() {
 			code.holds = term.Truth()
+			code.shared, code.own = s.dissect(term)
 		}
 	} else {
 		t := s.owner.transition
@@ -109,10 +115,16 @@ func (c *compiler) checkUnusedPredicates() {
 
 // evaluate fills a memo, keeping apart what this evaluation depended on.
 func (r *Run) evaluate(m *memo, code *predicateCode) {
-	outer := r.seen
+	defer r.restore(r.seen, r.hand)
 	r.seen = dependence{}
 	m.value = Truth(code.holds(&r.env))
-	m.seen, r.seen = r.seen, outer
+	m.seen = r.seen
+}
+
+// restore returns to an outer evaluation. It is deferred, as `??` may recover from a fault in the inner one.
+func (r *Run) restore(outer dependence, hand *token) {
+	r.seen.add(outer)
+	r.hand = hand
 }
 
 // judge evaluates a named predicate once for each attempt.
@@ -170,7 +182,7 @@ func (r *Run) act(t *transitionDef, line int) Value {
 	if m := &r.memos[t.action[line].memo]; m.stamp == r.epoch {
 		return r.recall(m)
 	}
-	outer, hand := r.seen, r.hand
+	defer r.restore(r.seen, r.hand)
 	r.seen, r.hand = dependence{}, nil
 	if line > 0 {
 		r.act(t, line-1)
@@ -178,7 +190,6 @@ func (r *Run) act(t *transitionDef, line int) Value {
 	m := &r.memos[t.action[line].memo]
 	m.value = t.action[line].eval(&r.env)
 	m.stamp, m.seen = r.epoch, r.seen
-	r.seen, r.hand = outer, hand
 	return r.recall(m)
 }
 

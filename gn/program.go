@@ -126,9 +126,10 @@ type actionLine struct {
 
 type arcDef struct {
 	when func(*expr.Env) bool // nil is true
-	// gate is the part of when that is the same for every token, if the rest reads the token alone.
-	// While it is false the arc is as good as full, however many tokens wait.
-	gate     func(*expr.Env) bool
+	// shared are the parts of when that are the same for every token, such as count(l) < 3. For one
+	// token, when has the same value whenever they have the same values; own is what else it reads.
+	shared   []func(*expr.Env) bool
+	own      expr.Uses
 	bit      uint64 // its place in a row's masks; 0 past the 64th cell
 	capacity int64
 	from, to int32

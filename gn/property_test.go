@@ -40,6 +40,8 @@ func (m maker) cell(transition string) any {
 		"count(P) < 2", "count(P) > 0 and n % 2 == 1", "n > 20 and count(P) == 0", "count(P) > n % 3", "(P.n ?? 0) % 2 == 0",
 		"entered(P) % 3 == 1", "len(tokens(P)) == 1", "waited(4)", "waited(n % 7) and count(P) < 3", "not waited(3)",
 		"time >= 25", "time % 4 == 1", "time - m > 12", "10 < time <= 30", "time == 17", "n > 50 or time > 40",
+		"Mixed", "n > 60 or count(P) == 1", "count(P) > 1 and waited(2)", "not (n > 30 and time % 9 < 5)", "(time - m) / 4 % 3 >= 2",
+		"time >= 9 or (Absent ?? false)", "m > 5 and count(l0) > 0 and l0.n > 9", "time * 2 % 11 % 3 == 1",
 		"chance(0.3)", "n % 2 == 0 and chance(0.5)", transition+".a % 2 == 0", "(prev(n) ?? 0) < n").(string)
 	return strings.ReplaceAll(text, "P", m.place())
 }
@@ -101,8 +103,9 @@ func (m maker) net(transitions int) string {
 		tokens = append(tokens, e)
 	}
 	net := object{
-		"predicates": object{"Wide": "n + m > 40", "Coin": "chance(0.5)", "Late": "time > 33 and count(l0) < 4"},
-		"history":    object{"n": 3}, "places": places, "transitions": all, "tokens": tokens,
+		"predicates": object{"Wide": "n + m > 40", "Coin": "chance(0.5)", "Mixed": "n % 2 == 0 and count(l1) < 2", "Absent": "l1.n > m",
+			"Late": "time > 33 and count(l0) < 4"},
+		"history": object{"n": 3}, "places": places, "transitions": all, "tokens": tokens,
 		"report": object{"first": "l0.n ?? -1", "all": "tokens(l1)"},
 	}
 	if m.places < 100 {

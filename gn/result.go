@@ -85,12 +85,11 @@ func (r *Run) Result() (*Result, error) {
 		Stop: r.ending, Step: v.step, Time: r.clock.time(v.step), Moves: r.moved, Notes: r.notes(),
 		stuck: r.ending == Limit || r.ending == Quiet && r.prog.stop != nil,
 	}
-	complete := r.ending == Condition || r.prog.stop == nil && (r.ending == Quiet || r.ending == Until && r.options.Until == nil)
 	for i, line := range r.prog.report {
 		fault := v.env.Try(func() { res.Report = append(res.Report, Field{Name: line.name, Value: v.reported(i)}) })
 		switch {
 		case fault == nil:
-		case complete && fault.Cause != errNoObservation:
+		case !r.excuses(fault):
 			return nil, v.located(fault)
 		default:
 			res.Notes = append(res.Notes, fmt.Sprintf("the report has no %s: %s", line.name, fault.Message))
@@ -111,11 +110,25 @@ func (r *Run) Result() (*Result, error) {
 	return res, nil
 }
 
+// excuses reports whether a line of the report is left out, and is no error: the run has not come
+// far enough to give it what it reads, or is in trouble already.
+func (r *Run) excuses(fault *expr.Fault) bool {
+	switch {
+	case fault.Cause == errNoObservation:
+		return true
+	case r.ending == Condition || r.ending == Quiet && r.prog.stop == nil:
+		return false
+	case r.ending == Steps || r.ending == Until:
+		return (fault.Missing || fault.Cause != nil) && (r.ending == Steps || r.options.Until != nil || r.prog.stop != nil)
+	}
+	return true
+}
+
 func (r *Run) notes() (notes []string) {
 	switch {
 	case r.ending != Limit:
 	case r.crowded:
-		notes = append(notes, fmt.Sprintf("the net reached the limit of %d tokens; end its paths in a sink, or raise --max-tokens", r.maxTokens))
+		notes = append(notes, fmt.Sprintf("the net would have more than %d tokens at once; drop finished ones in a sink, or raise --max-tokens", r.maxTokens))
 	default:
 		notes = append(notes, fmt.Sprintf("the net took %d steps with no end in sight; give it a stop, or use --until or --steps", maxSpins))
 	}

@@ -45,6 +45,13 @@ func TestRuns(t *testing.T) {
 		{"stop waits for the clock", pass + one + "clock: {tick: 1e-6}\nstop: time >= 5000", 0, "condition 5000000000 {}"},
 		{"a guard on the clock is not quiet", guarded("time < 0") + one, 200, "steps 200 {}"},
 		{"a deadline is reached in one leap", guarded("time - n > 1000") + one + "clock: {start: 10, tick: 1e-6}", 0, "quiet 990000001 {}"},
+		{"a shift is reached in a few leaps", guarded("time % 24 >= 16 and time > 30") + one + "clock: {tick: 1e-6}\nreport: {t: round(time)}", 0, "quiet 40000000 {t: 40}"},
+		{"a fault that is recovered loses no wake-up", guarded("time >= 5 or (W ?? false)") + one + "predicates: {W: b.n > 1}", 0, "quiet 5 {}"},
+		{"nor does one in an action", "transitions: {Z: {action: {x: b.n}, matrix: {a: {b: (Z.x ?? 0) > 1 or waited(3)}}}}\n" + one, 0, "quiet 3 {}"},
+		{"a sum is the value before the next write", pass + `
+places: {b: {merge: {v: sum}, set: {v: v - 1, p: prev(v)}}}
+tokens: [{place: b, chars: {v: 10}}, {place: a, chars: {v: 5}}]
+report: {v: b.v, p: b.p}`, 0, "quiet 1 {v: 14, p: 15}"},
 		{"waited", guarded("waited(2.5)") + one + "clock: {tick: 0.5}\nreport: {t: time}", 0, "quiet 5 {t: 2.5}"},
 		{"a window that cannot help", "transitions: {Z: {active: {for: 1, every: 7}, matrix: {a: {b: n > 0}}}}\n" + one, 200, "quiet 0 {}"},
 		{"history keeps the first and the last", loop + one + "history: {n: 2}\nplaces: {a: {set: {n: n + 1, h: history(n), p: prev(n)}}}\nreport: {h: a.h, p: a.p}",
@@ -87,6 +94,7 @@ func TestLimits(t *testing.T) {
 	for name, net := range map[string]string{
 		"doubling": "transitions: {Z: {batch: all, matrix: {a: {a: true, b: true}, b: {a: true, b: true}}}}\ntokens: [{place: a}]",
 		"at once":  pass + "tokens: [{place: a, count: 1e15}]",
+		"delayed":  pass + "places: {a: {delay: 99}}\nclock: {until: 9}\ntokens: [{place: a, count: 1001}]",
 		"a sink":   pass + "places: {b: {sink: true}}\ntokens: [{place: b, count: 1e15}]",
 	} {
 		if r := run(t, net, gn.RunOptions{MaxTokens: 1000}); r.Stop != gn.Limit || !r.Stuck() || !strings.Contains(r.Notes[0], "1000 tokens") {
@@ -114,6 +122,8 @@ func TestErrorsSayWhereAndWhat(t *testing.T) {
 		{guarded("W") + "predicates: {W: V, V: not W}", "leads back to itself"},
 		{pass + one + "stop: n > 0", `no token is at hand for "n"`},
 		{pass + one + "stop: W\npredicates: {W: n > 0}", "no token is at hand for W"},
+		{pass + one + "places: {b: {set: {w: waited(1)}}}", "always false"},
+		{pass + one + "report: {x: 1 / count(a)}\nclock: {until: 1}", "division by zero"},
 		{pass + one + "report: {x: a.n}", "a is empty"},
 		{pass + one + "places: {b: {delay: n - 1}}", "is negative"},
 		{pass + one + "places: {b: {delay: exponential(1)}}", "tick: 1e-6"},
@@ -251,7 +261,7 @@ func TestGoFunctionsFailCleanly(t *testing.T) {
 
 // Tokens that wait must not be tried again and again while the net goes on around them.
 func TestWaitingTokensAreNotRetried(t *testing.T) {
-	const waiting, busy = 2000, "places: {b: {capacity: 1, delay: 2}}\ntransitions:\n  Out: {matrix: {b: {c: true}}}\n  Z: "
+	const waiting, busy = 2000, "predicates: {Mine: n > 1500 and count(c) < 1e6}\nplaces: {b: {capacity: 1, delay: 2}}\ntransitions:\n  Out: {matrix: {b: {c: true}}}\n  Z: "
 	for name, z := range map[string]string{
 		"a full output":         "{batch: all, matrix: {a: {b: true}}}",
 		"a timeout":             "{batch: all, split: false, matrix: {a: {b: true, late: waited(1e6)}}}",
@@ -259,12 +269,20 @@ func TestWaitingTokensAreNotRetried(t *testing.T) {
 		"their own guard":       "{batch: all, matrix: {a: {b: n > 1500}}}",
 		"a guard on a place":    "{matrix: {a: {b: n > 9 and entered(b) == entered(c)}}}",
 		"a fork":                "{batch: all, split: all, matrix: {a: {b: true, d: true}}}",
+		"a named guard":         "{matrix: {a: {b: Mine}}}",
+		"either of two guards":  "{matrix: {a: {b: n % 9 == 0 or count(c) < 0}}}",
+		"a guard and a timeout": "{matrix: {a: {b: n > 1500, d: count(c) > 1e6 and waited(1)}}}",
+		"a guarded fork":        "{batch: all, split: all, matrix: {a: {b: count(c) >= 0, d: true}}}",
+		"a partner's output":    "{batch: all, join: n, matrix: {a: {d: true}, q: {b: n >= 0, e: n < 0}}}",
+		"a partner's timeout":   "{batch: all, join: n, matrix: {a: {b: true}, q: {b: n > 1500 or waited(1e6)}}}",
 		"a partner":             "{batch: all, join: true, matrix: {a: {b: true}, p: {b: true}}}",
 		"a partner with a key":  "{batch: all, join: n, matrix: {a: {b: true}, p: {b: true}}}",
 		"one of a few partners": "{batch: all, join: kind, matrix: {a: {b: true}, p: {b: true}}}",
 	} {
 		net := fmt.Sprintf("%s%s\ntokens:\n  - {place: a, count: %d, set: {n: index, kind: index %% 3}}\n", busy, z, waiting)
-		if strings.Contains(z, "join") {
+		if strings.Contains(z, "q:") {
+			net += "  - {place: q, count: 2000, set: {n: index}}"
+		} else if strings.Contains(z, "join") {
 			net += "  - {place: p, every: 4, set: {n: 1999 - index, kind: index % 3}}"
 		}
 		tried := 0

@@ -194,7 +194,8 @@ func (r *Run) ring() {
 			r.expired = r.step
 			r.makeReady(&r.places[e.item.index], t)
 		default:
-			r.reconsider(&r.places[e.item.index], t)
+			p := &r.places[e.item.index]
+			r.makeReady(p, r.extract(p, t))
 		}
 	}
 }

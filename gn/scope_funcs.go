@@ -156,14 +156,12 @@ func (s *scope) waited(a *netCall) *expr.Term {
 	if v, ok := term.Constant(); ok && v.Kind() == expr.KindNumber {
 		s.fail(s.clock.checkDuration(term, length(nil)))
 	}
-	arrival := s.arrival
-	s.owned = true
+	if s.owned = true; s.arrival {
+		return a.binder.Fail(a.node, "use it in a predicate; to measure a stay, store time with set and subtract", "the token has only just come, so waited is always false")
+	}
 	return expr.Reading(term.Uses|expr.UsesToken|expr.UsesClock, func(e *expr.Env) Value {
 		r := host(e)
 		due := r.hand.came + r.span(term, length(e))
-		if arrival {
-			return Truth(false) // it has only just come
-		}
 		if due > r.step {
 			r.seen.until(due)
 		}

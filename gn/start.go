@@ -73,6 +73,7 @@ type Run struct {
 	verdicts   []verdict
 	stayed     []stayer
 	moves      []move
+	combined   []expr.Slot
 	merging    []*place
 	entering   *entry
 	forced     bool // only EveryStep has the transition at hand looked at
@@ -105,7 +106,7 @@ type Run struct {
 	bound     Ending
 	ending    Ending
 	failure   error
-	torn      bool // it was interrupted half way through a step's entries
+	torn      bool // it ended half way through a step's entries
 
 	// A view's findings; see Run.view.
 	gathered [][]*token

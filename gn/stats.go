@@ -222,8 +222,6 @@ func (s *sample) add(x float64) {
 	}
 }
 
-func (s *sample) sd() float64 { return math.Sqrt(s.Spread / float64(max(s.Count-1, 1))) }
-
 // percentiles returns, for each percent in rising order, the least value with that share at or below it.
 func (s *sample) percentiles(percents ...float64) []float64 {
 	bins := slices.SortedFunc(maps.Values(s.Bins), func(a, b *bin) int { return int(math.Copysign(1, a.Min-b.Min)) })
@@ -242,5 +240,8 @@ func (s *sample) percentiles(percents ...float64) []float64 {
 
 func (s *sample) summary() Summary {
 	p := s.percentiles(50, 90, 95, 99)
-	return Summary{s.Count, s.Sum / float64(s.Count), s.sd(), s.Min, p[0], p[1], p[2], p[3], s.Max}
+	// The bounds always hold, and keep the figures finite where a sum has overflowed.
+	mean := min(max(s.Sum/float64(s.Count), s.Min), s.Max)
+	sd := min(math.Sqrt(math.Abs(s.Spread)/float64(max(s.Count-1, 1))), s.Max-s.Min)
+	return Summary{s.Count, mean, sd, s.Min, p[0], p[1], p[2], p[3], s.Max}
 }

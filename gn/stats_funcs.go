@@ -71,9 +71,7 @@ func statistic(usage, args string, value func(*Run, *netCall) float64) netFunc {
 
 func (a *netCall) fail(cause error, format string, args ...any) {
 	fault := a.binder.Fault(a.node, format, args...)
-	if cause != nil {
-		fault.Because(cause)
-	}
+	fault.Cause, fault.Missing = cause, cause == errNoObservation
 	panic(fault)
 }
 

@@ -98,7 +98,7 @@ func (r *Run) assign(t *token, set []assignment) {
 
 // unite gives t the characteristics of other: the later write wins, unless the place combines the two.
 func (r *Run) unite(t, other *token, p *place) {
-	i := 0
+	i, combined := 0, r.combined[:0]
 	for _, slot := range other.chars {
 		id := slot.ID()
 		for i < len(t.chars) && t.chars[i].ID() < id {
@@ -111,10 +111,17 @@ func (r *Run) unite(t, other *token, p *place) {
 		own := &t.chars[i]
 		if k := slices.IndexFunc(p.combine, func(c combination) bool { return c.id == id }); k >= 0 {
 			*own = expr.NewSlot(id, p.combine[k].apply(own.Value, slot.Value, p), max(own.Written(), slot.Written()))
+			combined = append(combined, *own)
 		} else if slot.Written() > own.Written() {
 			*own = slot
 		}
 	}
+	for _, slot := range combined { // a combined value follows the history that won
+		if c := &r.prog.chars[slot.ID()]; c.past != none {
+			t.chars.Put(c.past, Wrap(pastOf(t.chars, c.past).extend(slot.Value, c.remember)), slot.Written())
+		}
+	}
+	r.combined = combined
 }
 
 func (c *combination) apply(a, b Value, p *place) Value {

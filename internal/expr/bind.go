@@ -109,18 +109,6 @@ func (t *Term) Constant() (Value, bool) { return t.value, t.kind == constant }
 // Broken reports whether binding the term gave an error.
 func (t *Term) Broken() bool { return t.kind == broken }
 
-// Conjuncts returns the parts that `and` joins at the top of the term.
-func (t *Term) Conjuncts() []*Term {
-	if t.kind != operation || t.node.Op != OpAnd {
-		return []*Term{t}
-	}
-	var parts []*Term
-	for _, a := range t.args {
-		parts = append(parts, a.Conjuncts()...)
-	}
-	return parts
-}
-
 // Args returns the operands of a term that is not a constant.
 func (t *Term) Args() []*Term { return t.args }
 

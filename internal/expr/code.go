@@ -68,7 +68,7 @@ func (t *Term) yields(kind Kind) bool {
 
 func (s site) missing(why string) *Fault {
 	f := s.fault("%s", why)
-	f.missing = true
+	f.Missing = true
 	f.Hint = fmt.Sprintf("give a default, as in %s ?? 0", s.text())
 	return f
 }
@@ -203,7 +203,7 @@ func (t *Term) optional() func(*Env) Value {
 		switch {
 		case fault == nil:
 			return v
-		case fault.missing:
+		case fault.Missing:
 			return Missing
 		}
 		panic(fault)
@@ -358,7 +358,7 @@ func (t *Term) call() func(*Env) Value {
 		e.stack = e.stack[:base]
 		if err != nil {
 			f := s.fault("%s: %v", fn.Name, err)
-			f.Cause = err
+			f.Cause, f.Missing = err, err == errEmpty
 			panic(f)
 		}
 		if v.box == nil {

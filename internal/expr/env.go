@@ -23,8 +23,8 @@ type Env struct {
 
 	stack  []Value // arguments of the calls under way
 	locals []Value // variables of the comprehensions under way
-	work   int64 // items handled so far
-	began  int64 // work as the outermost comprehension began
+	work   int64   // items handled so far
+	began  int64   // work as the outermost comprehension began
 	call   Call
 }
 
@@ -52,7 +52,7 @@ type Fault struct {
 	Source  Source
 	Where   string // what the expression is for
 	Cause   error  // from a function, if it was one that failed
-	missing bool   // `??` may recover
+	Missing bool   // a read found nothing, so `??` may recover
 }
 
 // Unwrap gives the diagnostic and the function's own error.
@@ -62,9 +62,6 @@ func (f *Fault) Unwrap() []error {
 	}
 	return []error{f.Diagnostic, f.Cause}
 }
-
-// Because marks the fault as a read that found nothing, which `??` may recover from.
-func (f *Fault) Because(cause error) { f.Cause, f.missing = cause, true }
 
 // Try runs f and returns the fault that stopped it, if any.
 func (e *Env) Try(f func()) (fault *Fault) {

@@ -84,7 +84,7 @@ l₁₆ × μ − цена → 4
 absent ?? 5 → 5
 (absent + 1) * 2 ?? c → 7
 c ?? 1 + 1 → 7
-xs[9] ?? -1 → -1
+xs[9] ?? mean([]) ?? -1 → -1
 {a: 1}.b ?? {a: {b: 2}}.a.b → 2
 1 .. absent ?? x → [1, 2, 3]
 x .. 2 → []
@@ -134,7 +134,8 @@ xs[3] → has no item 3
 xs[-1] → has no item -1
 xs[0.5] → want a whole number
 x.a → want a record
-mean([]) → want at least 1
+mean([]) → the list is empty
+sd([1]) → want at least 2
 normal(0, -1) → sd ≥ 0
 chance(2) → probability
 1 .. 1e9 → more than 20000000 items

@@ -79,6 +79,9 @@ func mathFuncs() []*Func {
 		numeric("clamp(x, lo, hi)", func(x []float64) float64 { return min(max(x[0], x[1]), x[2]) }),
 		withOption("round(x, digits?)", math.Round, func(x, digits float64) float64 {
 			scale := math.Pow(10, math.Round(digits))
+			if !finite(x * scale) {
+				return x
+			}
 			return math.Round(x*scale) / scale
 		}),
 		withOption("log(x, base?)", math.Log, func(x, base float64) float64 { return math.Log2(x) / math.Log2(base) }),

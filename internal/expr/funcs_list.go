@@ -46,6 +46,8 @@ func summary(name string, least int, f func([]float64) float64) *Func {
 		switch {
 		case err != nil:
 			return Value{}, err
+		case len(xs) == 0 && least > 0:
+			return Value{}, errEmpty
 		case len(xs) < least:
 			return Value{}, fmt.Errorf("got %d numbers, want at least %d", len(xs), least)
 		}

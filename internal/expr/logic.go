@@ -53,9 +53,6 @@ func (t *Term) Truth() func(*Env) bool {
 	return t.comparison()
 }
 
-// All compiles the conjunction of terms.
-func All(terms []*Term) func(*Env) bool { return connect(terms, false) }
-
 // connect compiles `or`, which the first true part decides, or `and`, which the first false one does.
 func connect(terms []*Term, decisive bool) func(*Env) bool {
 	parts := make([]func(*Env) bool, len(terms))

@@ -176,7 +176,7 @@ func (p *parser) binary(level int) *Node {
 		return p.unary()
 	}
 	start := p.next.start
-	left := p.binary(level+1)
+	left := p.binary(level + 1)
 	for op := levels[level][p.next.symbol]; op != 0; op = levels[level][p.next.symbol] {
 		p.advance()
 		left = p.node(op, start, left, p.binary(level+1))
