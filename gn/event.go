@@ -1,5 +1,10 @@
 package gn
 
+import "errors"
+
+// ErrSeenEnough is what an observer returns to be shown no more steps. The run goes on, at full speed.
+var ErrSeenEnough = errors.New("the observer has seen enough")
+
 // EventVersion is the format version of Step and of the traces made from it.
 const EventVersion = 1
 

@@ -39,7 +39,7 @@ type verdict struct {
 func (r *Run) fireDue() {
 	for _, i := range r.firing {
 		t := &r.transitions[i]
-		if !t.quick || t.outdated || t.alarm != 0 {
+		if !t.quick || r.trace != nil || t.outdated || t.alarm != 0 {
 			r.fire(t)
 			continue
 		}

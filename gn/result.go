@@ -145,16 +145,26 @@ func (r *Run) notes() (notes []string) {
 	return notes
 }
 
+// A query is a compiled expression of Eval. The latest is kept, as a stepper asks it after every step.
+type query struct {
+	text   string
+	eval   func(*expr.Env) Value
+	layout layout
+}
+
 // Eval evaluates an expression as the report would now. It does not disturb the run.
 func (r *Run) Eval(text string) (value Value, err error) {
-	c := newCompiler(r.prog)
-	src := Expr{Text: text, Pos: diag.NewFile("expression", text).At(1, 1)}
-	term := c.bind(src, &scope{where: where{"the expression"}, owner: &owner{label: "eval", after: true}})
-	if err := c.errs.Err(); err != nil {
-		return value, err
+	if r.asked.text != text || r.asked.eval == nil {
+		c := newCompiler(r.prog)
+		src := Expr{Text: text, Pos: diag.NewFile("expression", text).At(1, 1)}
+		term := c.bind(src, &scope{where: where{"the expression"}, owner: &owner{label: "eval", after: true}})
+		if err := c.errs.Err(); err != nil {
+			return value, err
+		}
+		r.asked = query{text, term.Value(), c.layout}
 	}
-	v := r.view(c.layout)
-	if fault := v.env.Try(func() { value = term.Value()(&v.env) }); fault != nil {
+	v := r.view(r.asked.layout)
+	if fault := v.env.Try(func() { value = r.asked.eval(&v.env) }); fault != nil {
 		return value, v.located(fault)
 	}
 	return value, nil

@@ -90,7 +90,9 @@ func (r *Run) drive(ctx context.Context, steps int64) (err error) {
 		lastID = r.lastID
 		r.advance(next)
 		if r.trace != nil {
-			if err := r.trace.flush(r); err != nil {
+			if err := r.trace.flush(r); errors.Is(err, ErrSeenEnough) {
+				r.trace = nil
+			} else if err != nil {
 				return err
 			}
 		}

@@ -298,6 +298,20 @@ func TestWaitingTokensAreNotRetried(t *testing.T) {
 	}
 }
 
+func TestObserverCanLeaveAndEvalLooksOn(t *testing.T) {
+	seen := 0
+	r := must(compile(t, ring(4, 1, "n < 20", "{set: {n: n + 1}}", ""), gn.Options{}).Start(gn.RunOptions{Observe: func(*gn.Step) error {
+		if seen++; seen == 3 {
+			return gn.ErrSeenEnough
+		}
+		return nil
+	}}))
+	for step := 0.0; must(r.Step(t.Context())); step++ {
+		same(t, gn.Number(step), must(r.Eval("p0.n ?? p1.n ?? p2.n ?? p3.n")))
+	}
+	same(t, "3 quiet 20 {}", fmt.Sprint(seen, " ", gist(must(r.Result()))))
+}
+
 func TestMovesDoNotAllocate(t *testing.T) {
 	for _, net := range []string{ring(10, 5, "n < 1e9", "{set: {n: n + 1}}", ""), forks("join: id", "{}", 5), forks("type: a and b", "{merge: true}", 1)} {
 		r := must(compile(t, net, gn.Options{}).Start(gn.RunOptions{}))

@@ -24,7 +24,7 @@ type RunOptions struct {
 	// takes more memory than running it. Counts stay exact, and Run.WriteJSON lists them all.
 	Listed int
 
-	// Observe sees each step in which something happened. An error ends the run.
+	// Observe sees each step in which something happened. An error ends the run, but for ErrSeenEnough.
 	Observe func(*Step) error
 	// Ask answers prose predicates. Without it, a run that needs one fails.
 	Ask func(Question) (bool, error)
@@ -104,6 +104,7 @@ type Run struct {
 	undoable  bool
 	last      int64 // the last step, or never
 	bound     Ending
+	asked     query
 	ending    Ending
 	failure   error
 	torn      bool // it ended half way through a step's entries
@@ -210,7 +211,7 @@ func (r *Run) link() {
 		}
 		t.transitionDef, t.inputs = def, inputs[len(inputs)-len(def.rows):]
 		r.newSleeper(&t.sleeper, aTransition, def.index, def.watched)
-		t.quick = !def.gated && !def.draws && !def.Join && r.options.Observe == nil
+		t.quick = !def.gated && !def.draws && !def.Join
 		if def.Join {
 			t.join = newJoin(t)
 		}
