@@ -35,7 +35,7 @@ type log interface {
 
 // execute runs a program, shows its progress and writes the outputs that the flags ask for. If only
 // an output fails, the result comes with the error, so that the work is not lost.
-func (f *outputFlags) execute(cmd *cobra.Command, program *gn.Program, options gn.RunOptions) (*gn.Result, error) {
+func (f *outputFlags) execute(cmd *cobra.Command, program *gn.Program, options gn.RunOptions) (*gn.Run, *gn.Result, error) {
 	r := &recording{outputFlags: f, cmd: cmd}
 	defer func() {
 		for _, file := range r.files {
@@ -46,11 +46,12 @@ func (f *outputFlags) execute(cmd *cobra.Command, program *gn.Program, options g
 		r.observers = append(r.observers, options.Observe)
 	}
 	if err := r.open(program); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if len(r.observers) > 0 {
 		options.Observe = r.observe
 	}
+	options.Listed = maxListed
 	line := newProgress()
 	if !f.trace {
 		options.Progress = func(p gn.Progress) {
@@ -59,17 +60,17 @@ func (f *outputFlags) execute(cmd *cobra.Command, program *gn.Program, options g
 	}
 	run, err := r.start(program, options)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	result, err := run.Finish(cmd.Context())
 	line.clear()
 	switch {
 	case err == nil:
-		return result, errors.Join(writeOutput(f.checkpoint, run.Snapshot), r.write(result, nil))
+		return run, result, errors.Join(writeOutput(f.checkpoint, run.Snapshot), r.write(result, nil))
 	case is[*gn.RunError](err): // the steps up to the error show how it came about
-		return nil, errors.Join(err, r.write(nil, err))
+		return nil, nil, errors.Join(err, r.write(nil, err))
 	}
-	return nil, err
+	return nil, nil, err
 }
 
 func (r *recording) open(program *gn.Program) (err error) {
@@ -82,7 +83,7 @@ func (r *recording) open(program *gn.Program) (err error) {
 			if r.page, err = player.NewRecorder(program, from, to); err != nil {
 				return badInput(err)
 			}
-			r.observers = append(r.observers, r.page.Observe)
+			r.observers = append(r.observers, r.observePage)
 		}
 	}
 	if drawn {
@@ -118,13 +119,27 @@ func (r *recording) open(program *gn.Program) (err error) {
 	return nil
 }
 
+// observe drops each observer that has seen enough, and lets the run go at full speed after the last.
 func (r *recording) observe(s *gn.Step) error {
+	left := r.observers[:0]
 	for _, observe := range r.observers {
-		if err := observe(s); err != nil {
+		if err := observe(s); err == nil {
+			left = append(left, observe)
+		} else if !errors.Is(err, gn.ErrSeenEnough) {
 			return err
 		}
 	}
+	if r.observers = left; len(left) == 0 {
+		return gn.ErrSeenEnough
+	}
 	return nil
+}
+
+func (r *recording) observePage(s *gn.Step) error {
+	if r.page.Done() {
+		return gn.ErrSeenEnough
+	}
+	return r.page.Observe(s)
 }
 
 func (r *recording) start(program *gn.Program, options gn.RunOptions) (*gn.Run, error) {
@@ -152,10 +167,10 @@ func (r *recording) start(program *gn.Program, options gn.RunOptions) (*gn.Run, 
 		return nil, err
 	}
 	if r.page != nil {
-		r.page.Resume(sofar.Step, sofar.Places)
+		r.page.Resume(sofar.Step, run.Marking())
 	}
 	if r.film != nil {
-		r.film.Restore(sofar.Places)
+		r.film.Restore(run.Marking())
 	}
 	if r.resumed != nil {
 		r.resumed(sofar)

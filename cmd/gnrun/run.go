@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -75,12 +76,13 @@ func (c *runCommand) once(cmd *cobra.Command, program *gn.Program, options gn.Ru
 		timeline = study.NewTimeline(program)
 		options.Observe, c.outputs.resumed = timeline.Observe, timeline.Restore
 	}
-	result, failure := c.outputs.execute(cmd, program, options)
+	run, result, failure := c.outputs.execute(cmd, program, options)
 	if result == nil {
 		return failure
 	}
 	if c.outputs.json {
-		failure = errors.Join(failure, printJSON(cmd.OutOrStdout(), result))
+		failure = errors.Join(failure, run.WriteJSON(cmd.OutOrStdout(), result))
+		fmt.Fprintln(cmd.OutOrStdout())
 	} else {
 		printResult(cmd.OutOrStdout(), program.Net(), result, options.Stats)
 	}

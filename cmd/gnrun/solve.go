@@ -91,7 +91,7 @@ func (c *solveCommand) main(cmd *cobra.Command, args []string) error {
 
 // solve runs one job. A solution comes with an error if only an output failed.
 func (c *solveCommand) solve(cmd *cobra.Command, job *transitions.Job, options gn.RunOptions) (*transitions.Solution, error) {
-	result, failure := c.outputs.execute(cmd, job.Program, options)
+	_, result, failure := c.outputs.execute(cmd, job.Program, options)
 	if result == nil && is[*gn.RunError](failure) {
 		return nil, cause(failure)
 	} else if result == nil {

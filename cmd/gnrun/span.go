@@ -44,11 +44,6 @@ func (s *span) bounds() (from, to int64) {
 	return s.from, s.to
 }
 
-func (s *span) holds(n int64) bool {
-	from, to := s.bounds()
-	return n >= from && (to < 0 || n <= to)
-}
-
 // String and Type are for pflag's help, which shows no default for a span.
 func (s *span) String() string { return "" }
 func (s *span) Type() string   { return "range" }

@@ -16,7 +16,8 @@ import (
 // Past these sizes a result is summarised. --json has all of it.
 const (
 	maxPlaces = 40
-	maxTokens = 5 // in a place
+	maxTokens = 5      // in a place
+	maxListed = 10_000 // of a place's tokens, those that its summary covers
 	maxItems  = 100
 	maxWaits  = 20
 )
@@ -115,7 +116,7 @@ func printMarking(w io.Writer, marking gn.Marking) {
 	shown, tokens := 0, 0
 	for _, p := range marking {
 		if len(marking) <= maxPlaces || p.Count > 0 && shown < maxPlaces {
-			shown, rows = shown+1, append(rows, hang(tokenLines(p.Tokens), p.Name, grouped(p.Entered), grouped(p.Count))...)
+			shown, rows = shown+1, append(rows, hang(tokenLines(p), p.Name, grouped(p.Entered), grouped(p.Count))...)
 		} else {
 			tokens += p.Count
 		}
@@ -126,10 +127,10 @@ func printMarking(w io.Writer, marking gn.Marking) {
 	}
 }
 
-func tokenLines(tokens []gn.Token) (lines []string) {
-	shown := tokens
-	if len(tokens) > maxTokens {
-		shown = tokens[:maxTokens-2]
+func tokenLines(p gn.PlaceState) (lines []string) {
+	shown := p.Tokens
+	if len(shown) > maxTokens {
+		shown = shown[:maxTokens-2]
 	}
 	for _, t := range shown {
 		lead := t.Name + ": "
@@ -140,15 +141,19 @@ func tokenLines(tokens []gn.Token) (lines []string) {
 			lines, lead = append(lines, lead+line), "  "
 		}
 	}
-	if len(shown) < len(tokens) {
-		lines = append(lines, "and "+grouped(len(tokens)-len(shown))+" more")
-		lines = append(lines, spreads(tokens)...)
+	if len(shown) < p.Count {
+		lines = append(lines, "and "+grouped(p.Count-len(shown))+" more")
+		lines = append(lines, spreads(p)...)
 	}
 	return lines
 }
 
-// spreads gives the range and mean of each number that the first of many tokens has.
-func spreads(tokens []gn.Token) (lines []string) {
+// spreads gives the range and mean of each number that differs among many tokens.
+func spreads(p gn.PlaceState) (lines []string) {
+	tokens, over := p.Tokens, "over all "+grouped(p.Count)
+	if len(tokens) < p.Count {
+		over = "over the first " + grouped(len(tokens))
+	}
 	xs := make([]float64, 0, len(tokens))
 	for _, c := range tokens[0].Chars {
 		xs = xs[:0]
@@ -158,8 +163,8 @@ func spreads(tokens []gn.Token) (lines []string) {
 				xs = append(xs, x)
 			}
 		}
-		if len(xs) > 0 {
-			lines = append(lines, fmt.Sprintf("over all %s, %s is %s to %s, with mean %s", grouped(len(xs)), c.Name,
+		if len(xs) > 0 && slices.Min(xs) < slices.Max(xs) {
+			lines = append(lines, fmt.Sprintf("%s, %s is %s to %s, with mean %s", over, c.Name,
 				rounded(slices.Min(xs)), rounded(slices.Max(xs)), rounded(floats.Sum(xs)/float64(len(xs)))))
 		}
 	}

@@ -16,14 +16,7 @@ import (
 // pageWidth is where long text is folded.
 const pageWidth = 100
 
-// printJSON skips encoding/json's second pass, which doubles the time for a large marking.
-func printJSON(w io.Writer, v json.Marshaler) error {
-	data, err := v.MarshalJSON()
-	if err == nil {
-		w.Write(append(data, '\n'))
-	}
-	return err
-}
+func printJSON(w io.Writer, v any) error { return json.NewEncoder(w).Encode(v) }
 
 // printTable indents rows and lines up their columns. Align has an l or r for each column, and its
 // last letter stands for any further ones.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -44,8 +45,11 @@ func newTracer(w io.Writer, program *gn.Program, steps span) *tracer {
 }
 
 func (t *tracer) Observe(s *gn.Step) error {
-	if !t.steps.holds(s.Step) {
+	switch from, to := t.steps.bounds(); {
+	case s.Step < from:
 		return nil
+	case to >= 0 && s.Step > to:
+		return cmp.Or(t.out.Flush(), gn.ErrSeenEnough)
 	}
 	t.heads = []string{strconv.FormatInt(s.Step, 10), rounded(s.Time), ""}
 	results, entries := underLastParent(s)

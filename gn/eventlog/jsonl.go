@@ -123,9 +123,10 @@ func texts(b []byte, key string, list []string) []byte {
 }
 
 func fields(b []byte, key string, list []gn.Field) []byte {
-	return group(b, key, "{}", list, func(b []byte, f gn.Field) []byte {
-		return f.Value.AppendJSON(append(text(b, "", f.Name), ':'))
-	})
+	if len(list) == 0 {
+		return b
+	}
+	return expr.AppendJSONFields(append(b, key...), list)
 }
 
 // group appends key and the items between brackets, or nothing if there are no items.

@@ -80,7 +80,7 @@ func Run(ctx context.Context, net *gn.Net, plan Plan) (*Result, error) {
 		}
 		setting, number := job%len(programs), plan.First+int64(job/len(programs))
 		options := plan.Run
-		options.Replication = uint64(number - 1)
+		options.Replication, options.Listed = uint64(number-1), 1 // the marking is not read
 		outcome, err := programs[setting].Run(ctx, options)
 
 		mu.Lock()
