@@ -4,7 +4,6 @@ package parallel
 import (
 	"context"
 	"runtime"
-	"sync"
 	"sync/atomic"
 )
 
@@ -27,14 +26,16 @@ func For(ctx context.Context, n, grain int, body func(worker, lo, hi int)) error
 		}
 		return ctx.Err()
 	}
-	l := &loop{ctx: ctx, n: n, grain: grain, body: body}
+	l := &loop{ctx: ctx, n: n, grain: grain, body: body, done: make(chan struct{})}
 	// Counting pieces, not goroutines, means that a short loop never waits for a core to wake.
-	l.pending.Add(pieces)
+	l.pending.Store(int64(pieces))
 	for w := 1; w < workers; w++ {
-		go l.work(w)
+		enlist(&task{l, w})
 	}
 	l.work(0)
-	l.pending.Wait()
+	if !poll(func() bool { return l.pending.Load() == 0 }) {
+		<-l.done
+	}
 	if cause := l.panicked.Load(); cause != nil {
 		panic(*cause)
 	}
@@ -46,7 +47,8 @@ type loop struct {
 	n, grain int
 	body     func(worker, lo, hi int)
 	claimed  atomic.Int64
-	pending  sync.WaitGroup
+	pending  atomic.Int64
+	done     chan struct{}
 	panicked atomic.Pointer[any]
 }
 
@@ -61,7 +63,11 @@ func (l *loop) work(worker int) {
 }
 
 func (l *loop) piece(worker, lo int) {
-	defer l.pending.Done()
+	defer func() {
+		if l.pending.Add(-1) == 0 {
+			close(l.done)
+		}
+	}()
 	defer func() {
 		if cause := recover(); cause != nil {
 			kept := cause
