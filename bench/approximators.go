@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math"
 	"slices"
 	"strconv"
 
@@ -15,6 +16,13 @@ func approximators(b *bench) error {
 	if err != nil {
 		return err
 	}
+	for _, name := range []string{"lqr", "van-de-vusse"} {
+		starts, err := readOptima("testdata", name+"-starts.json")
+		if err != nil {
+			return err
+		}
+		optima = append(optima, optimum{Problem: name, Optimum: starts[0].Optimum}) // the problem's own start
+	}
 	var settings []string
 	for _, name := range approx.Names() {
 		settings = append(settings, "net.approximator="+name)
@@ -24,24 +32,31 @@ func approximators(b *bench) error {
 	for _, o := range optima {
 		columns = append(columns, o.Problem)
 	}
-	heading("Percent short of the optimum, median / worst of "+strconv.Itoa(b.seeds)+" seeds", append(columns, "Time")...)
-	var first float64
+	heading("Percent short of the optimum, median / worst of "+strconv.Itoa(b.seeds)+" seeds", append(columns, "Time on "+optima[0].Problem)...)
 	for _, setting := range settings {
-		row, seconds := []string{"`" + setting + "`"}, 0.0
+		row, seconds := []string{"`" + setting + "`"}, math.NaN()
 		for _, o := range optima {
 			var t tally
 			for seed := range b.seeds {
 				r, err := b.solve(shipped(o.Problem), "--seed", strconv.Itoa(seed+1), "--set", setting).once()
 				if t.add(r.figure("objective"), o.Optimum, err == nil); err == nil {
-					seconds += r.seconds
+					t.seconds = append(t.seconds, r.seconds)
 				}
 			}
-			row = append(row, strconv.FormatFloat(median(t.gaps), 'f', 3, 64)+" / "+strconv.FormatFloat(slices.Max(t.gaps), 'f', 3, 64))
+			row = append(row, shortBy(median(t.gaps))+" / "+shortBy(slices.Max(t.gaps)))
+			if o.Problem == optima[0].Problem && len(t.seconds) > 0 {
+				seconds = median(t.seconds)
+			}
 		}
-		if first == 0 {
-			first = seconds
-		}
-		cells(append(row, strconv.FormatFloat(seconds/first, 'f', 1, 64)+"×")...)
+		cells(append(row, show(seconds, "s"))...)
 	}
 	return nil
+}
+
+// shortBy writes a gap of a tally, where 100 stands for no policy.
+func shortBy(gap float64) string {
+	if gap == 100 {
+		return "none"
+	}
+	return strconv.FormatFloat(gap, 'f', 3, 64)
 }
