@@ -54,6 +54,7 @@ var (
 )
 
 func rodas(t *trial) outcome {
+	t.rates = t.ratesAt(t.x) // this method does not carry them from step to step
 	inverse := t.Div(lanes.One, t.size)
 	lu := t.factorise(t.Scale(1/rodasGamma, inverse))
 	var k [][]node
@@ -76,7 +77,7 @@ func rodas(t *trial) outcome {
 // only that is evaluated again, and an entry that is always zero drops out of all the algebra.
 // There is no pivoting: a small pivot spoils the step, which is then tried shorter, with a larger shift.
 func (t *trial) factorise(shift node) [][]node {
-	n, rates := len(t.x), t.ratesAt(t.x)
+	n, rates := len(t.x), t.rates
 	m := make([][]node, n)
 	for i := range m {
 		m[i] = make([]node, n)

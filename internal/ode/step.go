@@ -186,9 +186,10 @@ func (s *Solver) compileStep(method func(*trial) outcome) *lanes.Program {
 	excess := g.Mul(t.norm(o.errors, weights), settings[setStrictness])
 	excess = g.Otherwise(g.Select(g.Less(total, g.Const(Huge*Huge)), excess, infinity), infinity)
 	// Where a rate jumps while its state is 0, no step is accurate relative to the state. The
-	// shortest step is taken anyway, a few times.
+	// shortest step is taken anyway if all was calm before it, as it is not near a pole.
 	shortest := g.Less(t.size, g.Const(leastSize*s.Span))
-	accepted := g.Less(excess, g.Select(shortest, infinity, lanes.One))
+	calm := g.Less(g.Mul(t.norm(t.rates, weights), g.Mul(t.size, t.size)), g.Const(1e-12))
+	accepted := g.Less(excess, g.Select(g.Otherwise(g.And(shortest, calm), lanes.Zero), infinity, lanes.One))
 	factor := g.Scale(safety, g.RoughPow(excess, g.Const(-0.5/o.order)))
 	out := slices.Clone(in)
 	if len(s.Guards) > 0 {

@@ -45,7 +45,7 @@ func TestAwkwardModelsMatchClosedForms(t *testing.T) {
 }
 
 func TestSingularModelsAreInvalid(t *testing.T) {
-	for _, rate := range []string{"x^2", "-1/x", "sqrt(x) - 3", "log(x) - 2", "1/(1.3 - time)^2", "1/(1.3 - time)", "exp(x)"} {
+	for _, rate := range []string{"x^2", "-1/x", "sqrt(x) - 3", "log(x) - 2", "1/(1.3 - time)^2", "1/(1.3 - time)", "1/(0.7 - time)", "1/(1.91 - time)", "1/abs(1.1 - time)", "exp(x)"} {
 		m := compile(t, fmt.Sprintf("{states: {x: 1}, ode: {x: %q}, horizon: {time: 2, stages: 1}, maximize: {final: x}}", rate))
 		for _, tolerance := range []float64{ndp.Fast, ndp.Accurate} {
 			b := m.NewBatch(1)
