@@ -73,6 +73,9 @@ func (f *outputFlags) check(inputs []string, more ...string) error {
 		faults = append(faults, errors.New("--trace-steps needs --trace, --frames, or -o with .html or .gif; to stop early, use --steps"))
 	}
 	outputs := slices.Concat(f.pictures, f.events, more)
+	if slices.Contains(outputs, "-") || slices.Contains(f.pictures, "") || slices.Contains(f.events, "") {
+		faults = append(faults, errors.New("an output needs a file's name; for standard output, write /dev/stdout"))
+	}
 	// A checkpoint may replace the one that it resumes.
 	faults = append(faults, checkFolder(f.frames), outfile.Check(append(outputs, f.checkpoint), inputs))
 	if err := errors.Join(faults...); err != nil || f.resume == "" {

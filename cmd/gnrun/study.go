@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -120,7 +121,9 @@ func (c *runCommand) many(cmd *cobra.Command, arg string, options gn.RunOptions)
 	return nil
 }
 
-func printStudy(w io.Writer, r *study.Result) {
+func printStudy(out io.Writer, r *study.Result) {
+	w := new(bytes.Buffer)
+	defer w.WriteTo(out)
 	runs := 0
 	for _, s := range r.Settings {
 		runs += len(s.Runs)
@@ -133,6 +136,11 @@ func printStudy(w io.Writer, r *study.Result) {
 		head = "Interrupted after " + head
 	}
 	fmt.Fprintf(w, "%s%s, with seed %d.", titled(r.Net), head, r.Seed)
+	if len(r.Measures) == 0 {
+		fmt.Fprintln(w)
+		printNotes(w, r.Notes)
+		return
+	}
 	if runs > len(r.Settings) {
 		fmt.Fprint(w, " Each mean has its 95% confidence interval.")
 	}

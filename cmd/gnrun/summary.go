@@ -1,8 +1,11 @@
 package main
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,7 +25,9 @@ const (
 	maxWaits  = 20
 )
 
-func printResult(w io.Writer, net *gn.Net, result *gn.Result, withStats bool) {
+func printResult(out io.Writer, net *gn.Net, result *gn.Result, withStats bool) {
+	w := new(bytes.Buffer)
+	defer w.WriteTo(out) // in one piece, which a reader such as head takes without breaking the pipe
 	fmt.Fprintln(w, titled(net.Name)+explain.Ending(result))
 	if result.Stuck() {
 		printWaits(w, result.Waits)
@@ -110,9 +115,18 @@ func assignments(fields []gn.Field) []string {
 	return parts
 }
 
+// Places that are all numbered, as in papers, are looked up by number.
+var numbered = regexp.MustCompile(`^\pL\d+$`)
+
 // printMarking lists every place of a small net, and of a large one the first that hold tokens.
 func printMarking(w io.Writer, marking gn.Marking) {
 	rows := [][]string{{"place", "entered", "holds", ""}}
+	if !slices.ContainsFunc(marking, func(p gn.PlaceState) bool { return !numbered.MatchString(p.Name) }) {
+		marking = slices.Clone(marking)
+		slices.SortFunc(marking, func(a, b gn.PlaceState) int {
+			return cmp.Or(len(a.Name)-len(b.Name), strings.Compare(a.Name, b.Name))
+		})
+	}
 	shown, tokens := 0, 0
 	for _, p := range marking {
 		if len(marking) <= maxPlaces || p.Count > 0 && shown < maxPlaces {
