@@ -6,6 +6,7 @@ import "slices"
 type transition struct {
 	inputs []*place // in the order in which they are taken
 	join   *join
+	wide   *wide
 	quick  bool // see fireDue
 	transitionDef
 	sleeper
@@ -43,7 +44,7 @@ func (r *Run) fireDue() {
 			r.fire(t)
 			continue
 		}
-		for _, p := range t.inputs {
+		for _, p := range t.holding() {
 			for left := t.batch; p.ready > 0; left-- {
 				if left == 0 {
 					r.agenda.add(i)
@@ -106,7 +107,7 @@ func (r *Run) fire(t *transition) {
 	}
 	if t.outdated {
 		t.outdated = false
-		for _, p := range t.inputs {
+		for _, p := range t.holding() {
 			p.forgetPlaces()
 		}
 	}
@@ -116,7 +117,7 @@ func (r *Run) fire(t *transition) {
 	if t.join != nil {
 		r.fireJoin(t)
 	} else {
-		for _, p := range t.inputs {
+		for _, p := range t.holding() {
 			if p.ready > 0 {
 				r.send(t, p, t.batch)
 			}

@@ -40,9 +40,7 @@ func newJoin(t *transition) *join {
 		if slices.ContainsFunc(p.row, func(a arc) bool { return a.target == p }) {
 			j.returns = append(j.returns, p)
 		}
-		if t.joinOn != none {
-			p.lane, p.slow = lane, p.slow || lane > 0
-		}
+		p.slow = p.slow || lane > 0 && t.joinOn != none
 	}
 	if t.joinOn != none {
 		j.numbers, j.texts, j.others = map[float64]*bucket{}, map[string]*bucket{}, map[string]*bucket{}

@@ -22,10 +22,10 @@ type place struct {
 	listeners *watch
 	wanted    bool // its writer found it full
 	hoped     bool // a member of the group at hand may return here
-	slow      bool // it merges, is a sink, is peeked or is a keyed partner
+	slow      bool // it merges, is a sink, is peeked, is a keyed partner or feeds a wide transition
 	placeDef
 
-	lane     int   // its position among the inputs of a keyed join
+	lane     int   // its position among its reader's inputs
 	cases    int   // how many bits its arcs' cases have taken
 	husks    int64 // in its queues
 	resident *token
@@ -104,10 +104,10 @@ func departed(e keyed[*token]) bool { return e.item.key != e.key || e.item.gone 
 func (r *Run) makeReady(p *place, t *token) {
 	t.delayed, t.due = false, 0
 	p.ready++
-	if p.lane > 0 {
+	if p.lane > 0 && p.to.joinOn != none {
 		r.offerPartner(p, t)
-	} else {
-		p.fresh.push(t)
+	} else if p.fresh.push(t); p.slow && p.to != nil && p.to.wide != nil {
+		p.to.wide.lanes.add(int32(p.lane))
 	}
 	r.rouse(p)
 }

@@ -298,6 +298,16 @@ func TestWaitingTokensAreNotRetried(t *testing.T) {
 	}
 }
 
+func TestWideTransitionKeepsRowOrder(t *testing.T) {
+	// Each token walks down the rows, and the three that reach the end together arrive in row order.
+	net := "transitions:\n  Z:\n    matrix:\n"
+	for i := range 100 {
+		net += fmt.Sprintf("      p%d: {p%d: time < 20, end: time >= 20}\n", i, (i+1)%100)
+	}
+	net += "tokens: [{place: p90, chars: {n: 90}}, {place: p60, chars: {n: 60}}, {place: p0, chars: {n: 0}}]\nreport: {n: \"[t.n for t in tokens(end)]\"}"
+	same(t, "quiet 20 {n: [90, 0, 60]}", gist(run(t, net, gn.RunOptions{})))
+}
+
 func TestObserverCanLeaveAndEvalLooksOn(t *testing.T) {
 	seen := 0
 	r := must(compile(t, ring(4, 1, "n < 20", "{set: {n: n + 1}}", ""), gn.Options{}).Start(gn.RunOptions{Observe: func(*gn.Step) error {

@@ -5,12 +5,14 @@ import (
 	"slices"
 )
 
-// An agenda is the set of transitions that the next step must look at: a bit for each,
+// An agenda is a set, such as the transitions that the next step must look at: a bit for each,
 // and a list of the words in use, so that its cost follows its members.
 type agenda struct {
 	words []uint64
 	used  []int32
 }
+
+func newAgenda(size int) agenda { return agenda{words: make([]uint64, size/64+1)} }
 
 func (a *agenda) add(i int32) {
 	w := &a.words[i>>6]
@@ -198,4 +200,33 @@ func (r *Run) ring() {
 			r.makeReady(p, r.extract(p, t))
 		}
 	}
+}
+
+// wideRows is how many inputs make a transition wide.
+const wideRows = 16
+
+// A wide transition keeps the set of inputs that may hold a ready token, so as not to scan them all.
+type wide struct {
+	lanes  agenda
+	taken  []int32
+	inputs []*place
+}
+
+// holding returns, in order, inputs of t that include all those with a ready token.
+func (t *transition) holding() []*place {
+	if t.wide == nil {
+		return t.inputs
+	}
+	return t.wide.holding(t.inputs)
+}
+
+func (w *wide) holding(all []*place) []*place {
+	w.taken, w.inputs = w.lanes.take(w.taken[:0]), w.inputs[:0]
+	for _, lane := range w.taken {
+		if p := all[lane]; p.ready > 0 {
+			w.lanes.add(lane)
+			w.inputs = append(w.inputs, p)
+		}
+	}
+	return w.inputs
 }

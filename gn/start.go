@@ -189,7 +189,7 @@ func (r *Run) link() {
 	p := r.prog
 	r.places, r.transitions = make([]place, len(p.places)), make([]transition, len(p.transitions))
 	r.arcs, r.entries = make([]arc, len(p.arcs)), make([]entry, len(p.entries))
-	r.agenda.words = make([]uint64, len(p.transitions)/64+1)
+	r.agenda = newAgenda(len(p.transitions))
 	for i, def := range p.arcs {
 		r.arcs[i] = arc{arcDef: def, source: &r.places[def.from], target: &r.places[def.to], limit: def.capacity}
 	}
@@ -206,8 +206,12 @@ func (r *Run) link() {
 	inputs := make([]*place, 0, len(p.places))
 	for i, def := range p.transitions {
 		t := &r.transitions[i]
-		for _, row := range def.rows {
-			inputs = append(inputs, &r.places[row])
+		if len(def.rows) >= wideRows && !def.Join {
+			t.wide = &wide{lanes: newAgenda(len(def.rows))}
+		}
+		for lane, row := range def.rows {
+			l := &r.places[row]
+			l.lane, l.slow, inputs = lane, l.slow || t.wide != nil, append(inputs, l)
 		}
 		t.transitionDef, t.inputs = def, inputs[len(inputs)-len(def.rows):]
 		r.newSleeper(&t.sleeper, aTransition, def.index, def.watched)
