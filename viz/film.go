@@ -2,14 +2,9 @@ package viz
 
 import (
 	"fmt"
-	"io"
 	"math"
-	"os"
-	"path/filepath"
-	"strconv"
 
 	"gnrun/gn"
-	"gnrun/internal/outfile"
 	"gnrun/viz/layout"
 	"gnrun/viz/typeface"
 )
@@ -32,6 +27,7 @@ type Film struct {
 	names    legend
 	first    int64 // the first and last steps observed
 	last     int64
+	resumed  bool
 }
 
 // A scene is one step, reduced to what can be seen of it.
@@ -62,6 +58,7 @@ func (f *Figure) NewFilm(from, to int64) *Film {
 
 // Restore gives the film the marking from which a resumed run goes on.
 func (f *Film) Restore(marking gn.Marking) {
+	f.resumed = true
 	for _, p := range marking {
 		for _, token := range p.Tokens {
 			f.board.put(p.Name, token)
@@ -152,29 +149,4 @@ func (f *Film) firing(s *scene) (shapes []shape) {
 		shapes = append(shapes, shape{form: line, points: []layout.Point{t.Top, t.Bottom}, size: layout.BarWidth + 1, stroke: accent})
 	}
 	return classed("firing", shapes...)
-}
-
-// WriteFrames writes a figure for each step into dir, which it makes if need be, as step-0007.svg
-// and so on. Each shows the marking after its step, the bars that fired, and the tokens that passed.
-func (f *Film) WriteFrames(dir, format string) error {
-	page, err := f.page()
-	if err != nil {
-		return err
-	}
-	encode, err := f.figure.encoder(format, page)
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
-	digits := max(4, len(strconv.FormatInt(f.scenes[len(f.scenes)-1].step, 10)))
-	for _, s := range f.scenes {
-		over := page.with(f.firing(&s), f.figure.counts(s.flow), f.figure.marking(s.after, f.names), page.caption(s.caption))
-		path := filepath.Join(dir, fmt.Sprintf("step-%0*d.%s", digits, s.step, format))
-		if err := outfile.Write(path, func(w io.Writer) error { return encode(w, over) }); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -283,3 +283,22 @@ func TestFilmFollowsTheEngine(t *testing.T) {
 		}
 	}
 }
+
+func TestFramesReplaceThoseOfAnEarlierRun(t *testing.T) {
+	dir := t.TempDir()
+	others := []string{"step-0009.svg", "step-9.dot", "talk.dot"}
+	for _, name := range others {
+		if err := os.WriteFile(filepath.Join(dir, name), nil, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, c := range []struct{ steps, from, to, want int64 }{{9, 0, -1, 10}, {3, 0, -1, 4}, {9, 7, 8, 6}, {7, 7, 8, 5}} {
+		_, film, _ := shoot(t, fork, c.steps, c.from, c.to)
+		if err := film.WriteFrames(dir, "dot"); err != nil {
+			t.Fatal(err)
+		}
+		if files := must(os.ReadDir(dir)); len(files) != int(c.want)+len(others) {
+			t.Errorf("after %+v the folder has %v", c, files)
+		}
+	}
+}

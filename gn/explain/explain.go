@@ -47,8 +47,11 @@ func New(net *gn.Net) *Narrator {
 
 // Route says where a token went or why it stayed.
 func (n *Narrator) Route(r *gn.Route) string {
-	var held, refused, blocked []string
+	var held, refused, blocked, missed []string
 	for _, cell := range r.Cells {
+		if cell.Verdict != gn.True {
+			missed = append(missed, cell.To)
+		}
 		switch cell.Verdict {
 		case gn.True:
 			held = add(held, n.condition(r, cell))
@@ -67,9 +70,9 @@ func (n *Narrator) Route(r *gn.Route) string {
 		return "stays in " + r.From + ": its row of the matrix is all false"
 	case len(r.To) == 0:
 		return because("stays in "+r.From, append(blocked, refused...))
-	case len(held) == 0:
+	case len(held) == 0 && len(refused) > 0:
 		// Only plain `true` cells were taken, so what needs explaining is the way not taken.
-		return because(motion(r), append(blocked, refusals(r, refused)...))
+		return because(motion(r)+", not to "+strings.Join(missed, " or "), append(blocked, refused...))
 	}
 	return because(motion(r), append(held, blocked...))
 }
@@ -82,19 +85,6 @@ func motion(r *gn.Route) string {
 		return "returns to " + r.From
 	}
 	return "moves from " + r.From + " to " + r.To[0]
-}
-
-func refusals(r *gn.Route, reasons []string) []string {
-	var places []string
-	for _, cell := range r.Cells {
-		if cell.Verdict == gn.False {
-			places = append(places, cell.To)
-		}
-	}
-	if len(reasons) == 0 {
-		return nil
-	}
-	return []string{"not to " + strings.Join(places, " or ") + ", since " + strings.Join(reasons, "; ")}
 }
 
 // condition says what a cell's predicate came to, or nothing if the cell is a plain true.
@@ -157,6 +147,10 @@ func (n *Narrator) Stay(place string, why gn.Reason) string {
 	}
 	return "stays in " + place + ": no predicate in its row holds"
 }
+
+// HeldUp begins the phrase for a ready token whose transition cannot fire. What the transition
+// waits for completes it.
+func HeldUp(place string) string { return "is ready in " + place + ", but " }
 
 // Arrival says how a token came to rest, and what its place gives it. It is empty after a
 // plain move to a place that has nothing to add to the Route.

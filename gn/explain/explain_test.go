@@ -18,7 +18,7 @@ func TestSentences(t *testing.T) {
 		{`{predicates: {W: {means: "it\n rains.", when: "false"}}, transitions: {Z: {matrix: {a: {b: W, c: not W}}}}, tokens: [{place: a}]}`,
 			"α moves from a to c: W, it rains, is false"},
 		{`{predicates: {W: "false"}, transitions: {Z: {matrix: {a: {b: true, c: W, d: W}}}}, tokens: [{place: a}]}`,
-			"α moves from a to b: not to c or d, since W is false"},
+			"α moves from a to b, not to c or d: W is false"},
 		{`{predicates: {W: n > 1}, transitions: {Z: {matrix: {a: {b: W and n < 5}}}}, tokens: [{place: a, chars: {n: 7}}]}`,
 			"α stays in a: “W and n < 5” is false (W is true)"},
 		{`{transitions: {Z: {matrix: {a: {b: true, c: true, d: true}}}}, tokens: [{place: a}]}`, "α splits from a into b, c and d"},

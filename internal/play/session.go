@@ -2,6 +2,7 @@ package play
 
 import (
 	"context"
+	"slices"
 
 	"gnrun/gn"
 	"gnrun/gn/explain"
@@ -96,8 +97,25 @@ func (s *session) answer(q gn.Question) (truth bool, err error) {
 // why says why a token is where it is.
 func (s *session) why(token gn.Token) string {
 	place, reason, _ := s.run.Why(token.ID)
+	if reason == gn.Queued {
+		for _, wait := range s.run.Waits() {
+			if wait.Transition == s.reader(place) {
+				return explain.HeldUp(place) + wait.String()
+			}
+		}
+	}
 	if phrase, tried := s.stayed[token.ID]; tried && reason != gn.Queued {
 		return phrase
 	}
 	return s.narrator.Stay(place, reason)
+}
+
+// reader names the transition of which a place is an input.
+func (s *session) reader(place string) string {
+	for _, t := range s.program.Net().Transitions {
+		if slices.Contains(t.Inputs(), place) {
+			return t.Name
+		}
+	}
+	return ""
 }

@@ -138,6 +138,7 @@ func (s *Stepper) question(q gn.Question) (bool, error) {
 		case word == "q" || word == "quit":
 			return false, io.EOF
 		}
+		s.console.Say(`Answer "yes" or "no". To give a command, "cancel" the step first.`)
 	}
 }
 

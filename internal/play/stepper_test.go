@@ -76,7 +76,7 @@ tokens: [{place: new}]
 func TestBackReplaysAnswersAndAsksLaterOnesAgain(t *testing.T) {
 	converse(t, review,
 		"", "For α in new, at Z1: is W1, the paper suits the journal, true?",
-		"perhaps", "",
+		"perhaps", `Answer "yes" or "no"`,
 		"y", "α moves from new to read: W1, the paper suits the journal, is true",
 		"n", "is W2",
 		"no", "α moves from read to rejected",
@@ -111,7 +111,7 @@ tokens: [{place: a, chars: {n: 1}}, {place: slow}, {place: c}, {place: d}]`,
 		"next", "α stays in a: Big, n is large, is false",
 		"why α", "α (#1) stays in a: Big, n is large, is false",
 		"why #2", "waits in slow: its delay is not over",
-		"why Z₂", "Z2 waits for b\nγ (#3) is ready in c",
+		"why Z₂", "Z2 waits for b\nγ (#3) is ready in c, but Z2 waits for b",
 		"why d", "rests in d",
 		"why b", "b is empty",
 		"why", "Z2 waits for b",
@@ -132,4 +132,11 @@ func TestMistakesLeaveTheRunWhereItWas(t *testing.T) {
 		"print a.n", "1",
 		"back", "Step 1",
 		"help", "until EXPR")
+}
+
+func TestACrowdIsToldOnce(t *testing.T) {
+	converse(t, `{transitions: {Y: {matrix: {x: {y: true}}}, Z: {batch: all, matrix: {a: {b: i < 30, c: i >= 30}}}}, tokens: [{place: a, count: 50000, set: {i: index}}]}`,
+		"why", "Z has the tokens that its type asks for\nY waits for x",
+		"why a", "and 49980 more",
+		"next", "30 × α moves from a to b: “i < 30” is true\n    49970 × α moves from a to c")
 }

@@ -40,12 +40,28 @@ func (s *Stepper) tell() {
 	s.list("  ", lines)
 }
 
+// list says each line once, with the number of tokens of which it is true.
 func (s *Stepper) list(indent string, lines []string) {
-	for _, line := range lines[:min(len(lines), maxLines)] {
+	times := map[string]int{}
+	var distinct []string
+	for _, line := range lines {
+		if times[line]++; times[line] == 1 {
+			distinct = append(distinct, line)
+		}
+	}
+	rest := len(lines)
+	for _, line := range distinct[:min(len(distinct), maxLines)] {
+		if rest -= times[line]; times[line] > 1 {
+			line = fmt.Sprintf("%d × %s", times[line], line)
+		}
 		s.console.Say(indent + line)
 	}
-	if len(lines) > maxLines {
-		s.console.Say(fmt.Sprintf("%sand %d more", indent, len(lines)-maxLines))
+	s.more(indent, rest)
+}
+
+func (s *Stepper) more(indent string, n int) {
+	if n > 0 {
+		s.console.Say(fmt.Sprintf("%sand %d more", indent, n))
 	}
 }
 
@@ -53,16 +69,16 @@ func (s *Stepper) list(indent string, lines []string) {
 func (s *Stepper) explain(_ context.Context, name string) error {
 	name = expr.Normal(name)
 	net, marking := s.program.Net(), s.run.Marking()
-	prospects := s.prospects(marking)
 	if name == "" {
-		s.list("", prospects)
+		s.list("", s.prospects(marking, net.Transitions))
 		return nil
 	}
 	var lines, known []string
+	var tokens []gn.Token
 	places := []string{name}
-	for i, t := range net.Transitions {
+	for _, t := range net.Transitions {
 		if known = append(known, t.Name); t.Name == name {
-			lines, places = append(lines, prospects[i]), append(places, t.Inputs()...)
+			lines, places = s.prospects(marking, []gn.Transition{t}), append(places, t.Inputs()...)
 		}
 	}
 	for _, place := range marking {
@@ -70,38 +86,50 @@ func (s *Stepper) explain(_ context.Context, name string) error {
 			lines = append(lines, name+" is empty")
 		}
 		for _, token := range place.Tokens {
-			id := "#" + strconv.FormatInt(token.ID, 10)
-			if known = append(known, token.Name); expr.Normal(token.Name) == name || id == name || slices.Contains(places, place.Name) {
-				lines = append(lines, fmt.Sprintf("%s (%s) %s", token.Name, id, s.why(token)))
+			if known = append(known, token.Name); expr.Normal(token.Name) == name || id(token) == name || slices.Contains(places, place.Name) {
+				tokens = append(tokens, token)
 			}
 		}
 	}
-	if len(lines) == 0 {
+	if len(lines)+len(tokens) == 0 {
 		return fmt.Errorf("no transition, place or token is called %q%s", name, suggestion(name, known))
 	}
+	// Finding a reason takes a search of the marking, so only those shown are found.
+	shown := tokens[:min(len(tokens), maxLines-len(lines))]
+	for _, token := range shown {
+		lines = append(lines, fmt.Sprintf("%s (%s) %s", token.Name, id(token), s.why(token)))
+	}
 	s.list("", lines)
+	s.more("", len(tokens)-len(shown))
 	return nil
 }
 
-// prospects has a sentence for each transition.
-func (s *Stepper) prospects(marking gn.Marking) []string {
+func id(token gn.Token) string { return "#" + strconv.FormatInt(token.ID, 10) }
+
+// prospects has a sentence for each transition, first for those with a token in an input.
+func (s *Stepper) prospects(marking gn.Marking, transitions []gn.Transition) []string {
 	holding, waits := map[string]bool{}, map[string]string{}
 	for _, place := range marking {
 		holding[place.Name] = place.Count > 0
 	}
+	marked := func(place string) bool { return holding[place] }
 	for _, wait := range s.run.Waits() {
 		waits[wait.Transition] = wait.String()
 	}
-	var lines []string
-	for _, t := range s.program.Net().Transitions {
+	var involved, idle []string
+	for _, t := range transitions {
 		line, waiting := waits[t.Name]
 		if !waiting {
 			typ, _ := t.ParseType() // Compile has accepted it
-			line = t.Name + " " + explain.Prospect(typ, func(place string) bool { return holding[place] })
+			line = t.Name + " " + explain.Prospect(typ, marked)
 		}
-		lines = append(lines, line)
+		if slices.ContainsFunc(t.Inputs(), marked) {
+			involved = append(involved, line)
+		} else {
+			idle = append(idle, line)
+		}
 	}
-	return lines
+	return append(involved, idle...)
 }
 
 func suggestion(name string, known []string) string {

@@ -7,8 +7,12 @@ import (
 	"gnrun/viz/layout"
 )
 
-// The room for a figure on an A4 page, in points.
-const pageWidth, pageHeight = 450, 620
+// The room for a figure on an A4 page with its caption, in points.
+const pageWidth, pageHeight = 450, 665
+
+// The size of a label as TeX sets it, the size below which a symbol grows to make up for the
+// figure's shrinking, and the most for which the layout has room.
+const labelFont, printedFont, largestFont = 12.0, 8.0, 21.0
 
 // figure draws the layout in TikZ, turned on its side if it would otherwise be too small to read.
 // The coordinates are scaled here, since TeX cannot hold those of a large net.
@@ -27,32 +31,36 @@ func (l *latex) figure(caption string) error {
 		}
 		return strings.Join(texts, " -- ")
 	}
-	label := func(owner string, label layout.Label) {
-		for i, line := range label.Lines {
-			text := l.set(name(owner))
-			if _, _, indexed := layout.Indexed(owner); !indexed {
-				text = fmt.Sprintf(`\gnfit{%.0fpt}{\strut %s}`, label.Box.Max.X-label.Box.Min.X+1, l.set(name(line)))
-			} else if scale < 0.6 { // a symbol has room to make up for some of the shrinking
-				text = `\Large ` + text
+	// A symbol grows from the point of its label that is nearest to what it names.
+	growth := min(max(printedFont/scale, labelFont), largestFont) / labelFont
+	label := func(owner string, label layout.Label, of layout.Point) {
+		if _, _, indexed := layout.Indexed(owner); indexed {
+			anchor, foot := "south", layout.Point{X: label.Box.Centre().X, Y: label.Box.Max.Y - 1}
+			if label.Box.Max.X < of.X {
+				anchor, foot.X = "south east", label.Box.Max.X
 			}
-			fmt.Fprintf(l, "\\node at %s {%s};\n", at(label.LineCentre(i)), text)
+			fmt.Fprintf(l, "\\node[anchor=%s, scale=%.2f] at %s {%s};\n", anchor, growth, at(foot), l.set(name(owner)))
+			return
+		}
+		for i, line := range label.Lines {
+			fmt.Fprintf(l, "\\node at %s {\\gnfit{%.0fpt}{\\strut %s}};\n", at(label.LineCentre(i)), label.Box.Max.X-label.Box.Min.X+1, l.set(name(line)))
 		}
 	}
 
 	fmt.Fprintf(l, "\\begin{figure}[!htp]\\centering\n\\gnfit{\\linewidth}{\\rotatebox{%d}{%%\n", turn)
 	fmt.Fprintf(l, "\\begin{tikzpicture}[x=1pt, y=-1pt, line width=%.3fpt, >={Triangle[length=%.2fpt, width=%.2fpt]},\n"+
 		"  bar/.style={line width=%.3fpt}, every node/.style={scale=%.4f, inner sep=0pt, font=\\large}]\n",
-		0.7*scale, 8*scale, 5*scale, layout.BarWidth*0.8*scale, scale)
+		0.7*scale*growth, 8*scale, 5*scale, layout.BarWidth*0.8*scale, scale)
 	for _, t := range f.Transitions {
 		fmt.Fprintf(l, "\\draw[bar] %s; \\draw %s -- cycle;\n", path(t.Top, t.Bottom), path(t.Mark()...))
-		label(t.Name, t.Label)
+		label(t.Name, t.Label, t.Top)
 	}
 	for _, p := range f.Places {
 		fmt.Fprintf(l, "\\draw %s circle (%.2fpt);\n", at(p.Centre), layout.Radius*scale)
 		for _, arc := range p.Arcs() {
 			fmt.Fprintf(l, "\\draw[->] %s;\n", path(arc.Points...))
 		}
-		label(p.Name, p.Label)
+		label(p.Name, p.Label, p.Centre)
 	}
 	fmt.Fprintf(l, "\\end{tikzpicture}}}\n\\caption[]{%s}\n\\end{figure}\n\n", l.escape(caption, false))
 	return nil

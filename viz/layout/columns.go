@@ -12,10 +12,37 @@ func (g *graph) byReader(a, b int) int     { return g.edges[a].to - g.edges[b].t
 func (g *graph) byColumn(a, b int) int     { return g.edges[a].column - g.edges[b].column }
 func (g *graph) byLastReader(a, b int) int { return g.byReader(b, a) }
 
-// columns gives each transition a column from 0, so that as many arcs as possible run to the right.
-// Loops are cut where a walk in the given order of outputs returns to a transition.
-func (g *graph) columns(order func(a, b int) int) []int {
-	finished, back, _ := g.walk(order)
+// A cut breaks the net's loops. It marks the places whose arcs run back, and lists each transition
+// after all those that its other outputs lead to.
+type cut struct {
+	finished []int
+	back     []bool
+}
+
+// cutAsWritten runs an arc back if it leads to a transition earlier in the file.
+func (g *graph) cutAsWritten() (c cut) {
+	for t := range slices.Backward(g.nodes) {
+		c.finished = append(c.finished, t)
+	}
+	for _, e := range g.edges {
+		c.back = append(c.back, e.joins() && e.to < e.from)
+	}
+	return c
+}
+
+// returns counts the arcs that run back.
+func (g *graph) returns(columns []int) (n int) {
+	for _, e := range g.edges {
+		if e.joins() && columns[e.to] <= columns[e.from] {
+			n++
+		}
+	}
+	return n
+}
+
+// columns gives each transition a column from 0, so that the arcs that are not cut run to the right.
+func (g *graph) columns(c cut) []int {
+	finished, back := c.finished, c.back
 	columns := make([]int, len(g.nodes))
 	forward := func(e int) bool { return g.edges[e].joins() && !back[e] }
 	for _, t := range slices.Backward(finished) {
@@ -53,9 +80,9 @@ func (g *graph) columns(order func(a, b int) int) []int {
 }
 
 // walk goes depth first through the transitions, from the first in the file, and takes outputs in
-// the given order. It returns the transitions as they are finished, and marks the places that close a loop.
-func (g *graph) walk(order func(a, b int) int) (finished []int, back []bool, visits []visit) {
-	back = make([]bool, len(g.edges))
+// the given order. It cuts a loop where it returns to a transition.
+func (g *graph) walk(order func(a, b int) int) (c cut, visits []visit) {
+	c.back = make([]bool, len(g.edges))
 	seen, open := make([]bool, len(g.nodes)), make([]bool, len(g.nodes))
 	closing := make([][]visit, len(g.nodes))
 	var enter func(t int)
@@ -66,7 +93,7 @@ func (g *graph) walk(order func(a, b int) int) (finished []int, back []bool, vis
 			switch to := g.edges[e].to; {
 			case !g.edges[e].joins():
 			case open[to]:
-				back[e], closing[to] = true, append(closing[to], visit{none, e})
+				c.back[e], closing[to] = true, append(closing[to], visit{none, e})
 			default:
 				visits = append(visits, visit{none, e})
 				if !seen[to] {
@@ -77,12 +104,12 @@ func (g *graph) walk(order func(a, b int) int) (finished []int, back []bool, vis
 		// A returning arc passes under all that it loops around.
 		slices.Reverse(closing[t])
 		visits = append(visits, closing[t]...)
-		open[t], finished = false, append(finished, t)
+		open[t], c.finished = false, append(c.finished, t)
 	}
 	for t := range g.nodes {
 		if !seen[t] {
 			enter(t)
 		}
 	}
-	return finished, back, visits
+	return c, visits
 }

@@ -58,7 +58,7 @@ func newDiagram(g *graph, columns []int, width int) *diagram {
 			d.loop(place)
 		}
 	}
-	_, _, visits := g.walk(g.byColumn)
+	_, visits := g.walk(g.byColumn)
 	for _, v := range visits {
 		if v.node != none {
 			d.order = append(d.order, d.bars[v.node])

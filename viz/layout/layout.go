@@ -68,15 +68,18 @@ func New(net *gn.Net) (*Layout, error) {
 	if err != nil {
 		return nil, err
 	}
-	columns := g.columns(g.byReader)
-	d := newDiagram(g, columns, math.MaxInt)
-	crossings := d.untangle()
-	for _, order := range []func(a, b int) int{g.byColumn, g.byLastReader} {
-		if other := g.columns(order); crossings > 0 && len(g.edges) <= smallNet && !slices.Equal(other, columns) {
-			rival := newDiagram(g, other, math.MaxInt)
-			if n := rival.untangle(); n < crossings {
-				d, columns, crossings = rival, other, n
-			}
+	var d *diagram
+	var columns []int
+	var crossings int
+	for i, other := range g.arrangements() {
+		if i > 0 && crossings == 0 {
+			break
+		}
+		// An arc that runs back hides the flow more than a crossing does.
+		const perReturn = 2
+		rival := newDiagram(g, other, math.MaxInt)
+		if n := rival.untangle(); i == 0 || n+perReturn*g.returns(other) < crossings+perReturn*g.returns(columns) {
+			d, columns, crossings = rival, other, n
 		}
 	}
 	if width := g.foldWidth(d.draw(), slices.Max(columns)+1); width > 0 {
@@ -87,6 +90,24 @@ func New(net *gn.Net) (*Layout, error) {
 	}
 	d.polish()
 	return d.draw(), nil
+}
+
+// arrangements returns the ways of giving columns that are worth trying, the likeliest first.
+func (g *graph) arrangements() (all [][]int) {
+	add := func(c cut) {
+		columns := g.columns(c)
+		if !slices.ContainsFunc(all, func(other []int) bool { return slices.Equal(other, columns) }) {
+			all = append(all, columns)
+		}
+	}
+	for _, order := range []func(a, b int) int{g.byReader, g.byColumn, g.byLastReader} {
+		c, _ := g.walk(order)
+		if add(c); len(g.edges) > smallNet {
+			return all
+		}
+	}
+	add(g.cutAsWritten())
+	return all
 }
 
 // foldWidth returns after how many columns a long, flat figure should go on in a new band,

@@ -302,6 +302,7 @@ func TestLabels(t *testing.T) {
 	for name, want := range map[string][]string{
 		"l16":                          {"l₁₆"},
 		"ζ2":                           {"ζ₂"},
+		"l4_17":                        {"l₄,₁₇"},
 		"tank2":                        {"tank2"},
 		"two\nlines\x00":               {"two lines"},
 		"patients_waiting_for_a_nurse": {"patients_waiting_", "for_a_nurse"},
@@ -354,5 +355,25 @@ func BenchmarkNew(b *testing.B) {
 				mustLay(b, net)
 			}
 		})
+	}
+}
+
+// In this ward, Z9 sends patients back to Z5. A walk along the flow meets Z9 first, and would
+// have two arcs of Z5 run back instead.
+func TestLoopsAreCutWhereTheAuthorCutsThem(t *testing.T) {
+	l := mustLay(t, netOf("l1 l4 l58 > l2 l3 l4", "l2 l7 > l5 l6 l7", "l3 l5 l11 > l8 l9 l10 l11", "l8 l14 > l12 l13 l14",
+		"l9 l17 l31 > l15 l16 l17", "l6 l10 l12 l15 > l18 l19 l20 l21", "l18 l24 > l22 l23 l24", "l13 l19 > l25 l26 l27",
+		"l16 l22 l25 l32 > l28 l29 l30 l31 l32", "l28 l35 l50 > l33 l34 l35", "l20 l29 l39 l51 > l36 l37 l38 l39",
+		"l26 l30 > l40 l41 l42", "l33 l45 > l43 l44 l45", "l34 l36 l40 l43 l48 > l46 l47 l48", "l37 l41 l46 > l49 l50 l51 l52",
+		"l47 l49 l55 > l53 l54 l55", "l21 l23 l52 l53 l60 > l56 l57 l58 l59 l60"))
+	inspect(t, l)
+	var back []string
+	for _, p := range l.Places {
+		if p.In != nil && p.Out != nil && l.Transitions[p.Out.Transition].Top.X < l.Transitions[p.In.Transition].Top.X {
+			back = append(back, p.Name)
+		}
+	}
+	if slices.Sort(back); !slices.Equal(back, []string{"l31", "l50", "l51", "l58"}) {
+		t.Errorf("the arcs of %v run back", back)
 	}
 }

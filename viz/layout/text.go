@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -64,8 +65,8 @@ func lineLength(runes []rune, size, limit float64) int {
 
 // Display writes a name on one line as papers do: l16 is l₁₆.
 func Display(name string) string {
-	if letter, digits, ok := Indexed(name); ok {
-		return letter + strings.Map(func(r rune) rune { return r - '0' + '₀' }, digits)
+	if letter, index, ok := Indexed(name); ok {
+		return letter + strings.Map(subscript, index)
 	}
 	words := strings.FieldsFunc(strings.ToValidUTF8(name, "�"), func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
 	if len(words) == 0 {
@@ -74,9 +75,20 @@ func Display(name string) string {
 	return strings.Join(words, " ")
 }
 
-// Indexed splits a name that is one letter and a number, such as Z2.
-func Indexed(name string) (letter, digits string, ok bool) {
-	letter = strings.TrimRight(name, "0123456789")
-	runes := []rune(letter)
-	return letter, name[len(letter):], letter != name && len(runes) == 1 && unicode.IsLetter(runes[0])
+var indexedName = regexp.MustCompile(`^(\pL)(\d+(?:_\d+)*)$`)
+
+// Indexed splits a name that is one letter and its index: Z2 has the index 2, and W4_7 has 4,7.
+func Indexed(name string) (letter, index string, ok bool) {
+	parts := indexedName.FindStringSubmatch(name)
+	if parts == nil {
+		return "", "", false
+	}
+	return parts[1], strings.ReplaceAll(parts[2], "_", ","), true
+}
+
+func subscript(r rune) rune {
+	if r == ',' {
+		return r
+	}
+	return r - '0' + '₀'
 }

@@ -243,6 +243,10 @@ func TestChartsFollowTheScrubber(t *testing.T) {
 	}
 	expect(t, b, "#charts figcaption", "Squares", "Feed", "Fit", "Values")
 
+	b.Click(".leaps button")
+	b.Until("document.getElementById('step').value === '2'")
+	b.Click(".leaps button + button")
+
 	b.Click("#canvas .token")
 	expect(t, b, ".inspector", "was 2")
 	b.Click(".inspector .plot")
@@ -286,7 +290,9 @@ func TestCrowdedPlace(t *testing.T) {
 	b.Click(".inspector .plot")
 	b.Press(kb.ArrowRight)
 	expect(t, b, ".pins", "Tokens in a: 700")
-	expect(t, b, ".firing", "α #12 moves", "288 more", "✓ 300")
+	expect(t, b, ".firing", "α #1 moves", "299 more likewise", "✓ 300")
+	b.Click(".firing .more")
+	expect(t, b, ".firing", "α #12 moves")
 }
 
 func TestTextStaysText(t *testing.T) {
@@ -337,6 +343,31 @@ func TestPartialAndFailedRuns(t *testing.T) {
 
 	show(t, b, conformance(t, 1000)["ndp-as-printed.gn.yaml"], 10, "")
 	expect(t, b, "#cards", "Z1 waits for l16")
+}
+
+func TestAHeldTokenNamesWhatIsMissing(t *testing.T) {
+	b := browsertest.Start(t)
+	show(t, b, `{transitions: {Z: {type: "b and c1_2", matrix: {b: {d: true}, c1_2: {d: true}}}}, tokens: [{place: b}]}`, 5, "")
+	b.Click("#canvas .token")
+	expect(t, b, ".inspector", "α is ready in b, but Z waits for c1,2")
+}
+
+func TestAZoomedViewFollowsTheTokens(t *testing.T) {
+	b := browsertest.Start(t)
+	b.Prefer("prefers-reduced-motion", "reduce")
+	net := "tokens: [{place: l0}]\ntransitions:\n"
+	for i := range 8 {
+		net += fmt.Sprintf("  Z%d: {matrix: {l%[1]d: {l%d: true}}}\n", i, i+1)
+	}
+	show(t, b, net, 20, "")
+	b.Press("++++")
+	const inView = `(() => { const [view, token] = ['#canvas', '#canvas .token'].map(s => document.querySelector(s).getBoundingClientRect());
+		return view.left < token.right && token.left < view.right; })()`
+	for step := 1; step <= 8; step++ {
+		if b.Press(kb.ArrowRight); !browsertest.Eval[bool](b, inView) {
+			t.Errorf("the token is out of sight at step %d", step)
+		}
+	}
 }
 
 // BenchmarkOpen100000Moves times a page from navigation until it has been drawn at its last step.

@@ -30,6 +30,7 @@ type place struct {
 	Rules   []string `json:"rules"`
 	Sink    bool     `json:"sink"`
 	Untried string   `json:"untried"` // why a ready token is here, if no route says
+	HeldUp  string   `json:"heldUp"`  // the same, up to what its transition waits for
 	Delayed string   `json:"delayed"`
 }
 
@@ -76,7 +77,7 @@ func newOutline(program *gn.Program) *outline {
 	}
 	for i, p := range source.AllPlaces() {
 		o.places[p.Name] = i
-		o.Places = append(o.Places, place{p.Name, p.Doc, rules(p), p.Sink, narrator.Stay(p.Name, gn.Queued), narrator.Stay(p.Name, gn.Delayed)})
+		o.Places = append(o.Places, place{p.Name, p.Doc, rules(p), p.Sink, narrator.Stay(p.Name, gn.Queued), explain.HeldUp(p.Name), narrator.Stay(p.Name, gn.Delayed)})
 		o.readers, o.counts = append(o.readers, -1), append(o.counts, 0)
 	}
 	for i := range source.Transitions {

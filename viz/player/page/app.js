@@ -107,7 +107,11 @@ export class App {
     const told = `${playback.frame} ${playback.playing}`;
     if (told !== this.told) {
       this.told = told;
-      view.frame = playback.frame;
+      if (view.frame !== playback.frame) {
+        view.frame = playback.frame;
+        const reached = view.trace.firings(view.frame).flatMap(({ routes }) => routes.flatMap(({ to }) => to));
+        this.viewport.reveal(reached.map((place) => view.trace.data.figure.places[place].centre));
+      }
       this.followed = this.choice?.kind === 'token' ? { ...this.choice, index: view.lineage.follow(this.choice.index, view.frame) } : this.choice;
       const { scrollTop } = byId('story');
       fill(byId('cards'), this.followed && inspector(view, this.followed), story(view, this.choice?.kind === 'transition' ? this.choice.index : undefined));

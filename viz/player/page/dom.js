@@ -58,6 +58,14 @@ export function byId(id) {
 }
 
 /**
+ * Errors as the command prints them. Their words wrap, and the lines quoted from a file do not.
+ * @param {string} text
+ */
+export function diagnostics(text) {
+  return html('div', { class: 'diagnostics' }, text.split(/^( *\d+ \|.*\n *\| *\^+)/m).map((part, i) => html(i % 2 ? 'pre' : 'p', {}, i % 2 ? part : part.trim())));
+}
+
+/**
  * Writes a number to six digits, and a whole number in full.
  * @param {number} x
  */

@@ -1,6 +1,7 @@
 // A transition as papers define it, with the truths that it had: its type and its index matrix.
 
 import { html } from './dom.js';
+import { holds } from './trace.js';
 
 /** @import {Child} from './dom.js' */
 /** @import {Formula, Transition} from './format.js' */
@@ -10,7 +11,7 @@ import { html } from './dom.js';
 /** @type {Record<string, string>} Colour alone would not tell every reader. */
 const SIGNS = { true: '✓', false: '✗', full: 'full', spent: 'spent' };
 
-const SENTENCES = 12;
+const SENTENCES = 8;
 
 /**
  * @param {View} view
@@ -26,7 +27,7 @@ export function firingCard(view, firing, arrivals, unfolded) {
     transition.doc && html('p', { class: 'doc' }, view.prose(transition.doc)),
     typeLine(view, transition, (place) => firing.marked.includes(place)),
     view.fold(`matrix ${firing.transition}`, 'Index matrix', () => [matrix(view, transition, firing.routes)], unfolded),
-    view.some(`routes ${firing.transition}`, firing.routes, SENTENCES, (route) => view.sentence(route.stay, route.says, tried)),
+    sentences(view, `routes ${firing.transition}`, firing.routes, (route) => view.sentence(route.stay, route.says, tried)),
     firing.action.length > 0 && [html('h3', {}, 'Its action gives'), view.pairs(firing.action)],
     arrivals.length > 0 && [html('h3', {}, 'Then'), ...arrivalLines(view, `arrivals ${firing.transition}`, arrivals)]);
 }
@@ -38,19 +39,23 @@ export function firingCard(view, firing, arrivals, unfolded) {
  */
 export function arrivalLines(view, key, stays) {
   const { trace } = view;
-  return view.some(key, stays, SENTENCES, (stay) => html('div', {},
-    view.sentence(stay, trace.kind(stay).says, stays),
+  return sentences(view, key, stays.map((stay) => ({ stay, says: trace.kind(stay).says })), ({ stay, says }) => html('div', {},
+    view.sentence(stay, says, stays),
     view.pairs(trace.chars(stay).filter((char) => char.written))));
 }
 
 /**
- * @param {Formula} type
- * @param {(place: number) => boolean} marked
- * @returns {boolean}
+ * A line for each token. Of a crowd that all did the same, the first speaks for the rest.
+ * @template {{stay: number, says: string}} T
+ * @param {View} view
+ * @param {string} key
+ * @param {T[]} tokens
+ * @param {(token: T) => Child} draw
  */
-export function holds(type, marked) {
-  if (!type.parts) return marked(type.place);
-  return type.parts[type.all ? 'every' : 'some']((part) => holds(part, marked));
+function sentences(view, key, tokens, draw) {
+  if (tokens.length <= SENTENCES) return tokens.map(draw);
+  return view.some(key, [...Map.groupBy(tokens, ({ says }) => says)], SENTENCES, ([says, alike]) =>
+    html('div', { class: 'alike' }, view.some(`${key} ${says}`, alike, 1, draw, 'more likewise')));
 }
 
 /**

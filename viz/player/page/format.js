@@ -35,7 +35,7 @@
  * @property {string} unready
  */
 
-/** @typedef {{name: string, doc: string, rules: string[], sink: boolean, untried: string, delayed: string}} Place */
+/** @typedef {{name: string, doc: string, rules: string[], sink: boolean, untried: string, heldUp: string, delayed: string}} Place */
 /** @typedef {{place: number, all?: boolean, parts?: Formula[]}} Formula */
 
 /**

@@ -38,7 +38,10 @@ export class Gallery {
       this.panels.get(title)?.charts.push(chart);
     });
     this.pins = html('div', { class: 'pins' });
-    fill(node, this.pins, [...this.panels.values()].map((panel) => panel.node));
+    // Charts that first come together take turns with the others, so that no long list hides the rest.
+    const lists = [...Map.groupBy(this.panels.values(), (panel) => panel.frames[0]).values()];
+    const turns = lists.flatMap((list) => list.map((panel, turn) => ({ panel, turn })));
+    fill(node, this.pins, turns.sort((a, b) => a.turn - b.turn).map(({ panel }) => panel.node));
   }
 
   get empty() {
@@ -63,10 +66,24 @@ export class Gallery {
       // A chart yet to come keeps its room, so that nothing jumps when it does.
       panel.node.classList.toggle('awaited', latest < 0);
       fill(panel.node,
+        panel.frames[0] < panel.frames[panel.frames.length - 1] && this.leaps(panel),
         drawChart(charts[latest < 0 ? panel.charts[0] : latest], { later: charts[panel.charts[panel.charts.length - 1]] }),
         latest < 0 && html('p', {}, 'Comes at ', this.view.stepLink(panel.frames[0])));
     }
     fill(this.pins, [...this.pinned].map(([key, pin]) => this.pinCard(key, pin)));
+  }
+
+  /**
+   * Buttons that pass over the steps in which a chart stays the same.
+   * @param {Panel} panel
+   */
+  leaps({ frames }) {
+    const { view } = this;
+    const before = () => frames[countUpTo(frames, view.frame - 1) - 1] ?? 0;
+    const after = () => frames[countUpTo(frames, view.frame)] ?? view.trace.last;
+    const leap = (/** @type {string} */ sign, /** @type {string} */ label, /** @type {() => number} */ to) =>
+      html('button', { title: label, 'aria-label': label, click: () => view.actions.seek(to()) }, sign);
+    return html('div', { class: 'leaps' }, leap('‹', 'Back to where this chart changed', before), leap('›', 'On to where this chart changes', after));
   }
 
   /**

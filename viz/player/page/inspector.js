@@ -2,7 +2,7 @@
 
 import { html, several } from './dom.js';
 import { matrix, typeLine } from './firing.js';
-import { glossary, prospect, tokenRows } from './story.js';
+import { glossary, tokenRows } from './story.js';
 import { brief } from './view.js';
 
 /** @import {Child} from './dom.js' */
@@ -111,7 +111,7 @@ function aboutPlace(view, place) {
  */
 function aboutTransition(view, index) {
   const transition = view.trace.net.transitions[index];
-  const { says, ready } = prospect(view, index);
+  const { says, ready } = view.trace.prospect(index, view.frame);
   const words = new Set(transition.matrix.flat().flatMap((text) => text.split(/[^\p{L}\p{N}_]+/u)));
   const predicates = view.trace.net.predicates.filter(({ name }) => words.has(name));
   const tokens = transition.inputs.flatMap((place) => view.trace.tokens(place, view.frame));

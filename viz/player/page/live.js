@@ -4,7 +4,7 @@
 // and POST forget takes {revision, step}: the answers from that step on are asked for again.
 
 import { App } from './app.js';
-import { byId, fill, html } from './dom.js';
+import { byId, diagnostics, fill, html } from './dom.js';
 
 /**
  * @typedef {object} State
@@ -67,7 +67,7 @@ async function accept(next) {
   if (next.running) return;
   state = next;
   fill(byId('errors'), next.error && html('section', { class: 'card outcome failed' },
-    html('h2', {}, 'The net cannot run'), html('pre', {}, next.error), html('p', { class: 'doc' }, 'Save the file again, and this page will follow.')));
+    html('h2', {}, 'The net cannot run'), diagnostics(next.error), html('p', { class: 'doc' }, 'Save the file again, and this page will follow.')));
   byId('status').textContent = '';
   if (next.trace) await app.open(next.trace);
   if (answering && app.playback.frame < app.playback.last) app.playback.play();

@@ -1,7 +1,7 @@
 // What happened in the step at hand, what can happen next, and how the run ended.
 
-import { html, several } from './dom.js';
-import { arrivalLines, firingCard, holds } from './firing.js';
+import { diagnostics, html, several } from './dom.js';
+import { arrivalLines, firingCard } from './firing.js';
 import { range } from './trace.js';
 
 /** @import {Outcome} from './format.js' */
@@ -61,7 +61,7 @@ function outcomeCard(view, outcome) {
   return html('section', { class: `card outcome ${outcome.failed ? 'failed' : ''}` },
     html('h2', {}, 'Result'),
     html('p', {}, outcome.says),
-    outcome.error && html('pre', {}, outcome.error),
+    outcome.error && diagnostics(outcome.error),
     view.some('notes', outcome.notes, 8, (note) => html('p', { class: 'doc' }, view.prose(note))),
     outcome.report.length > 0 && html('dl', {}, outcome.report.flatMap(({ name, value }) => [
       html('dt', {}, name),
@@ -69,26 +69,10 @@ function outcomeCard(view, outcome) {
     ])));
 }
 
-/**
- * What a transition can do with the marking at hand.
- * @param {View} view
- * @param {number} index
- */
-export function prospect(view, index) {
-  const { trace, frame } = view;
-  const { inputs, type, prospects } = trace.net.transitions[index];
-  const tokens = new Map(inputs.map((place) => [place, trace.tokens(place, frame)]));
-  const marked = (/** @type {number} */ place) => Boolean(tokens.get(place)?.length);
-  const ready = (/** @type {number} */ place) => Boolean(tokens.get(place)?.some((stay) => trace.ready(stay, frame)));
-  const enabled = holds(type, ready);
-  const says = holds(type, marked) && !enabled ? trace.net.unready : prospects[inputs.map((place) => Number(marked(place))).join('')];
-  return { index, says, ready, enabled, involved: inputs.some(marked) };
-}
-
 /** @param {View} view */
 function nextCard(view) {
   const count = view.trace.net.transitions.length;
-  const prospects = range(0, count).map((i) => prospect(view, i)).filter(({ involved }) => involved || count <= SMALL_NET);
+  const prospects = range(0, count).map((i) => view.trace.prospect(i, view.frame)).filter(({ involved }) => involved || count <= SMALL_NET);
   return prospects.length > 0 && html('section', { class: 'card next' },
     html('h2', {}, 'After this step'),
     view.some('next', prospects, 8, ({ index, says, enabled }) =>

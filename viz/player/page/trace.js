@@ -219,7 +219,35 @@ export class Trace {
     if (tried >= 0) return this.route(tried).says;
     const place = this.net.places[this.kind(stay).place];
     if (!this.ready(stay, frame)) return place.delayed;
+    const reader = this.net.transitions.findIndex(({ inputs }) => inputs.includes(this.kind(stay).place));
+    const prospect = reader >= 0 && this.prospect(reader, frame);
+    if (prospect && !prospect.enabled) return `${place.heldUp}${this.net.transitions[reader].name} ${prospect.says}`;
     // On a page that starts in mid-run, the token may have been tried before.
     return stay < frames.stays[0] && !this.kind(stay).entered ? this.kind(stay).says : place.untried;
   }
+
+  /**
+   * What a transition can do with the marking after a frame.
+   * @param {number} index
+   * @param {number} frame
+   */
+  prospect(index, frame) {
+    const { inputs, type, prospects } = this.net.transitions[index];
+    const tokens = new Map(inputs.map((place) => [place, this.tokens(place, frame)]));
+    const marked = (/** @type {number} */ place) => Boolean(tokens.get(place)?.length);
+    const ready = (/** @type {number} */ place) => Boolean(tokens.get(place)?.some((stay) => this.ready(stay, frame)));
+    const enabled = holds(type, ready);
+    const says = holds(type, marked) && !enabled ? this.net.unready : prospects[inputs.map((place) => Number(marked(place))).join('')];
+    return { index, says, ready, enabled, involved: inputs.some(marked) };
+  }
+}
+
+/**
+ * @param {import('./format.js').Formula} type
+ * @param {(place: number) => boolean} marked
+ * @returns {boolean}
+ */
+export function holds(type, marked) {
+  if (!type.parts) return marked(type.place);
+  return type.parts[type.all ? 'every' : 'some']((part) => holds(part, marked));
 }

@@ -21,6 +21,8 @@ import { Lineage } from './lineage.js';
  * @property {() => void} redraw
  */
 
+const LONG_NAME = 12;
+
 export class View {
   /**
    * @param {Trace} trace
@@ -40,15 +42,15 @@ export class View {
   }
 
   /**
-   * Writes text with the net's names as papers set them: l16 has a subscript.
+   * Writes text with the net's names as papers set them: l16 and W4_7 have subscripts.
    * @param {string} text
    * @returns {Child[]}
    */
   prose(text) {
-    return text.split(/((?<![\p{L}\d_])\p{L}\d+(?![\p{L}\d_]))/u).flatMap((part, i) => {
+    return text.split(/((?<![\p{L}\d_])\p{L}\d+(?:_\d+)*(?![\p{L}\d_]))/u).flatMap((part, i) => {
       if (i % 2 === 0 || !this.known.has(part)) return [part];
       const [letter] = part;
-      return /** @type {Child[]} */ ([letter, html('sub', {}, part.slice(letter.length))]);
+      return /** @type {Child[]} */ ([letter, html('sub', {}, part.slice(letter.length).replaceAll('_', ','))]);
     });
   }
 
@@ -59,7 +61,9 @@ export class View {
    */
   link(kind, index) {
     const { name, doc } = this.trace.net[`${kind}s`][index];
-    return html('button', { class: 'name', title: doc || undefined, click: () => this.actions.choose({ kind, index }) }, this.prose(name));
+    // A long name may break after an underscore, so that a matrix fits its card.
+    const parts = name.length > LONG_NAME ? name.split(/(?<=_)/).flatMap((part) => [part, html('wbr')]) : this.prose(name);
+    return html('button', { class: 'name', title: doc || undefined, click: () => this.actions.choose({ kind, index }) }, parts);
   }
 
   /**
@@ -117,14 +121,14 @@ export class View {
    * @param {number} atFirst
    * @param {(item: T) => Child} draw
    */
-  some(key, items, atFirst, draw) {
+  some(key, items, atFirst, draw, more = 'more') {
     const length = this.lengths.get(key) ?? atFirst;
     const click = () => {
-      this.lengths.set(key, length * 5);
+      this.lengths.set(key, Math.max(20, length * 5));
       this.actions.redraw();
     };
     const rest = items.length - length;
-    return [...items.slice(0, length).map(draw), rest > 0 && html('button', { class: 'more', 'data-key': key, click }, `${rest.toLocaleString('en')} more…`)];
+    return [...items.slice(0, length).map(draw), rest > 0 && html('button', { class: 'more', 'data-key': key, click }, `${rest.toLocaleString('en')} ${more}…`)];
   }
 
   /**

@@ -57,6 +57,19 @@ export class Viewport {
     this.show(new DOMRect(about.x + (x - about.x) * k, about.y + (y - about.y) * k, width * k, height * k));
   }
 
+  /**
+   * Pans to the first of some points, if the reader has zoomed in and sees none of them.
+   * @param {import('./format.js').Point[]} points
+   */
+  reveal(points) {
+    const { left, top, right, bottom } = this.canvas.getBoundingClientRect();
+    const [low, high] = [this.locate(new DOMPoint(left, top)), this.locate(new DOMPoint(right, bottom))];
+    const seen = points.some(([x, y]) => low.x < x && x < high.x && low.y < y && y < high.y);
+    if (seen || points.length === 0 || this.box === this.whole || this.pointers.size > 0) return;
+    const { width, height } = this.box;
+    this.show(new DOMRect(points[0][0] - width / 2, points[0][1] - height / 2, width, height));
+  }
+
   /** @param {PointerEvent} event */
   drag(event) {
     const before = this.pointers.get(event.pointerId);
