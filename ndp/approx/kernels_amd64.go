@@ -5,6 +5,8 @@ package approx
 import "gnrun/internal/vec"
 
 // tanhConstants holds each constant once per lane, for use as a memory operand.
+//
+//lint:ignore U1000 the assembly reads it
 var tanhConstants = func() (table [11][4]float64) {
 	for i, c := range []float64{tanhLimit, -tanhLimit, tanhP0, tanhP1, tanhP2, tanhP3, tanhQ1, tanhQ2, tanhQ3, tanhQ4, 1} {
 		table[i] = [4]float64{c, c, c, c}
