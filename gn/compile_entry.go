@@ -79,7 +79,7 @@ func (c *compiler) compileEntry(e *entryDef, name string, o *owner) {
 		c.compileTable(e)
 	}
 	// In a net with few characteristics, tokens are likely to gain them all.
-	if e.slots = min(e.slots, len(c.chars)); len(c.chars) <= 4 {
+	if e.slots = min(e.slots, len(c.chars)); len(c.chars) <= 3 {
 		e.slots = len(c.chars)
 	}
 }

@@ -8,7 +8,7 @@
 //
 // # How a step is taken
 //
-// A step has four phases. Transitions decide where their tokens go (fire.go, join.go). The arriving
+// A step has four phases. Transitions decide where their tokens go (fire.go, quick.go, join.go). The arriving
 // tokens are united and given their characteristics (settle.go). Only then does the marking change,
 // so the first two phases read it as it stood. Last, entries bring new tokens (enter.go).
 //

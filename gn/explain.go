@@ -107,6 +107,8 @@ func (p *place) reason(t *token) Reason {
 		return Finished
 	case t.delayed:
 		return Delayed
+	case p.shut:
+		return Blocked
 	}
 	for _, c := range p.classes {
 		if holds(&c.queue) {

@@ -7,7 +7,7 @@ type transition struct {
 	inputs []*place // in the order in which they are taken
 	join   *join
 	wide   *wide
-	quick  bool // see fireDue
+	quick  bool // see quick.go
 	transitionDef
 	sleeper
 	activation int64 // the latest, plus one
@@ -19,7 +19,7 @@ type move struct {
 	token *token // what arrives: the token itself, or a copy
 	left  *token // the token that leaves its place, on the last of its moves
 	arc   *arc
-	split bool // the token has other moves
+	anew  bool // the token splits or unites, so it arrives with a new ID
 	joins bool // it unites with the move before it
 	// absorbed is set once it has united with another, which arrives for both.
 	absorbed bool
@@ -30,65 +30,6 @@ type verdict struct {
 	arc   *arc
 	holds bool
 	seen  dependence
-}
-
-// fireDue fires the transitions that are due in this step.
-//
-// Most firings are plain: an input's next token has never been tried, and takes exactly one arc.
-// Those are done here, with nothing recorded about why. Anything else is left to send, which
-// evaluates the cells again; so a transition whose cells may draw is never quick.
-func (r *Run) fireDue() {
-	for _, i := range r.firing {
-		t := &r.transitions[i]
-		if !t.quick || r.trace != nil || t.outdated || t.alarm != 0 {
-			r.fire(t)
-			continue
-		}
-		for _, p := range t.holding() {
-			for left := t.batch; p.ready > 0; left-- {
-				if left == 0 {
-					r.agenda.add(i)
-					break
-				}
-				tok := p.fresh.head
-				var only *arc
-				if len(p.classes)+len(p.fresh.early) == 0 && p.husks == 0 {
-					r.take(p, tok)
-					for k := range p.row {
-						if a := &p.row[k]; !a.clear() {
-							only = nil
-							break
-						} else if a.when == nil || a.when(&r.env) {
-							if only != nil {
-								only = nil
-								break
-							}
-							if only = a; t.split == SplitFirst {
-								break
-							}
-						}
-					}
-				}
-				if only == nil {
-					r.send(t, p, left)
-					break
-				}
-				if p.fresh.head = tok.next; only.target != p {
-					only.target.room--
-				}
-				if p.slow || r.undoable {
-					r.cross(only, tok, true, false)
-					continue
-				}
-				p.ready--
-				only.crossed++
-				r.newMove(only, tok, false).left = tok
-			}
-		}
-		if r.awaits.any() {
-			r.rest(t)
-		}
-	}
 }
 
 // rest puts a transition that has fired to sleep on what it awaits.
@@ -176,6 +117,7 @@ func (t *transition) marked() bool {
 
 // send tries the ready tokens of one input, in order, until so many have left.
 func (r *Run) send(t *transition, p *place, left int64) {
+	p.shut = false
 	for left > 0 {
 		q, tok := &p.fresh, p.fresh.front()
 		var known record
@@ -290,7 +232,7 @@ func (r *Run) cross(a *arc, tok *token, last, split bool) {
 func (r *Run) newMove(a *arc, tok *token, split bool) *move {
 	r.moves = append(r.moves, move{})
 	m := &r.moves[len(r.moves)-1]
-	m.token, m.arc, m.split = tok, a, split
+	m.token, m.arc, m.anew = tok, a, split
 	return m
 }
 

@@ -345,7 +345,9 @@ func (r *Run) moveGroup(t *transition) {
 					m := &members[k]
 					m.crossed++
 					r.cross(a, m.token, m.crossed == m.outputs, m.outputs > 1)
-					r.moves[len(r.moves)-1].joins, r.taken[n] = len(r.moves)-1 > start, nil
+					if r.taken[n] = nil; len(r.moves)-1 > start {
+						r.moves[len(r.moves)-1].joins, r.moves[start].anew = true, true
+					}
 				}
 			}
 		}

@@ -21,6 +21,7 @@ type place struct {
 	classes   []*class
 	listeners *watch
 	wanted    bool // its writer found it full
+	shut      bool // its reader found all its outputs full, so an arrival is no reason to look again
 	hoped     bool // a member of the group at hand may return here
 	slow      bool // it merges, is a sink, is peeked, is a keyed partner or feeds a wide transition
 	placeDef
@@ -79,7 +80,7 @@ func (r *Run) stamp(t *token) {
 
 // rouse has the next firing of p's reader looked at.
 func (r *Run) rouse(p *place) {
-	if p.reader != none {
+	if p.reader != none && !p.shut {
 		r.agenda.add(p.reader)
 	}
 }

@@ -61,11 +61,16 @@ func (r *Run) view(l layout) *Run {
 	v.env = expr.Env{Host: &v, Rand: v.draw, Context: context.Background()}
 	v.epoch++
 	v.attempt++
-	if v.step = max(v.step, 0); v.ending == Quiet {
-		v.step = v.active
-	}
-	v.lines = map[int]Value{}
+	v.step, v.lines = r.lastSeen(), map[int]Value{}
 	return &v
+}
+
+// lastSeen is the step that a result is dated with.
+func (r *Run) lastSeen() int64 {
+	if r.ending == Quiet {
+		return r.active
+	}
+	return max(r.step, 0)
 }
 
 // reported returns a line of the report. r must be a view.
@@ -131,6 +136,9 @@ func (r *Run) notes() (notes []string) {
 		notes = append(notes, fmt.Sprintf("the net would have more than %d tokens at once; drop finished ones in a sink, or raise --max-tokens", r.maxTokens))
 	default:
 		notes = append(notes, fmt.Sprintf("the net took %d steps with no end in sight; give it a stop, or use --until or --steps", maxSpins))
+	}
+	if r.stats != nil && r.ending != "" && r.stats.From > 0 && r.stats.From >= r.lastSeen() {
+		notes = append(notes, "the run ended within its warm-up, so the statistics hold nothing; shorten the warm-up, or run for longer")
 	}
 	for i := range r.places {
 		if p := &r.places[i]; p.delay != nil {

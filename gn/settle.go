@@ -19,18 +19,18 @@ func (r *Run) settle() {
 			p.incoming = append(p.incoming, int32(i))
 			continue
 		}
+		if !m.anew && !p.finishes && r.trace == nil {
+			r.characterise(p, t)
+			continue
+		}
 		if r.trace != nil {
 			r.trace.descend(t)
 		}
-		renumber := m.split
 		for ; i+1 < len(moves) && moves[i+1].joins; i++ {
 			r.absorb(t, &moves[i+1], p)
-			renumber = true
 		}
 		r.characterise(p, t)
-		if p.finishes || renumber || r.trace != nil {
-			r.finish(p, t, renumber)
-		}
+		r.finish(p, t, m.anew)
 	}
 	for _, p := range r.merging {
 		r.merge(p)
@@ -63,7 +63,7 @@ func (r *Run) merge(p *place) {
 		}
 	}
 	carrier := &r.moves[in[0]]
-	t, renumber := carrier.token, carrier.split || len(in) > 1
+	t, renumber := carrier.token, carrier.anew || len(in) > 1
 	if p.resident != nil {
 		t, renumber = r.pool.clone(p.resident), true
 	} else {
