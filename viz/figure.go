@@ -7,6 +7,7 @@
 package viz
 
 import (
+	"slices"
 	"sync"
 
 	"gnrun/gn"
@@ -48,4 +49,9 @@ type overlay struct {
 
 func (f *Figure) size(over overlay) (width, height float64) {
 	return max(f.Width, over.width), max(f.Height, over.height)
+}
+
+func (o overlay) with(shapes ...[]shape) overlay {
+	o.shapes = slices.Concat(append(shapes, o.shapes)...)
+	return o
 }

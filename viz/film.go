@@ -9,15 +9,14 @@ import (
 	"gnrun/viz/typeface"
 )
 
-// A film holds so many steps if it is not told where to end, and never more than MaxFilmSteps.
+// A film holds so many steps if it is not told where to end, and never more than maxFilmSteps.
 // Steps in which nothing happens are not counted.
 const (
-	DefaultFilmSteps = 100
-	MaxFilmSteps     = 1000
+	defaultFilmSteps = 100
+	maxFilmSteps     = 1000
 )
 
 // A Film records steps of a run, and shows them as an animation or as a figure each.
-// Once it is full a step costs it nothing.
 type Film struct {
 	figure   *Figure
 	from, to int64
@@ -28,6 +27,7 @@ type Film struct {
 	first    int64 // the first and last steps observed
 	last     int64
 	resumed  bool
+	cut      bool // a later step was left out
 }
 
 // A scene is one step, reduced to what can be seen of it.
@@ -47,11 +47,12 @@ type trip struct {
 	heap
 }
 
-// NewFilm starts a film of the steps from from to to. A negative to means no end.
+// NewFilm starts a film of the steps from from to to. A negative to means no end, and
+// then the film holds 100 steps; otherwise it holds up to 1,000.
 func (f *Figure) NewFilm(from, to int64) *Film {
-	film := &Film{figure: f, from: from, to: to, room: MaxFilmSteps, board: f.newBoard(), first: -1}
+	film := &Film{figure: f, from: from, to: to, room: maxFilmSteps, board: f.newBoard(), first: -1}
 	if to < 0 {
-		film.to, film.room = math.MaxInt64, DefaultFilmSteps
+		film.to, film.room = math.MaxInt64, defaultFilmSteps
 	}
 	return film
 }
@@ -66,7 +67,8 @@ func (f *Film) Restore(marking gn.Marking) {
 	}
 }
 
-// Observe takes every step of a run in turn. It suits gn.RunOptions.Observe, and never fails.
+// Observe takes every step of a run in turn. It is a gn.RunOptions.Observe, whose only error
+// is gn.ErrSeenEnough.
 func (f *Film) Observe(step *gn.Step) error {
 	if f.last = step.Step; f.first < 0 {
 		f.first = step.Step
@@ -78,7 +80,8 @@ func (f *Film) Observe(step *gn.Step) error {
 	case step.Step <= f.to && len(f.scenes) < f.room:
 		f.record(step)
 	default:
-		f.board = nil
+		f.board, f.cut = nil, true
+		return gn.ErrSeenEnough
 	}
 	return nil
 }
@@ -124,15 +127,17 @@ func (f *Film) Held() string {
 		return ""
 	}
 	from, to := f.scenes[0].step, f.scenes[len(f.scenes)-1].step
-	if from == f.first && to == f.last {
+	if from == f.first && !f.cut {
 		return ""
 	}
-	return fmt.Sprintf("The pictures show steps %d to %d of a run that went on to step %d.", from, to, f.last)
+	return fmt.Sprintf("The pictures show steps %d to %d of the run.", from, to)
 }
 
 // page makes room for the longest caption, so that every frame has one size.
 func (f *Film) page() (overlay, error) {
-	if len(f.scenes) == 0 {
+	if len(f.scenes) == 0 && f.cut {
+		return overlay{}, fmt.Errorf("nothing happened in the steps chosen for the pictures; the next to show is step %d", f.last)
+	} else if len(f.scenes) == 0 {
 		return overlay{}, fmt.Errorf("nothing happened in the steps chosen for the pictures; the run ended at step %d", f.last)
 	}
 	width := 0.0

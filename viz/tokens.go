@@ -10,17 +10,10 @@ import (
 	"gnrun/viz/typeface"
 )
 
-// tokenColours stay distinct for colour-blind readers, and are dark enough to bear white letters.
-// They are from the palettes of Okabe and Ito, and of Paul Tol.
-var tokenColours = []string{"#0072b2", "#d55e00", "#009e73", "#aa4499", "#b07d00", "#332288", "#666666"}
-
 const (
-	accent       = "#0b57d0" // for counts and firing bars
-	tokenRadius  = 7.5
-	fewTokens    = 4 // more are shown as a number
-	captionFont  = 10.0
-	captionPitch = 18.0
-	pageMargin   = 14.0
+	accent      = "#0b57d0" // for counts and firing bars
+	tokenRadius = 7.5
+	fewTokens   = 4 // more are shown as a number
 )
 
 // A heap is the contents of a place: how many tokens, and the names of the first few.
@@ -35,35 +28,14 @@ func (h *heap) add(name string) {
 	}
 }
 
-// A legend gives token names their colours, in the order in which they were added.
-type legend []string
-
-// add gives the last colour to all the names that come too late for one of their own.
-func (l *legend) add(heaps []heap) {
-	for _, h := range heaps {
-		for _, name := range h.names {
-			if len(*l) <= len(tokenColours) && !slices.Contains(*l, name) {
-				*l = append(*l, name)
-			}
-		}
-	}
-}
-
-func (l legend) colour(name string) string {
-	if i := slices.Index(l, name); i >= 0 && i < len(tokenColours) {
-		return tokenColours[i]
-	}
-	return tokenColours[len(tokenColours)-1]
-}
-
-// heap draws one token with its initial, a few as dots, and many as their number.
+// heap draws one token with its monogram, a few as dots, and many as their number.
 func (l legend) heap(at layout.Point, h heap) []shape {
 	var shapes []shape
 	switch {
 	case h.count == 0:
 	case h.count == 1:
-		initial := string([]rune(layout.Display(h.names[0]))[0])
-		shapes = append(shapes, disc(at, tokenRadius, l.colour(h.names[0])), write(at, initial, 9, paper))
+		letters := l.monogram(h.names[0])
+		shapes = append(shapes, disc(at, tokenRadius, l.colour(h.names[0])), write(at, letters, fitting(letters, 12), paper))
 	case h.count <= fewTokens:
 		for i, name := range h.names {
 			sin, cos := math.Sincos(math.Pi + 2*math.Pi*float64(i)/float64(h.count))
@@ -71,14 +43,18 @@ func (l legend) heap(at layout.Point, h heap) []shape {
 		}
 	default:
 		text := compact(int64(h.count))
-		size := min(9, math.Floor(2*17/typeface.Width(text, 1))/2)
 		colour := l.colour(h.names[0])
 		if slices.Min(h.names) != slices.Max(h.names) {
 			colour = ink
 		}
-		shapes = append(shapes, disc(at, layout.Radius-1.5, colour), write(at, text, size, paper))
+		shapes = append(shapes, disc(at, layout.Radius-1.5, colour), write(at, text, fitting(text, 17), paper))
 	}
 	return classed("token", shapes...)
+}
+
+// fitting returns the size of font, in half points, at which text on a token is no wider than width.
+func fitting(text string, width float64) float64 {
+	return min(9, math.Floor(2*width/typeface.Width(text, 1))/2)
 }
 
 func classed(class string, shapes ...shape) []shape {
@@ -123,50 +99,4 @@ func (f *Figure) counts(flow []traffic) (shapes []shape) {
 		}
 	}
 	return classed("count", shapes...)
-}
-
-// moment names a step, and its time if that says more.
-func moment(step int64, time float64) string {
-	if time == float64(step) {
-		return fmt.Sprint("step ", step)
-	}
-	return fmt.Sprintf("step %d, time %.6g", step, time)
-}
-
-// page returns an overlay with the legend under the figure. Its last line is left for a caption
-// of the given width.
-func (f *Figure) page(l legend, captionWidth float64) overlay {
-	const dot, gap, longest = 4.0, 12.0, 24
-	page := overlay{width: math.Ceil(max(f.Width, captionWidth+2*pageMargin)), height: f.Height + captionPitch}
-	x := math.Inf(1)
-	for i, name := range l[:min(len(l), len(tokenColours))] {
-		text := layout.Display(name)
-		if runes := []rune(text); len(runes) > longest {
-			text = string(runes[:longest-1]) + "…"
-		}
-		if i == len(tokenColours)-1 && len(l) > len(tokenColours) {
-			text = "others"
-		}
-		width := typeface.Width(text, captionFont)
-		if x+3*dot+width > page.width-pageMargin {
-			x, page.height = pageMargin, page.height+captionPitch
-		}
-		y := page.height - 2*captionPitch + dot
-		page.shapes = append(page.shapes, classed("legend",
-			disc(layout.Point{X: x + dot, Y: y}, dot, l.colour(name)),
-			write(layout.Point{X: x + 3*dot + width/2, Y: y}, text, captionFont, ink))...)
-		x += 3*dot + width + gap
-		page.width = math.Ceil(max(page.width, x-gap+pageMargin))
-	}
-	return page
-}
-
-func (o overlay) caption(text string) []shape {
-	at := layout.Point{X: pageMargin + typeface.Width(text, captionFont)/2, Y: o.height - pageMargin}
-	return classed("caption", write(at, text, captionFont, ink))
-}
-
-func (o overlay) with(shapes ...[]shape) overlay {
-	o.shapes = slices.Concat(append(shapes, o.shapes)...)
-	return o
 }

@@ -254,7 +254,7 @@ func TestFilmSaysWhatItHolds(t *testing.T) {
 		want            string
 	}{
 		{5, 0, -1, ""},
-		{5000, 0, -1, "steps 0 to 99 of a run that went on to step 5000"},
+		{5000, 0, -1, "steps 0 to 99 of the run"},
 		{5000, 20, 4000, "steps 20 to 1019 "},
 	} {
 		_, film, _ := shoot(t, fork, c.steps, c.from, c.to)
@@ -274,7 +274,7 @@ func TestFilmFollowsTheEngine(t *testing.T) {
 		f := must(New(net))
 		film := f.NewFilm(0, -1)
 		run := must(must(gn.Compile(net, gn.Options{})).Start(gn.RunOptions{Observe: film.Observe}))
-		for i := 0; i < DefaultFilmSteps && must(run.Step(t.Context())); i++ {
+		for i := 0; i < defaultFilmSteps && must(run.Step(t.Context())); i++ {
 			for j, p := range run.Marking() {
 				if got := film.scenes[len(film.scenes)-1].after[j].count; got != p.Count {
 					t.Fatalf("%s shows %d tokens in %s, want %d", name, got, p.Name, p.Count)
@@ -300,5 +300,12 @@ func TestFramesReplaceThoseOfAnEarlierRun(t *testing.T) {
 		if files := must(os.ReadDir(dir)); len(files) != int(c.want)+len(others) {
 			t.Errorf("after %+v the folder has %v", c, files)
 		}
+	}
+}
+
+func TestMonograms(t *testing.T) {
+	got := Monograms([]string{"criterion", "model", "controls", "α1", "α2", "model", "job", "jobs", ""})
+	if want := []string{"cr", "m", "co", "α₁", "α₂", "m", "j", "js", "␣"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

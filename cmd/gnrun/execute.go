@@ -83,7 +83,7 @@ func (r *recording) open(program *gn.Program) (err error) {
 			if r.page, err = player.NewRecorder(program, from, to); err != nil {
 				return badInput(err)
 			}
-			r.observers = append(r.observers, r.observePage)
+			r.observers = append(r.observers, r.page.Observe)
 		}
 	}
 	if drawn {
@@ -133,13 +133,6 @@ func (r *recording) observe(s *gn.Step) error {
 		return gn.ErrSeenEnough
 	}
 	return nil
-}
-
-func (r *recording) observePage(s *gn.Step) error {
-	if r.page.Done() {
-		return gn.ErrSeenEnough
-	}
-	return r.page.Observe(s)
 }
 
 func (r *recording) start(program *gn.Program, options gn.RunOptions) (*gn.Run, error) {

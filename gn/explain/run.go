@@ -28,7 +28,7 @@ func Question(q gn.Question) string {
 		about = "For " + q.Token.Name + Values(q.Token.Chars) + " in " + q.Place + ", at " + q.Transition
 	}
 	if means := clause(q.Means); means != "" {
-		return about + ": is " + q.Predicate + ", " + means + ", true?"
+		return about + ": is it true that " + means + " (" + q.Predicate + ")?"
 	}
 	return about + ": is " + q.Predicate + " true?"
 }

@@ -130,7 +130,7 @@ func TestAnswersCountOnceAndOutliveAnEdit(t *testing.T) {
 	}
 	second := s.after(first)
 	s.save(strings.Replace(review, "like it", "praise it", 1))
-	if got := s.after(second).Question; !strings.Contains(got, "W2, the referees praise it") {
+	if got := s.after(second).Question; !strings.Contains(got, "the referees praise it (W2)") {
 		t.Errorf("got the question %q", got)
 	}
 }
@@ -155,15 +155,15 @@ func TestLivePage(t *testing.T) {
 	b.Shows("#errors", "net.gn.yaml:6:")
 
 	s.save(review)
-	b.Shows(".question", "is W1, the paper suits the journal, true?")
+	b.Shows(".question", "is it true that the paper suits the journal (W1)?")
 	b.Until("!document.getElementById('errors').textContent")
 	b.Click(".answer")
-	b.Shows(".question", "is W2")
+	b.Shows(".question", "(W2)?")
 	b.Press("n")
 	b.Shows(".sentence", "α moves from read to rejected")
 
 	b.Click(".redo")
-	b.Shows(".question", "is W2")
+	b.Shows(".question", "(W2)?")
 	b.Press("y")
 	b.Shows(".sentence", "α moves from read to printed")
 

@@ -75,20 +75,20 @@ tokens: [{place: new}]
 
 func TestBackReplaysAnswersAndAsksLaterOnesAgain(t *testing.T) {
 	converse(t, review,
-		"", "For α in new, at Z1: is W1, the paper suits the journal, true?",
+		"", "For α in new, at Z1: is it true that the paper suits the journal (W1)?",
 		"perhaps", `Answer "yes" or "no"`,
 		"y", "α moves from new to read: W1, the paper suits the journal, is true",
-		"n", "is W2",
+		"n", "(W2)?",
 		"no", "α moves from read to rejected",
 		"back", "Step 1\n  Z1 fires\n    α moves from new to read",
-		"next", "is W2",
+		"next", "(W2)?",
 		"cancel", "Stopped after step 1.",
-		"run", "is W2",
+		"run", "(W2)?",
 		"YES", "ended: quiet",
 		"print count(printed)", "1",
 		"back 99", "Step 0",
 		"print count(new)", "1",
-		"next", "is W1")
+		"next", "(W1)?")
 }
 
 func TestBackGivesTheSameDraws(t *testing.T) {

@@ -224,3 +224,21 @@ func TestLaTeXCompiles(t *testing.T) {
 		t.Run(name, func(t *testing.T) { typeset(t, document(t, "tex", net)) })
 	}
 }
+
+func TestSymbolsInAShrunkFigureStayLegible(t *testing.T) {
+	net := &gn.Net{}
+	for i := range 17 {
+		net.Transitions = append(net.Transitions, gn.Transition{
+			Name: fmt.Sprint("Z", i), Matrix: []gn.Row{{From: fmt.Sprint("l", i)}}, Outputs: gn.Refs(fmt.Sprint("l", i+1)),
+			Layout: gn.Layout{Column: i + 1},
+		})
+	}
+	sizes := regexp.MustCompile(`(?s)every node/.style=\{scale=([\d.]+).*?scale=([\d.]+)\] at \S+ \{\$l_`).FindStringSubmatch(document(t, "tex", net))
+	var shrinking, growth float64
+	if _, err := fmt.Sscan(strings.Join(sizes[1:], " "), &shrinking, &growth); err != nil {
+		t.Fatal(err)
+	}
+	if points := 12 * shrinking * growth; shrinking > 0.5 || points < 7 {
+		t.Errorf("a figure at %.2f of its size has labels of %.1f points", shrinking, points)
+	}
+}

@@ -214,6 +214,12 @@ func TestControls(t *testing.T) {
 		t.Errorf("the view went %q, %q, %q, %q", whole, zoomed, panned, box())
 	}
 
+	const fillsWindow = "document.getElementById('stage').offsetWidth === innerWidth"
+	b.Press("f")
+	b.Until(fillsWindow)
+	b.Click("#canvas .token")
+	b.Until("!(" + fillsWindow + ")")
+
 	const ink = "getComputedStyle(document.querySelector('.drawing text')).fill"
 	light := browsertest.Eval[string](b, ink)
 	if b.Press("t"); browsertest.Eval[string](b, ink) == light {

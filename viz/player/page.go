@@ -16,6 +16,7 @@ import (
 
 	"gnrun/gn"
 	"gnrun/gn/explain"
+	"gnrun/viz"
 )
 
 //go:embed page
@@ -53,6 +54,7 @@ func (r *Recorder) Trace(result *gn.Result, runErr error) (string, error) {
 	t.Outcome = r.outcome(result, runErr)
 	t.StayKinds, t.FiringKinds, t.RouteKinds = r.stayKinds.items, r.firingKinds.items, r.routeKinds.items
 	t.Names, t.Values, t.Charts = r.names.items, r.values.shown.items, r.values.charts.items
+	t.Monograms = viz.Monograms(t.Names)
 	return pack(t)
 }
 

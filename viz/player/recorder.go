@@ -9,7 +9,6 @@ package player
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	"gnrun/gn"
 	"gnrun/gn/explain"
@@ -73,7 +72,7 @@ func (r *Recorder) Resume(step int64, marking gn.Marking) {
 	r.before.Restore(marking)
 }
 
-// Observe records a step. It is a gn.RunOptions.Observe, and never fails.
+// Observe records a step. It is a gn.RunOptions.Observe, whose only error is gn.ErrSeenEnough.
 func (r *Recorder) Observe(s *gn.Step) error {
 	switch {
 	case r.Done():
@@ -88,6 +87,9 @@ func (r *Recorder) Observe(s *gn.Step) error {
 	default:
 		r.begin(max(r.from-1, 0))
 		r.record(s, true)
+	}
+	if r.Done() {
+		return gn.ErrSeenEnough
 	}
 	return nil
 }
@@ -270,28 +272,4 @@ func fieldNames(fields []gn.Field) []string {
 		names[i] = f.Name
 	}
 	return names
-}
-
-// A key tells kinds apart. Lengths come before contents, so no two kinds spell the same key.
-type key []byte
-
-func (k key) number(x float64) key { return append(strconv.AppendFloat(k, x, 'g', -1, 64), ' ') }
-func (k key) truth(b bool) key     { return strconv.AppendBool(k, b) }
-func (k key) length(n int) key     { return append(strconv.AppendInt(k, int64(n), 10), ' ') }
-func (k key) text(s string) key    { return append(k.length(len(s)), s...) }
-
-func (k key) texts(texts []string) key {
-	k = k.length(len(texts))
-	for _, s := range texts {
-		k = k.text(s)
-	}
-	return k
-}
-
-func (k key) names(fields []gn.Field) key {
-	k = k.length(len(fields))
-	for _, f := range fields {
-		k = k.text(f.Name)
-	}
-	return k
 }

@@ -26,6 +26,7 @@ type trace struct {
 	FiringKinds []firingKind `json:"firingKinds"`
 	RouteKinds  []routeKind  `json:"routeKinds"`
 	Names       []string     `json:"names"`
+	Monograms   []string     `json:"monograms"`
 	Values      []rawJSON    `json:"values"`
 	Charts      []rawJSON    `json:"charts"`
 

@@ -14,8 +14,8 @@ import { Viewport } from './viewport.js';
 
 /** @import {Choice} from './view.js' */
 
-/** A figure this much wider than high gets the panels below it. */
-const WIDE = 2.2;
+/** A figure this much wider than high is larger with the panels below it. Charts narrow its room beside them. */
+const WIDE = { plain: 2.6, charted: 2.2 };
 
 export class App {
   constructor() {
@@ -61,7 +61,7 @@ export class App {
     const { width, height } = trace.data.figure;
     this.viewport.frame(width, height);
     document.title = trace.net.name || 'Generalized net';
-    document.body.classList.toggle('wide', width > WIDE * height && width > (this.gallery.empty ? 700 : 400));
+    document.body.classList.toggle('wide', this.gallery.empty ? width > Math.max(WIDE.plain * height, 700) : width > Math.max(WIDE.charted * height, 400));
     document.body.classList.toggle('timed', trace.timed);
     document.body.style.setProperty('--aspect', String(this.viewport.whole.width / this.viewport.whole.height));
     fill(byId('title'), document.title);
@@ -90,6 +90,7 @@ export class App {
   turnTo(pane) {
     document.body.dataset.pane = pane;
     if (pane === 'story' && document.body.classList.contains('enlarged')) byId('enlarge').click();
+    document.body.classList.remove('alone');
     byId(pane).scrollTop = 0;
   }
 

@@ -30,6 +30,7 @@ export function connectControls(app) {
     ['zoom-in', ['+', '='], () => viewport.zoom(1.4)],
     ['zoom-out', ['-'], () => viewport.zoom(1 / 1.4)],
     ['fit', ['0'], () => viewport.fit()],
+    ['alone', ['f'], () => document.body.classList.toggle('alone')],
     ['theme', ['t'], switchTheme],
     ['enlarge', ['c'], () => (byId('enlarge').ariaPressed = String(document.body.classList.toggle('enlarged')))],
     ['link', [], copyLink],

@@ -23,24 +23,6 @@ export function tint(trace, stay) {
   return `c${trace.data.stays.name[stay] % COLOURS}`;
 }
 
-/** @type {WeakMap<Trace, string[]>} */
-const monograms = new WeakMap();
-
-/**
- * A name's first letter, and if other names share that, also the first in which they differ.
- * @param {Trace} trace
- * @param {number} stay
- */
-function monogram(trace, stay) {
-  if (!monograms.has(trace)) {
-    const names = trace.data.names.map((name) => [...name]);
-    const shared = new Map([...Map.groupBy(names, (name) => name[0])].map(([first, alike]) =>
-      [first, alike.length > 1 ? alike[0].findIndex((letter, i) => alike.some((other) => other[i] !== letter)) : Infinity]));
-    monograms.set(trace, names.map((name) => (name[0] ?? '') + (name.length > 1 ? (name.at(shared.get(name[0]) ?? 0) ?? '') : '')));
-  }
-  return monograms.get(trace)?.[trace.data.stays.name[stay]] ?? '';
-}
-
 /**
  * Draws some tokens around the origin: each by itself, or their number if they are many.
  * @param {Trace} trace
@@ -56,7 +38,7 @@ export function huddle(trace, stays, classes = () => '') {
   return stays.map((stay, i) => {
     const { size, spots } = HUDDLES[stays.length - 1];
     const [x, y] = spots[i];
-    const letters = monogram(trace, stay);
+    const letters = trace.data.monograms[trace.data.stays.name[stay]];
     return svg('g', { class: `token ${tint(trace, stay)} ${classes(stay)}`, 'data-stay': stay, transform: `translate(${x * radius} ${y * radius})` },
       svg('circle', { r: size * radius }),
       svg('text', { 'font-size': size * radius * (letters.length > 1 ? 1.05 : 1.3) }, letters),

@@ -15,6 +15,7 @@
  * @property {{transition: number, marked: number[], action: string[]}[]} firingKinds
  * @property {RouteKind[]} routeKinds
  * @property {string[]} names
+ * @property {string[]} monograms of the names
  * @property {Value[]} values
  * @property {Chart[]} charts
  * @property {string} held

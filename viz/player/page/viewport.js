@@ -12,6 +12,7 @@ export class Viewport {
     /** @type {Map<number, DOMPoint>} */
     this.pointers = new Map();
     this.travelled = 0;
+    new ResizeObserver(() => this.show(this.box)).observe(canvas);
     canvas.addEventListener('wheel', (event) => {
       event.preventDefault();
       const pixels = event.deltaY * (event.deltaMode ? 30 : 1);
@@ -96,5 +97,6 @@ export class Viewport {
   show(box) {
     this.box = box;
     this.canvas.setAttribute('viewBox', `${box.x} ${box.y} ${box.width} ${box.height}`);
+    this.canvas.style.setProperty('--pixels-a-point', String(this.canvas.getScreenCTM()?.a || 1));
   }
 }
