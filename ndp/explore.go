@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 )
 
 // Explore runs the process under the policy that a judgement favours, with noise on its controls.
@@ -24,11 +25,18 @@ func (t *Task) Explore(ctx context.Context, earlier *Samples, p *Performance, se
 		}
 	}
 
+	if p.Path != nil {
+		bellman = t.centred(bellman, p.Path)
+	}
 	e := t.sampling(&s.Plan, seed)
 	follow := func(w *workspace, c *cohort) { w.greedy(bellman, c.Stage, c.X, c.U, c.N, learning) }
+	pool := earlier.Runs
+	if p.BestPath != nil {
+		pool = append(slices.Clip(pool), *p.BestPath)
+	}
 	switch {
 	case s.Plan.Astray && t.single():
-		follow = t.retrace(bellman, leaders(earlier.Runs, s.Plan.Limits, 8))
+		follow = t.retrace(bellman, leaders(pool, s.Plan.Limits, 8))
 	case s.Plan.Astray:
 		e.stages = statesPerRun
 	case t.infinite():
@@ -55,7 +63,7 @@ func (t *Task) Explore(ctx context.Context, earlier *Samples, p *Performance, se
 			runs[i].Weight = math.Pow(max(boldness(i), timid), -2)
 		}
 	}
-	if err = t.keep(ctx, s, runs, earlier.Runs, seed); errors.Is(err, ErrNoRun) || err == nil && s.States() == 0 {
+	if err = t.keep(ctx, s, runs, pool, seed); errors.Is(err, ErrNoRun) || err == nil && s.States() == 0 {
 		s.Runs, s.Best, s.Example, err = earlier.Runs, earlier.Best, earlier.Example, nil
 	}
 	return s, err
@@ -63,6 +71,27 @@ func (t *Task) Explore(ctx context.Context, earlier *Samples, p *Performance, se
 
 // longestExploration is where runs of an infinite horizon leave the rest to the approximator.
 const longestExploration = 100
+
+// centred returns a Bellman function whose guides guess exactly the controls of a run. Exploring
+// searches only near the guess, and would otherwise miss a leap that the policy has made.
+func (t *Task) centred(b *Bellman, r *Run) *Bellman {
+	w, path := t.workspace(), t.trajectory(r)
+	defer w.release()
+	features, centred := w.featuresOf(path.States, len(r.Values)), *b
+	centred.Stages = slices.Clone(b.Stages)
+	for k := range r.Values {
+		if b.stage(k) == nil {
+			continue
+		}
+		stage := *b.Stages[k]
+		stage.Guide.Guess = slices.Clone(stage.Guide.Guess)
+		for j, guess := range stage.Guide.Guess {
+			stage.Guide.Guess[j] = append(Affine{guess[0] + path.Controls[j][k] - guess.at(features, k)}, guess[1:]...)
+		}
+		centred.Stages[k] = &stage
+	}
+	return &centred
+}
 
 // retrace returns the law that follows the best earlier runs, with the guides' feedback to keep
 // it on their track. It stands in for a policy that would lead the samples away from them.

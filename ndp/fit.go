@@ -46,7 +46,7 @@ func (t *Task) Fit(ctx context.Context, targets *Targets, seed uint64) (*Bellman
 			if i < len(warm.Rest) {
 				options.Warm = warm.Rest[i]
 			}
-			value.Rest[i], failures[i] = t.approximator.Fit(rest, options)
+			value.Rest[i], failures[i] = t.approximatorFor(rest).Fit(rest, options)
 		} else if t.extrapolation != nil {
 			value.Guard, failures[i] = t.extrapolation.Fit(t.outline(targets.Features, cloud))
 		}
@@ -57,6 +57,26 @@ func (t *Task) Fit(ctx context.Context, targets *Targets, seed uint64) (*Bellman
 	stage := *bellman.stage(targets.Stage)
 	stage.Value = value
 	return bellman.with(t.layers(), targets.Stage, &stage), nil
+}
+
+// approximatorFor puts a quadratic under the network where that alone explains nearly all of the
+// samples: a few tanh units cannot match a narrow bowl in many dimensions. Elsewhere a quadratic
+// would only swing wide at outlying samples.
+func (t *Task) approximatorFor(s approx.Samples) approx.Approximator {
+	const unexplained = 0.02
+	if _, ok := t.approximator.(approx.Network); !ok || len(s.Y) < (len(s.X)+1)*(len(s.X)+2) {
+		return t.approximator
+	}
+	bowl, err := approx.Linear{Quadratic: true}.Fit(s, approx.Options{})
+	if err != nil {
+		return t.approximator
+	}
+	errors := make([]float64, len(s.Y))
+	bowl.Predict(errors, s.X)
+	if floats.Sub(errors, s.Y); floats.Dot(errors, errors) < unexplained*floats.Dot(s.Y, s.Y) {
+		return approx.OverQuadratic{Rest: t.approximator}
+	}
+	return t.approximator
 }
 
 // committee returns how many approximators a stage has, and their size. Two networks from

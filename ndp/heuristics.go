@@ -103,8 +103,8 @@ func (n *nursery) invent() heuristic {
 			continue
 		}
 		height := 1.0
-		if r.IntN(3) > 0 {
-			height = math.Pow(r.Float64(), 1.5)
+		if power := r.IntN(4); power > 0 {
+			height = math.Pow(r.Float64(), float64(power))
 		}
 		from, to, shape := r.Float64(), r.Float64(), r.IntN(4)
 		bend, rate, switches := math.Exp(r.NormFloat64()), 3*r.NormFloat64(), 1+3*r.Float64()
@@ -263,6 +263,12 @@ func (n *nursery) breed(ctx context.Context) ([]heuristic, error) {
 	for len(all) > 0 {
 		if err := n.evolve(ctx, all, generations); err != nil {
 			return nil, err
+		}
+		// The first fits fail on samples that are spread too widely.
+		for extra := 0; !n.infinite() && extra < 8 && all[0].merit-all[len(all)/2].merit > math.Abs(all[0].merit)/8; extra++ {
+			if err := n.evolve(ctx, all, generations); err != nil {
+				return nil, err
+			}
 		}
 		if short, err := n.tooShort(ctx, all[0]); !short {
 			return all, err

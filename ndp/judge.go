@@ -8,10 +8,11 @@ import (
 
 // A Performance is the record of the policies judged so far. The zero value has none.
 type Performance struct {
-	Best    *Bellman `json:"best"`    // of the best policy
-	Score   *Score   `json:"score"`   // of that policy, from the initial state
-	Average Average  `json:"average"` // of that policy, over all starts
-	History []Update `json:"history"`
+	Best     *Bellman `json:"best"`    // of the best policy
+	Score    *Score   `json:"score"`   // of that policy, from the initial state
+	Average  Average  `json:"average"` // of that policy, over all starts
+	BestPath *Run     `json:"best_path,omitempty"`
+	History  []Update `json:"history"`
 
 	// Doubt is the share of the objective that further updates may still gain: the measure of
 	// the default stopping rule.
@@ -22,6 +23,7 @@ type Performance struct {
 
 	// For the next simulations: the latest policy, unless it is clearly worse than the best.
 	Favoured *Bellman `json:"favoured"`
+	Path     *Run     `json:"path,omitempty"` // its run, if it has but one
 	Plan     Plan     `json:"plan"`
 }
 
@@ -57,16 +59,19 @@ func (t *Task) Judge(ctx context.Context, record *Performance, s *Samples, bellm
 	latest.Feasible = t.tally(runs).Kept == 1
 	p := &Performance{Best: bellman, Score: score, Average: latest, Favoured: bellman, Change: bellman.change(), Plan: s.Plan}
 
+	if t.single() && !runs[0].Failed {
+		p.BestPath, p.Path = &runs[0], &runs[0]
+	}
 	p.Plan.Loss *= firstCooling
 	if record.Updates() > 0 {
 		progress := latest.merit(s.Plan.Limits) - record.Average.merit(s.Plan.Limits)
 		if p.rank() > record.rank() {
 			progress = math.Abs(progress)
 		} else if p.rank() < record.rank() || progress <= 0 {
-			p.Best, p.Score, p.Average = record.Best, record.Score, record.Average
+			p.Best, p.Score, p.Average, p.BestPath = record.Best, record.Score, record.Average, record.BestPath
 		}
 		if progress < -s.Plan.Loss {
-			p.Favoured = record.Best
+			p.Favoured, p.Path = record.Best, record.BestPath
 		}
 		p.Plan.Loss = t.nextLoss(&s.Plan, progress)
 	}
@@ -117,6 +122,10 @@ func (t *Task) revise(p *Performance, s *Samples, runs []Run, latest Average) {
 	if t.single() {
 		lag = t.Model.Sign()*s.Best - merit
 		plan.Astray = lag > s.Plan.Loss/2 && s.States() > 0
+		if plan.Astray {
+			plan.Loss = min(plan.Loss, fastCooling*s.Plan.Loss)
+		}
+		plan.Scale = clamp(math.Abs(merit+max(lag, 0)), s.Plan.Scale/3, 3*s.Plan.Scale)
 	} else if t.infinite() {
 		lag = plan.Benchmark - merit - plan.Scale/1000
 		plan.Astray = lag > plan.Scale

@@ -1,6 +1,7 @@
 package ndp
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -46,6 +47,17 @@ func NewTask(m *Model, s Settings) (*Task, error) {
 	}
 	if t.approximator, err = approx.ByName(s.Approximator); err != nil {
 		return nil, err
+	}
+	if t.infinite() {
+		// The process comes to rest at an optimum of the values, which these cannot form by themselves.
+		switch a := t.approximator.(type) {
+		case approx.Neighbours, approx.Kernel, approx.CMAC:
+			t.approximator = approx.OverQuadratic{Rest: a}
+		case approx.Linear:
+			if !a.Quadratic && len(m.Features) == 0 {
+				return nil, errors.New("a function linear in the states cannot value an infinite horizon: use quadratic, or give the problem features")
+			}
+		}
 	}
 	if s.Guard == "" {
 		s.Guard = "density"
