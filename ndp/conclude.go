@@ -33,7 +33,7 @@ func (t *Task) Conclude(ctx context.Context, p *Performance, seed uint64) (*Resu
 	if p.Updates() == 0 {
 		return nil, errUnjudged
 	}
-	policy, err := t.Policy(p.Best)
+	policy, err := t.Policy(p.Best.Bellman)
 	if err != nil {
 		return nil, err
 	}

@@ -14,29 +14,35 @@ func (t *Task) Explore(ctx context.Context, earlier *Samples, p *Performance, se
 	if p.Updates() == 0 {
 		return nil, errUnjudged
 	}
-	bellman := p.Favoured
+	bellman := p.Favoured.Bellman
 	s := &Samples{Update: earlier.Update + 1, Plan: p.Plan, Spread: NewColumns(t.layers(), len(t.Model.Controls))}
 	for k, spread := range s.Spread {
 		guide := t.guide(bellman, k)
 		cooling := math.Sqrt(t.temperature(&s.Plan) / guide.Temperature)
 		for j, control := range t.Model.Controls {
 			before := earlier.Spread[k][j]
+			if s.Plan.Astray && t.single() {
+				spread[j] = clamp(guide.Spread[j]*cooling, before/4, before/1.5)
+				continue
+			}
 			spread[j] = min(clamp(guide.Spread[j]*cooling, before/4, 3*before), (control.High-control.Low)/5)
 		}
 	}
 
-	if p.Path != nil {
-		bellman = t.centred(bellman, p.Path)
+	if p.Favoured.Path != nil {
+		bellman = t.centred(bellman, p.Favoured.Path)
 	}
 	e := t.sampling(&s.Plan, seed)
 	follow := func(w *workspace, c *cohort) { w.greedy(bellman, c.Stage, c.X, c.U, c.N, learning) }
 	pool := earlier.Runs
-	if p.BestPath != nil {
-		pool = append(slices.Clip(pool), *p.BestPath)
+	if p.Best.Path != nil {
+		pool = append(slices.Clip(pool), *p.Best.Path)
 	}
 	switch {
 	case s.Plan.Astray && t.single():
-		follow = t.retrace(bellman, leaders(pool, s.Plan.Limits, 8))
+		// The fits have failed on the earlier samples, so the new ones keep to a single path.
+		pool = leaders(pool, s.Plan.Limits, 1)
+		follow = t.retrace(bellman, &pool[0], s.Spread)
 	case s.Plan.Astray:
 		e.stages = statesPerRun
 	case t.infinite():
@@ -93,20 +99,16 @@ func (t *Task) centred(b *Bellman, r *Run) *Bellman {
 	return &centred
 }
 
-// retrace returns the law that follows the best earlier runs, with the guides' feedback to keep
-// it on their track. It stands in for a policy that would lead the samples away from them.
-func (t *Task) retrace(bellman *Bellman, leaders []Run) law {
+// retrace returns the law that follows a run, with a little of the guides' feedback to keep it on
+// track. It stands in for a policy that would lead the samples away from the best run known.
+func (t *Task) retrace(bellman *Bellman, r *Run, spread Columns) law {
+	path, bellman := t.trajectory(r), t.centred(bellman, r)
 	return func(w *workspace, c *cohort) {
-		n, m, guide := len(c.X), len(c.U), t.guide(bellman, c.Stage)
-		for lane, r := range c.members {
-			leader := &leaders[r.index%len(leaders)]
-			k := min(c.Stage, len(leader.Values)-1)
-			for j, guess := range guide.Guess {
-				u := leader.Controls[k*m+j]
-				for i := 0; i < n && len(t.Model.Features) == 0; i++ {
-					u += guess[1+i] * (c.X[i][lane] - leader.States[k*n+i])
-				}
-				c.U[j][lane] = t.Model.Controls[j].nearest(u)
+		k, features := min(c.Stage, len(r.Values)-1), w.featuresOf(c.X, c.N)
+		for j, guess := range t.guide(bellman, k).Guess {
+			u, leeway := path.Controls[j][k], 2*spread[k][j]
+			for lane := range c.N {
+				c.U[j][lane] = t.Model.Controls[j].nearest(clamp(guess.at(features, lane), u-leeway, u+leeway))
 			}
 		}
 		w.permit(c)

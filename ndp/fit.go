@@ -71,9 +71,9 @@ func (t *Task) approximatorFor(s approx.Samples) approx.Approximator {
 	if err != nil {
 		return t.approximator
 	}
-	errors := make([]float64, len(s.Y))
-	bowl.Predict(errors, s.X)
-	if floats.Sub(errors, s.Y); floats.Dot(errors, errors) < unexplained*floats.Dot(s.Y, s.Y) {
+	misses := make([]float64, len(s.Y))
+	bowl.Predict(misses, s.X)
+	if floats.Sub(misses, s.Y); stat.PopVariance(misses, s.Weights) < unexplained*stat.PopVariance(s.Y, s.Weights) {
 		return approx.OverQuadratic{Rest: t.approximator}
 	}
 	return t.approximator

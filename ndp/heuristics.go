@@ -270,6 +270,12 @@ func (n *nursery) breed(ctx context.Context) ([]heuristic, error) {
 				return nil, err
 			}
 		}
+		// The prices were set among far worse runs. At such prices one violation would swamp a fit.
+		for c, limit := range n.limits {
+			if most := 10 * (math.Abs(all[0].merit) + all[0].merit - all[len(all)/2].merit) / limit.Size; most > 0 {
+				n.limits[c].Price = min(limit.Price, most)
+			}
+		}
 		if short, err := n.tooShort(ctx, all[0]); !short {
 			return all, err
 		}

@@ -22,25 +22,6 @@ type Samples struct {
 	Plan    Plan        `json:"plan"`
 }
 
-// A Plan says how simulations are made. Each judgement revises it.
-type Plan struct {
-	Scale  float64 `json:"scale"`  // the gain against which a loss is small
-	Loss   float64 `json:"loss"`   // the gain that a run is meant to give up by exploring
-	Stages int     `json:"stages"` // over which a run gathers its gain
-	Limits []Limit `json:"limits"`
-	// Astray says that no learned policy is yet a match for the runs it was learned from.
-	Astray bool `json:"astray"`
-
-	// For an infinite horizon: where to start, and the merit of the best suboptimal policy.
-	Anchors   *Anchors `json:"anchors,omitempty"`
-	Benchmark float64  `json:"benchmark"`
-}
-
-// temperature is the gain that exploring should cost per stage and control.
-func (t *Task) temperature(p *Plan) float64 {
-	return p.Loss / float64(max(p.Stages, 1)*len(t.Model.Controls))
-}
-
 // States is the number of visited states.
 func (s *Samples) States() int {
 	n := 0

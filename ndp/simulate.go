@@ -26,7 +26,7 @@ func (t *Task) Simulate(ctx context.Context, seed uint64) (*Samples, error) {
 	scale := cmp.Or(max(math.Abs(best), best-middling), 1)
 	s := &Samples{
 		Spread: n.spread(heuristics),
-		Plan:   Plan{Scale: scale, Loss: max(2*(best-middling), scale/100), Stages: n.stages, Limits: n.limits},
+		Plan:   Plan{Scale: scale, Least: scale / 1000, Loss: max(2*(best-middling), scale/100), Stages: n.stages, Limits: n.limits},
 	}
 	if t.infinite() {
 		return s, t.simulateFeedback(ctx, s, n.law(func(int) heuristic { return heuristics[0] }), seed)

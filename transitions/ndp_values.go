@@ -116,7 +116,7 @@ func (d *datum) Describe() string {
 		if c.Updates() == 0 {
 			return "no policy yet"
 		}
-		return fmt.Sprintf("%s after %s", describeScore(c.Score), counted(c.Updates(), "update"))
+		return fmt.Sprintf("%s after %s", describeScore(c.Best.Score), counted(c.Updates(), "update"))
 	case *ndp.Result:
 		text := fmt.Sprintf("a policy for %s with objective %s after %s", d.owner.Model.Name, describeScore(c.Score), counted(len(c.History), "update"))
 		if c.Constant != nil && c.Constant.Feasible {
@@ -179,7 +179,7 @@ func (d *datum) Field(name string) (gn.Value, bool) {
 		}
 	case *ndp.Performance:
 		fields = map[string]func() gn.Value{
-			"updates": number(float64(c.Updates())), "feasible": truth(c.Updates() > 0 && c.Score.Feasible),
+			"updates": number(float64(c.Updates())), "feasible": truth(c.Updates() > 0 && c.Best.Score.Feasible),
 			"doubt": number(c.Doubt), "change": number(c.Change),
 		}
 		if c.Updates() == 0 {
@@ -229,7 +229,7 @@ func (d *datum) result() *ndp.Result {
 	case *ndp.Result:
 		return c
 	case *ndp.Performance:
-		if c.Updates() > 0 && c.Score.Trajectory != nil {
+		if c.Updates() > 0 && c.Best.Score.Trajectory != nil {
 			return c.SoFar()
 		}
 	}

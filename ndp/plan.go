@@ -1,0 +1,110 @@
+package ndp
+
+import (
+	"math"
+	"slices"
+)
+
+// A Plan says how simulations are made. Each judgement revises it.
+type Plan struct {
+	Scale  float64 `json:"scale"`  // the gain against which a loss is small
+	Least  float64 `json:"least"`  // the scale of an objective that comes to nothing
+	Loss   float64 `json:"loss"`   // the gain that a run is meant to give up by exploring
+	Stages int     `json:"stages"` // over which a run gathers its gain
+	Limits []Limit `json:"limits"`
+	// Astray says that no learned policy is yet a match for the runs it was learned from.
+	Astray bool `json:"astray"`
+
+	// For an infinite horizon: where to start, and the merit of the best suboptimal policy.
+	Anchors   *Anchors `json:"anchors,omitempty"`
+	Benchmark float64  `json:"benchmark"`
+}
+
+// temperature is the gain that exploring should cost per stage and control.
+func (t *Task) temperature(p *Plan) float64 {
+	return p.Loss / float64(max(p.Stages, 1)*len(t.Model.Controls))
+}
+
+// Exploration narrows by these factors from one update to the next.
+const (
+	firstCooling = 0.7
+	fastCooling  = 0.35
+	slowCooling  = 0.6
+	widest       = 0.05 // the share of the objective's scale up to which it may widen again
+)
+
+// nextLoss works like a trust region: exploration stays about twice as wide as the latest
+// update's progress. After a setback it narrows slowly, to give the fits another chance.
+func (t *Task) nextLoss(p *Plan, progress float64) float64 {
+	least, most := fastCooling*p.Loss, clamp(widest*p.Scale, p.Loss, 4*p.Loss)
+	if t.ranged() && !t.infinite() {
+		least = slowCooling * p.Loss // the mean hides the few starts that have further to go
+	}
+	if progress < 0 {
+		most = slowCooling * p.Loss
+	}
+	return max(clamp(2*math.Abs(progress), least, most), 1e-12*p.Scale)
+}
+
+// patience is the number of updates for which an infeasible policy counts as unfinished.
+const patience = 16
+
+// steer fits the next plan to how the best policy compares with the samples. It returns the
+// gain by which that policy lags behind what is known to be possible.
+func (t *Task) steer(p *Performance, s *Samples, runs []Run, latest Average) (lag float64) {
+	plan, merit := &p.Plan, p.Best.Average.merit(s.Plan.Limits)
+	if t.single() {
+		lag = t.Model.Sign()*s.Best - merit
+		if plan.Astray = lag > s.Plan.Loss/2 && s.States() > 0; plan.Astray {
+			plan.Loss = min(plan.Loss, fastCooling*s.Plan.Loss)
+		}
+		// A cost may fall far below that of the first policies.
+		plan.Scale = clamp(math.Abs(merit+max(lag, 0)), max(plan.Scale/3, plan.Least), 3*plan.Scale)
+	} else if t.infinite() {
+		lag = plan.Benchmark - merit - plan.Scale/1000
+		plan.Astray = lag > plan.Scale
+		if anchors := t.anchors(runs); anchors != nil && latest.merit(plan.Limits) >= max(merit, plan.Benchmark)-widest*plan.Scale {
+			plan.Stages, plan.Anchors = t.memory(runs), anchors
+		}
+	}
+	if p.seekingFeasible() {
+		plan.Loss = max(plan.Loss, plan.Scale/1000)
+	}
+	return lag
+}
+
+func (p *Performance) seekingFeasible() bool {
+	return !p.Best.Average.Feasible && p.Updates() < patience
+}
+
+// doubt is the share of the objective that may yet be gained, given a gain that is in sight.
+func (p *Performance) doubt(inSight float64) float64 {
+	if p.seekingFeasible() || p.Best.Score.Unsettled {
+		return 1
+	}
+	// Gains far below the standard error of a noisy objective are not worth waiting for.
+	gain := max(0, max(p.Plan.Loss, inSight)-0.03*p.Best.Score.StdErr)
+	return gain / clamp(math.Abs(p.Best.Average.Gain), p.Plan.Scale/100, p.Plan.Scale)
+}
+
+// tempting returns the sample runs that beat the best merit known. They do it by breaking a constraint.
+func (t *Task) tempting(s *Samples, best float64) []Run {
+	if !t.single() {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(s.Runs), func(r Run) bool { return r.merit(s.Plan.Limits) < best+s.Plan.Loss/10 })
+}
+
+// reprice raises the prices of the constraints that some offending run breaks. The others fall
+// with the objective's scale, since too high a price makes a cliff that no fit can follow.
+func reprice(p *Plan, scale float64, offenders []Run) []Limit {
+	limits := slices.Clone(p.Limits)
+	for c, limit := range limits {
+		if slices.ContainsFunc(offenders, func(r Run) bool { return limit.brokenBy(r.Shortfall[c]) }) {
+			limits[c].Price *= 2
+		} else {
+			limits[c].Price *= min(scale/p.Scale, 1)
+		}
+	}
+	return limits
+}
