@@ -132,7 +132,12 @@ func (t *Task) improve(ctx context.Context, l *layer, s *Samples, bellman *Bellm
 	}
 	guide := &Guide{Temperature: t.temperature(&s.Plan)}
 	for j, used := range l.controls {
-		guide.Low, guide.High = append(guide.Low, slices.Min(used)), append(guide.High, slices.Max(used))
+		low, high := slices.Min(used), slices.Max(used)
+		if s.Update == 0 && t.varied() {
+			// One profile served all starts, and each may want quite other controls.
+			low, high = t.Model.Controls[j].Low, t.Model.Controls[j].High
+		}
+		guide.Low, guide.High = append(guide.Low, low), append(guide.High, high)
 		guide.Spread = append(guide.Spread, 1.5*s.Spread[l.stage][j])
 	}
 	// Once the samples follow one good path, their own controls are guess enough.

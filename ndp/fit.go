@@ -91,18 +91,19 @@ func (t *Task) committee() (members, size int) {
 	return 2, t.Settings.Size
 }
 
-// outline returns the samples that a guard is fitted to. Those of an infinite horizon crowd
-// where the process comes to rest, and would make all other regions seem empty, so only one
-// is kept in each cell of a coarse grid.
+// outline returns the samples that a guard is fitted to: one from each cell of a grid. Where
+// samples crowd, as on a line or where a process comes to rest, every small gap between them
+// would otherwise seem a hole, and all other regions empty.
 func (t *Task) outline(features Columns, c *cloud) Columns {
-	if !t.infinite() {
-		return features
+	cells := 24.0
+	if t.infinite() {
+		cells = 8
 	}
-	const cells = 8
-	kept, taken := make(Columns, len(features)), map[uint64]bool{}
+	kept, taken := make(Columns, len(features)), make(map[uint64]bool, len(features[0]))
 	widths := make([]float64, len(features))
 	for i, column := range features {
 		widths[i] = cmp.Or((slices.Max(column)-slices.Min(column))/cells, 1)
+		kept[i] = make([]float64, 0, len(column))
 	}
 	for k := range features[0] {
 		hash := uint64(0)

@@ -22,11 +22,10 @@ func (t *Task) Simulate(ctx context.Context, seed uint64) (*Samples, error) {
 	if len(heuristics) == 0 {
 		return nil, ErrNoRun
 	}
-	best, middling := heuristics[0].merit, heuristics[len(heuristics)/2].merit
-	scale := cmp.Or(max(math.Abs(best), best-middling), 1)
+	scale := cmp.Or(max(math.Abs(heuristics[0].merit), lead(heuristics)), 1)
 	s := &Samples{
 		Spread: n.spread(heuristics),
-		Plan:   Plan{Scale: scale, Least: scale / 1000, Loss: max(2*(best-middling), scale/100), Stages: n.stages, Limits: n.limits},
+		Plan:   Plan{Scale: scale, Least: scale / 1000, Loss: max(2*lead(heuristics), scale/100), Stages: n.stages, Limits: n.limits},
 	}
 	if t.infinite() {
 		return s, t.simulateFeedback(ctx, s, n.law(func(int) heuristic { return heuristics[0] }), seed)
@@ -95,13 +94,16 @@ func (t *Task) simulateFeedback(ctx context.Context, s *Samples, heuristic law, 
 // spread is the noise for the first simulations: a part of how the heuristics differ.
 func (n *nursery) spread(heuristics []heuristic) Columns {
 	spread := NewColumns(n.layers(), len(n.Model.Controls))
-	shares := make([]float64, len(heuristics))
+	shares, least := make([]float64, len(heuristics)), 0.005
+	if n.varied() {
+		least = 0.03
+	}
 	for k := range spread {
 		for j, control := range n.Model.Controls {
 			for i, h := range heuristics {
 				shares[i] = h.shares[j*n.width+k]
 			}
-			spread[k][j] = (control.High - control.Low) * clamp(stat.PopStdDev(shares, nil)/2, 0.005, 0.1)
+			spread[k][j] = (control.High - control.Low) * clamp(stat.PopStdDev(shares, nil)/2, least, 0.1)
 		}
 	}
 	return spread

@@ -1,0 +1,163 @@
+package ndp
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+)
+
+// breed returns heuristics whose runs do not fail, the best first.
+func (n *nursery) breed(ctx context.Context) ([]heuristic, error) {
+	const constants = 32
+	size, generations := min(n.samples, 192), 4
+	if n.infinite() {
+		// Fewer and better: the first samples follow only the best, which must bring the process to rest.
+		size, generations = 64, min(5*n.width*len(n.Model.Controls), 100)
+	}
+	all := make([]heuristic, constants+4*size)
+	for i := range all {
+		if i < constants {
+			all[i] = n.constant(i)
+		} else {
+			all[i] = n.invent()
+		}
+	}
+	if n.Model.HasInitial && !n.infinite() {
+		runs, err := n.perform(ctx, experiment{runs: 1, calm: true, law: (*workspace).initialLaw})
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, n.imitate(runs[0].Controls))
+	}
+	if err := n.try(ctx, all); err != nil {
+		return nil, err
+	}
+	all = ranked(all)
+	all = all[:min(size, len(all))]
+	// The first fits fail on samples that are spread too widely.
+	for extra := 0; !n.infinite() && len(all) > 0 && extra < 8 && lead(all) > math.Abs(all[0].merit)/8; extra++ {
+		if err := n.evolve(ctx, all, generations); err != nil {
+			return nil, err
+		}
+	}
+	for len(all) > 0 {
+		if err := n.evolve(ctx, all, generations); err != nil {
+			return nil, err
+		}
+		n.capPrices(all)
+		if short, err := n.tooShort(ctx, all[0]); !short {
+			return all, err
+		}
+		if n.stages *= 4; n.stages > 4*heuristicStages {
+			generations /= 3
+		}
+		if err := n.try(ctx, all); err != nil {
+			return nil, err
+		}
+		all = ranked(all)
+	}
+	return nil, nil
+}
+
+// lead is how far the best of ranked heuristics is ahead of the middling one.
+func lead(ranked []heuristic) float64 { return ranked[0].merit - ranked[len(ranked)/2].merit }
+
+// capPrices lowers prices that were set among far worse runs: one violation would swamp a fit.
+func (n *nursery) capPrices(ranked []heuristic) {
+	for c, limit := range n.limits {
+		if most := 10 * (math.Abs(ranked[0].merit) + lead(ranked)) / limit.Size; most > 0 {
+			n.limits[c].Price = min(limit.Price, most)
+		}
+	}
+}
+
+// ranked drops the heuristics whose runs fail, and puts the best first.
+func ranked(all []heuristic) []heuristic {
+	all = slices.DeleteFunc(all, func(h heuristic) bool { return math.IsInf(h.merit, -1) })
+	slices.SortStableFunc(all, func(a, b heuristic) int { return cmp.Compare(b.merit, a.merit) })
+	return all
+}
+
+func (n *nursery) evolve(ctx context.Context, all []heuristic, generations int) error {
+	children := make([]heuristic, len(all))
+	for range generations {
+		for i, parent := range all {
+			children[i] = n.vary(parent, all)
+		}
+		if err := n.try(ctx, children); err != nil {
+			return err
+		}
+		// A child replaces only its own parent, which keeps the heuristics varied.
+		for i, child := range children {
+			if child.merit > all[i].merit {
+				all[i] = child
+			}
+		}
+		ranked(all)
+	}
+	return nil
+}
+
+// tooShort reports whether a heuristic's run is cut off while much of its gain is still to come.
+func (n *nursery) tooShort(ctx context.Context, h heuristic) (bool, error) {
+	if !n.infinite() || n.stages >= longestRun {
+		return false, nil
+	}
+	runs, err := n.perform(ctx, experiment{runs: 1, stages: n.stages, calm: true, law: n.law(func(int) heuristic { return h })})
+	if err != nil {
+		return false, err
+	}
+	return !runs[0].ended && n.lifetime(&runs[0]) > n.stages/2, nil
+}
+
+// try sets the heuristics' merits. The first trial also sets the prices of the constraints.
+func (n *nursery) try(ctx context.Context, heuristics []heuristic) error {
+	starts := 1
+	if n.varied() {
+		starts = heuristicStarts
+	}
+	runs, err := n.perform(ctx, experiment{
+		runs: len(heuristics) * starts, stages: n.stages, seed: n.seed, brief: true, precision: sketching,
+		start: func(run int, x []float64) { n.spreadStart(run%starts, x) },
+		luck:  func(run int) int { return run % starts },
+		law:   n.law(func(run int) heuristic { return heuristics[run/starts] }),
+	})
+	if err != nil {
+		return err
+	}
+	if n.limits == nil {
+		n.limits = n.priceConstraints(runs)
+	}
+	for i := range heuristics {
+		heuristics[i].merit = 0
+		for _, r := range runs[i*starts : (i+1)*starts] {
+			heuristics[i].merit += (r.merit(n.limits) - 3*violation(r.Shortfall, n.limits)) / float64(starts)
+		}
+	}
+	return nil
+}
+
+// priceConstraints prices each constraint by how much the gain and its slack vary among runs.
+func (t *Task) priceConstraints(runs []Run) []Limit {
+	spread := func(of func(*Run) float64) float64 {
+		values := []float64{}
+		for i := range runs {
+			if !runs[i].Failed {
+				values = append(values, of(&runs[i]))
+			}
+		}
+		if len(values) == 0 {
+			return 1
+		}
+		return cmp.Or(quantile(values, 0.9)-quantile(values, 0.3), slices.Max(values)-slices.Min(values), math.Abs(values[0]), 1)
+	}
+	gain := spread(func(r *Run) float64 { return r.Gain })
+	limits := make([]Limit, len(t.Model.Constraints))
+	for c, constraint := range t.Model.Constraints {
+		slack := spread(func(r *Run) float64 { return r.tightest[c] })
+		size := cmp.Or(math.Abs(constraint.Scale), slack)
+		limits[c] = Limit{Size: size, Price: 3 * gain / min(slack, size)}
+	}
+	return limits
+}
