@@ -1,5 +1,7 @@
 package gn
 
+import "slices"
+
 // Most firings are plain: an input's next token has never been tried, and either takes exactly
 // one arc or finds every output full. This file does those with nothing recorded about why.
 // Anything else is left to send, which evaluates the cells again; so a transition is not quick
@@ -28,6 +30,9 @@ func (r *Run) fireDue() {
 
 func (r *Run) sendQuickly(t *transition, p *place) {
 	p.shut = false
+	if crowd := min(t.batch, p.ready); crowd > 1<<12 && len(p.classes) == 0 {
+		r.moves = slices.Grow(r.moves, int(crowd)) // growing by steps would leave several times as much garbage
+	}
 	for left := t.batch; p.ready > 0; left-- {
 		if left == 0 {
 			r.agenda.add(t.index)
