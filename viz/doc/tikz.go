@@ -12,7 +12,7 @@ const pageWidth, pageHeight = 450, 665
 
 // The size of a label as TeX sets it, the size below which a symbol grows to make up for the
 // figure's shrinking, and the most for which the layout has room.
-const labelFont, printedFont, largestFont = 12.0, 8.0, 21.0
+const labelFont, printedFont, largestFont = 12.0, 8.0, 24.0
 
 // figure draws the layout in TikZ, turned on its side if it would otherwise be too small to read.
 // The coordinates are scaled here, since TeX cannot hold those of a large net.
