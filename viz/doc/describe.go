@@ -168,6 +168,10 @@ func (d *describer) entries() (items []item) {
 			text = say("Token ", name(token), " enters")
 		}
 		text = say(text, " place ", name(e.Place.Name))
+		first := when("Time of the first: ", e.At, ".")
+		if single {
+			text, first = say(text, when(" at time ", e.At, "")), nil
+		}
 		if place.Doc != "" && !filled[place.Name] {
 			text = say(text, " with the initial characteristic ", d.quote(place.Doc))
 		}
@@ -176,7 +180,7 @@ func (d *describer) entries() (items []item) {
 			details = append(details, say("One for each row of ", styled(code, e.From.File), ", with ",
 				series(each(e.From.Columns, func(c string) phrase { return styled(code, c) })), "."))
 		}
-		details = append(details, sentences(when("Number: ", e.Count, "."), when("Time of the first: ", e.At, "."), when("Time between them: ", e.Every, "."),
+		details = append(details, sentences(when("Number: ", e.Count, "."), first, when("Time between them: ", e.Every, "."),
 			when("Each waits until ", e.When, "."), when("Priority: ", e.Priority, "."))...)
 		details = append(details, each(e.Chars, func(c gn.Field) phrase { return datum(c.Name, c.Value) })...)
 		details = append(details, each(e.Set, assignment)...)

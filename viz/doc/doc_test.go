@@ -242,3 +242,16 @@ func TestSymbolsInAShrunkFigureStayLegible(t *testing.T) {
 		t.Errorf("a figure at %.2f of its size has labels of %.1f points", shrinking, points)
 	}
 }
+
+func TestPlainPlacesAndSingleTokensTakeOneSentence(t *testing.T) {
+	net, err := netfile.Parse("net.gn.yaml", []byte(`{transitions: {Z: {matrix: {a: {b: true, c: true}}}}, tokens: [{place: a, at: 3}]}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	text := textOf(rendered(t, "md", net))
+	for _, want := range []string{"Token α enters place a at time 3.", "The tokens obtain no new characteristic in b and c."} {
+		if !strings.Contains(text, want) {
+			t.Errorf("want %q in:\n%s", want, text)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package doc
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"gnrun/viz/layout"
@@ -17,8 +18,11 @@ const labelFont, printedFont, largestFont = 12.0, 8.0, 24.0
 // figure draws the layout in TikZ, turned on its side if it would otherwise be too small to read.
 // The coordinates are scaled here, since TeX cannot hold those of a large net.
 func (l *latex) figure(caption string) error {
-	const legible, gain = 0.45, 1.2
-	f := l.layout
+	const gain = 1.2
+	f, legible := l.layout, 0.45
+	if slices.ContainsFunc(f.Places, func(p layout.Place) bool { return !isSymbol(p.Name) }) {
+		legible = 0.58 // a word has no room to grow
+	}
 	scale, turn := min(1, pageWidth/f.Width, pageHeight/f.Height), 0
 	if sideways := min(pageHeight/f.Width, pageWidth/f.Height); scale < legible && sideways > gain*scale {
 		scale, turn = sideways, 90
@@ -34,7 +38,7 @@ func (l *latex) figure(caption string) error {
 	// A symbol grows from the point of its label that is nearest to what it names.
 	growth := min(max(printedFont/scale, labelFont), largestFont) / labelFont
 	label := func(owner string, label layout.Label, of layout.Point) {
-		if _, _, indexed := layout.Indexed(owner); indexed {
+		if isSymbol(owner) {
 			anchor, foot := "south", layout.Point{X: label.Box.Centre().X, Y: label.Box.Max.Y - 1}
 			if label.Box.Max.X < of.X {
 				anchor, foot.X = "south east", label.Box.Max.X
@@ -64,4 +68,9 @@ func (l *latex) figure(caption string) error {
 	}
 	fmt.Fprintf(l, "\\end{tikzpicture}}}\n\\caption[]{%s}\n\\end{figure}\n\n", l.escape(caption, false))
 	return nil
+}
+
+func isSymbol(name string) bool {
+	_, _, indexed := layout.Indexed(name)
+	return indexed
 }

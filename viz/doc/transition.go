@@ -78,7 +78,7 @@ func (d *describer) transition(t *gn.Transition) error {
 	var items []item
 	var unchanged []phrase
 	for _, place := range columns {
-		if it := d.obtains(d.places[place]); it.details != nil || d.places[place].Doc != "" {
+		if it := d.obtains(d.places[place]); len(it.details) > 0 || d.places[place].Doc != "" {
 			items = append(items, it)
 		} else {
 			unchanged = append(unchanged, name(place))
