@@ -12,6 +12,7 @@ import (
 type Result struct {
 	Bellman *Bellman `json:"bellman"`
 	Score   *Score   `json:"score"`
+	First   float64  `json:"first"` // as in [Performance]
 	History []Update `json:"history"`
 	// As from [Task.Baselines].
 	Initial  *Score `json:"initial,omitempty"`

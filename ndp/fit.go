@@ -91,13 +91,15 @@ func (t *Task) committee() (members, size int) {
 	return 2, t.Settings.Size
 }
 
-// outline returns the samples that a guard is fitted to: one from each cell of a grid. Where
-// samples crowd, as on a line or where a process comes to rest, every small gap between them
-// would otherwise seem a hole, and all other regions empty.
+// outline returns the samples that a guard is fitted to. Where they crowd, as in few dimensions or
+// where a process comes to rest, every small gap between them would seem a hole, and all other
+// regions empty. So there only one is kept in each cell of a grid.
 func (t *Task) outline(features Columns, c *cloud) Columns {
 	cells := 24.0
 	if t.infinite() {
 		cells = 8
+	} else if len(features) > 2 {
+		return features
 	}
 	kept, taken := make(Columns, len(features)), make(map[uint64]bool, len(features[0]))
 	widths := make([]float64, len(features))

@@ -9,6 +9,7 @@ import (
 // A Performance is the record of the policies judged so far. The zero value has none.
 type Performance struct {
 	Best    Candidate `json:"best"`
+	First   float64   `json:"first"` // the objective under the suboptimal policies, as in [Samples]
 	History []Update  `json:"history"`
 
 	// Doubt is the share of the objective that further updates may still gain: the measure of
@@ -43,7 +44,7 @@ func (p *Performance) Updates() int { return len(p.History) }
 
 // SoFar returns the best policy as a result without baselines.
 func (p *Performance) SoFar() *Result {
-	return &Result{Bellman: p.Best.Bellman, Score: p.Best.Score, History: p.History}
+	return &Result{Bellman: p.Best.Bellman, Score: p.Best.Score, First: p.First, History: p.History}
 }
 
 // Judge simulates the policy that is greedy for a Bellman function and adds it to the record.
@@ -64,7 +65,7 @@ func (t *Task) Judge(ctx context.Context, record *Performance, s *Samples, bellm
 	if t.single() && !runs[0].Failed {
 		latest.Path = &runs[0]
 	}
-	p := &Performance{Best: latest, Favoured: latest, Change: bellman.change(), Plan: s.Plan}
+	p := &Performance{Best: latest, First: s.Best, Favoured: latest, Change: bellman.change(), Plan: s.Plan}
 	p.Plan.Loss *= firstCooling
 	progress := 0.0
 	if best := record.Best; record.Updates() > 0 {
@@ -77,7 +78,7 @@ func (t *Task) Judge(ctx context.Context, record *Performance, s *Samples, bellm
 		if progress < -s.Plan.Loss {
 			p.Favoured = best
 		}
-		p.Plan.Loss = t.nextLoss(&s.Plan, progress)
+		p.First, p.Plan.Loss = record.First, t.nextLoss(&s.Plan, progress)
 	}
 	p.History = append(slices.Clip(record.History), Update{latest.Score.Trajectory != nil, latest.Score.Objective, p.Best.Score.Objective})
 

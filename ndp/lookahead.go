@@ -191,10 +191,14 @@ func (w *workspace) valueAhead(bellman *Bellman, stage int, states Columns, n in
 		return
 	}
 	value.predict(ahead, penalty, w.featuresOf(states, n), w.axes)
-	for lane := 0; wary && lane < n; lane++ {
-		if ahead[lane] > value.Ceiling {
+	for lane, v := range ahead {
+		switch {
+		case v > value.Ceiling && wary:
 			ahead[lane] = math.NaN()
-		} else if ahead[lane] < value.Floor {
+		case v > value.Ceiling && !w.infinite():
+			// A decision must be made, so such a state only counts as lost.
+			ahead[lane], penalty[lane] = value.Ceiling, penalty[lane]+2*lost*value.Caution
+		case v < value.Floor && wary:
 			ahead[lane] = value.Floor
 		}
 	}

@@ -55,20 +55,24 @@ places:
 
   l4:
     doc: no new characteristic; the model and the performance so far pass on
+    name: model
     merge: true
     keep: [model, performance]
   l5:
     doc: optimization criterion value based on data in place l2
+    name: criterion
     merge: true
     set: {objective: Z1.visited.best}
     keep: [criterion, objective]
   l6:
     doc: calculated Bellman's equations
+    name: Bellman
     merge: true
     set: {visited: Z1.visited}
     keep: [visited]
   l7:
     doc: calculated control value
+    name: controls
     merge: true
     set:
       controls: if(again, controls, Z1.visited.controls)
@@ -78,39 +82,47 @@ places:
 
   l8:
     doc: current system performance
+    name: performance
     merge: true
     keep: [performance]
   l9:
     doc: current optimization criterion value
+    name: criterion
     merge: true
     set: {objective: performance.objective ?? objective}
     keep: [criterion, objective]
   l10:
     doc: current Bellman's functions
+    name: Bellman
     merge: true
     set: {bellman: Z2.backup.bellman, swept: Z2.backup.last}
     keep: [visited, bellman, swept]
   l11:
     doc: current control value
+    name: controls
     merge: true
     set: {stage: Z2.backup.stage, controls: Z2.backup.controls, again: W1}
     keep: [stage, controls, iteration, again]
   l12:
     doc: value of Bellman's functions for a neural network approximation
+    name: Bellman
     merge: true
     set: {targets: Z2.backup, needed: W2}
     keep: [targets, needed]
   l13:
     doc: stored system performance
+    name: performance
     merge: true
     keep: [performance]
   l14:
     doc: stored calculated Bellman's functions
+    name: Bellman
     merge: true
     keep: [visited, approximation]
 
   l15:
     doc: approximated Bellman's function
+    name: Bellman
     merge: true
     set:
       approximation: Z3.approximation
@@ -119,6 +131,7 @@ places:
 
   l16:
     doc: control value
+    name: policy
     merge: true
     set:
       performance: Z4.performance
@@ -126,21 +139,25 @@ places:
     keep: [controls, iteration, again, visited, performance, charts]
   l17:
     doc: system performance at the end of the NDP algorithm
+    name: performance
     merge: true
     set: {solution: Z4.solution, states: solution.states, charts: ndp.charts(solution)}
     keep: [solution, states, charts]
   l18:
     doc: optimization criterion value at the end of the NDP algorithm
+    name: criterion
     merge: true
     set: {objective: Z4.solution.objective}
     keep: [criterion, objective]
   l19:
     doc: control value at the end of the NDP algorithm
+    name: controls
     merge: true
     set: {controls: Z4.solution.controls}
     keep: [controls]
   l20:
     doc: current Bellman's functions
+    name: Bellman
     merge: true
     keep: [bellman]
 

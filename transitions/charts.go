@@ -8,18 +8,22 @@ import (
 	"gnrun/viz/chart"
 )
 
-// charts shows how the policies improved, and what the best one does.
-func (o *owner) charts(history []ndp.Update, t *ndp.Trajectory) []chart.Chart {
+// charts shows how the policies improved, from the best suboptimal one on, and what the best one does.
+func (o *owner) charts(first float64, history []ndp.Update, t *ndp.Trajectory) []chart.Chart {
 	convergence := chart.Chart{Kind: chart.Line, Title: "Convergence", XLabel: "policy update", YLabel: "objective"}
 	each, best := chart.Series{Name: "each policy"}, chart.Series{Name: "best so far"}
-	for i, update := range history {
+	for i, update := range append([]ndp.Update{{Finished: true, Objective: first, Best: first}}, history...) {
 		if update.Finished {
-			each.X, each.Y = append(each.X, float64(i+1)), append(each.Y, update.Objective)
-			best.X, best.Y = append(best.X, float64(i+1)), append(best.Y, update.Best)
+			each.X, each.Y = append(each.X, float64(i)), append(each.Y, update.Objective)
+		}
+		if update.Finished && i > 0 {
+			best.X, best.Y = append(best.X, float64(i)), append(best.Y, update.Best)
 		}
 	}
 	each.Y, best.Y = rounded(each.Y, 7), rounded(best.Y, 7)
-	convergence.Series = []chart.Series{each, best}
+	if convergence.Series = []chart.Series{each}; len(best.X) > 0 {
+		convergence.Series = append(convergence.Series, best)
+	}
 	return append([]chart.Chart{convergence}, profileCharts(&o.Model.Problem, t)...)
 }
 

@@ -135,13 +135,13 @@ func conclude(c *gn.Call, a *arguments) (gn.Value, error) {
 func charts(_ *gn.Call, a *arguments) (gn.Value, error) {
 	d, _ := a.values[0].Opaque().(*datum)
 	if d != nil && d.result() != nil {
-		return chart.List(d.owner.charts(d.result().History, d.result().Score.Trajectory)...), nil
+		return chart.List(d.owner.charts(d.result().First, d.result().History, d.result().Score.Trajectory)...), nil
 	}
 	samples := arg[ndp.Samples](a, 0)
 	if a.err != nil {
 		return gn.List(), nil // no run to show yet
 	}
-	return chart.List(a.owner.charts([]ndp.Update{{Finished: true, Objective: samples.Best, Best: samples.Best}}, samples.Example)...), nil
+	return chart.List(a.owner.charts(samples.Best, nil, samples.Example)...), nil
 }
 
 func fitChart(_ *gn.Call, a *arguments) (gn.Value, error) {

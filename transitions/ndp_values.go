@@ -250,6 +250,6 @@ func (d *datum) Solution() *Solution {
 		Problem: policy.Problem(), Policy: policy,
 		Objective: r.Score.Objective, StdErr: r.Score.StdErr, Feasible: r.Score.Feasible,
 		Iterations: len(r.History), Trajectory: r.Score.Trajectory,
-		Initial: r.Initial, Constant: r.Constant, Charts: d.owner.charts(r.History, r.Score.Trajectory),
+		Initial: r.Initial, Constant: r.Constant, Charts: d.owner.charts(r.First, r.History, r.Score.Trajectory),
 	}
 }
