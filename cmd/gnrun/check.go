@@ -35,10 +35,10 @@ The exit status is 2 if there is an error, and 0 if there are only warnings.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			report := checkReport{Findings: []checkFinding{}}
 			for _, arg := range args {
-				if err := cmd.Context().Err(); err != nil {
+				findings, err := interruptibly(func() ([]check.Finding, error) { return checkFile(arg, &flags), nil })
+				if err != nil {
 					return err
 				}
-				findings := checkFile(arg, &flags)
 				report.add(arg, findings)
 				if !asJSON {
 					printFindings(cmd.OutOrStdout(), arg, findings)
@@ -70,7 +70,7 @@ func checkFile(arg string, flags *netFlags) []check.Finding {
 	} else if ok {
 		source.Set = flags.set
 		faults = problemfile.Check(source)
-	} else if program, err := flags.compile(arg); err != nil {
+	} else if program, err := flags.load(arg); err != nil {
 		faults.Add(err)
 	} else {
 		return check.Net(program.Net())

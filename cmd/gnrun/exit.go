@@ -36,6 +36,24 @@ func badInput(err error) error {
 // usagef makes an error about a flag or argument.
 func usagef(format string, args ...any) error { return badInput(fmt.Errorf(format, args...)) }
 
+// interruptibly returns at Ctrl-C without waiting for load, which may be blocked on a pipe or
+// busy with a large file. Load must write nothing, as the process ends under it.
+func interruptibly[T any](load func() (T, error)) (T, error) {
+	var loaded, none T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		loaded, err = load()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return loaded, err
+	case <-root.Context().Done():
+		return none, context.Canceled
+	}
+}
+
 // status gives the exit status for a command's error. A diag.List is a bad file.
 func status(err error) int {
 	if code, ok := errors.AsType[exit](err); ok {

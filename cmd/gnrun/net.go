@@ -27,6 +27,10 @@ func (f *netFlags) add(cmd *cobra.Command) {
 
 // compile loads a path, a shipped net or a method's net afresh, and reports all its errors at once.
 func (f *netFlags) compile(arg string) (*gn.Program, error) {
+	return interruptibly(func() (*gn.Program, error) { return f.load(arg) })
+}
+
+func (f *netFlags) load(arg string) (*gn.Program, error) {
 	options := f.options(arg)
 	if !nets.IsName(arg) {
 		program, err := netfile.Compile(arg, options, f.set...)

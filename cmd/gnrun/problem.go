@@ -37,7 +37,7 @@ func prepareJobs(arg string, methods, set []string) (*ndp.Problem, []*transition
 			source.Set = append(source.Set, setting)
 		}
 	}
-	problem, err := problemfile.Parse(source)
+	problem, err := interruptibly(func() (*ndp.Problem, error) { return problemfile.Parse(source) })
 	if err != nil {
 		return nil, nil, err
 	}
@@ -114,7 +114,7 @@ func settingFault(err error) error {
 
 func readProblem(arg string) (ndp.Source, error) {
 	if !nets.IsName(arg) {
-		return problemfile.Read(arg, nil)
+		return interruptibly(func() (ndp.Source, error) { return problemfile.Read(arg, nil) })
 	}
 	text, err := nets.Problems.Read(arg)
 	if err != nil {
