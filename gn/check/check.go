@@ -165,8 +165,9 @@ func (c *checker) plainData() {
 	for _, e := range c.net.Tokens {
 		for _, f := range e.Chars {
 			text, _ := f.Value.Text()
-			for n := range c.parse(gn.E(text)).All() {
-				if n.Op == expr.OpName && params[n.Name] || n.Op == expr.OpCall && expr.Builtin(n.Name) != nil {
+			tree := c.parse(gn.E(text))
+			for n := range tree.All() {
+				if n.Op == expr.OpName && params[n.Name] || n.Op == expr.OpCall && expr.Builtin(n.Name) != nil || n == tree && isArithmetic(n) {
 					c.warn("plain-data", e.Pos, "chars holds plain data, so %s is the text %s", f.Name, f.Value.Short()).
 						Remedy("to evaluate it, move it to set")
 					break
@@ -174,6 +175,12 @@ func (c *checker) plainData() {
 			}
 		}
 	}
+}
+
+// isArithmetic reports whether n calculates with a number, as in 1/3 or 2*pi. A hyphen or a
+// second slash more likely belongs to a code or a date.
+func isArithmetic(n *expr.Node) bool {
+	return (n.Op == expr.OpMul || n.Op == expr.OpDiv || n.Op == expr.OpPow) && n.Args[0].Op == expr.OpLiteral
 }
 
 func (c *checker) untranslated() {

@@ -56,10 +56,12 @@ func TestFindings(t *testing.T) {
 
 func TestSlips(t *testing.T) {
 	for pair, want := range map[[2]string]bool{
-		{"dnoe", "done"}: true, {"Done", "done"}: true, {"wating", "waiting"}: true, {"I1", "l1"}: true, {"dоne", "done"}: true,
+		{"dnoe", "done"}: true, {"Done", "done"}: true, {"wating", "waiting"}: true, {"I1", "l1"}: true, {"l_2", "l2"}: true, {"dоne", "done"}: true,
 		{"picked", "packed"}: false, {"out_a", "out_b"}: false, {"l17", "l16"}: false, {"l12", "l21"}: false, {"out", "out2"}: false, {"a", "b"}: false, {"T10", "L10"}: false,
 	} {
-		net := &gn.Net{Transitions: []gn.Transition{{Name: "Z", Matrix: []gn.Row{{From: "input", Cells: []gn.Cell{{To: pair[0]}, {To: pair[1]}}}}}}}
+		net := &gn.Net{Transitions: []gn.Transition{{Name: "Z", Matrix: []gn.Row{
+			{From: "left", Cells: []gn.Cell{{To: pair[0]}}}, {From: "right", Cells: []gn.Cell{{To: pair[1]}}},
+		}}}}
 		c := newChecker(net)
 		if c.slips(); (len(c.findings) == 1) != want {
 			t.Errorf("%q: got %v", pair, c.findings)

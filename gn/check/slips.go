@@ -33,7 +33,7 @@ func (c *checker) slips() {
 		for _, key := range neighbourhood(other.Name) {
 			// A crowd under one key is a family of names, not a slip.
 			for _, p := range suspects[key][:min(len(suspects[key]), 8)] {
-				if p == other || reported[p] || reported[other] || !isSlip(p.Name, other.Name) {
+				if p == other || reported[p] || reported[other] || !isSlip(p.Name, other.Name) || sideBySide(p, other) {
 					continue
 				}
 				// Two ends that would fit together need no further sign. Otherwise real words are often one letter apart.
@@ -47,8 +47,17 @@ func (c *checker) slips() {
 	}
 }
 
-// alike maps the letters that look like digits or like Latin ones.
-var alike = strings.NewReplacer("1", "l", "i", "l", "0", "o", "а", "a", "е", "e", "о", "o", "р", "p", "с", "c", "х", "x", "у", "y", "ο", "o")
+// sideBySide reports whether one row leads to both places, so that its author saw two.
+func sideBySide(p, q *place) bool {
+	from := map[*place]bool{}
+	for _, a := range p.in {
+		from[a.from] = true
+	}
+	return slices.ContainsFunc(q.in, func(a *arc) bool { return from[a.from] })
+}
+
+// alike maps the letters that look like digits or like Latin ones, and drops the _ of l_2.
+var alike = strings.NewReplacer("_", "", "1", "l", "i", "l", "0", "o", "а", "a", "е", "e", "о", "o", "р", "p", "с", "c", "х", "x", "у", "y", "ο", "o")
 
 func skeleton(name string) string { return alike.Replace(strings.ToLower(name)) }
 
