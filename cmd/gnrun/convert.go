@@ -22,7 +22,10 @@ that needs it stops and says so. Without -o, the net file goes to standard outpu
 		Example: "  gnrun convert model.xml -o model.gn.yaml",
 		Args:    oneArg,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			net, err := netfile.Load(args[0])
+			if ext := extension(output); ext == "json" || ext == "xml" || ext == "xgn" {
+				return usagef("-o %s: convert writes YAML; choose a name that ends in .gn.yaml", output)
+			}
+			net, err := interruptibly(func() (*gn.Net, error) { return netfile.Load(args[0]) })
 			if err != nil {
 				return badInput(err)
 			}
@@ -34,6 +37,9 @@ that needs it stops and says so. Without -o, the net file goes to standard outpu
 			}
 			if err == nil {
 				printUntranslated(cmd.ErrOrStderr(), net)
+				if _, err := gn.Compile(net, new(netFlags).options(args[0])); err != nil {
+					fmt.Fprintln(cmd.ErrOrStderr(), `The net has errors, and cannot run as it is; "gnrun check" lists them.`)
+				}
 			}
 			return err
 		},

@@ -69,8 +69,8 @@ func (r *reader) capacities(t *gn.Transition, n *node) {
 		for i := range row.Cells {
 			cells[row.Cells[i].To] = &row.Cells[i]
 		}
-		for _, to := range r.Pairs(from.Value, "the capacities from "+from.Name) {
-			capacity := r.exprUnless(to.Value, "the capacity from "+from.Name+" to "+to.Name, "none")
+		for _, to := range r.byOutput(t, from.Value, "the capacities from "+from.Name) {
+			capacity := r.exprUnless(to.Value, "the capacity from "+from.Name+" to "+to.Name, unlimited...)
 			if cell := cells[to.Name]; cell != nil {
 				cell.Capacity = capacity
 			} else if !isColumn[to.Name] {
@@ -78,4 +78,22 @@ func (r *reader) capacities(t *gn.Transition, n *node) {
 			}
 		}
 	}
+}
+
+// byOutput reads a row of M, which like a row of r is a mapping or a list in the order of the outputs.
+func (r *reader) byOutput(t *gn.Transition, n *node, what string) []yamlfile.Pair {
+	if !yamlfile.IsList(n) {
+		return r.Pairs(n, what)
+	}
+	items := r.Items(n)
+	if len(items) != len(t.Outputs) {
+		r.Errorf(n, "got a list of %d for %s, want one for each of the %d under outputs", len(items), what, len(t.Outputs)).
+			Remedy("write none where there is no limit, or write the row as {place: capacity}")
+		return nil
+	}
+	pairs := make([]yamlfile.Pair, len(items))
+	for i, item := range items {
+		pairs[i] = yamlfile.Pair{Name: t.Outputs[i].Name, Pos: r.Pos(item), Value: item}
+	}
+	return pairs
 }

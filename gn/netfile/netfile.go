@@ -26,12 +26,18 @@ func LoadFS(fsys fs.FS, name string) (*gn.Net, error) { return readFS(fsys, name
 // Parse reads a net from data. Name is for messages. The net has no folder, and so cannot name tables.
 func Parse(name string, data []byte) (*gn.Net, error) { return read(name, data, folder{}).result() }
 
-// Inputs returns the paths of the files that Load read for a net: the net file, then its tables.
+// Inputs returns the paths of the files that Load read for a net: the net file, then its tables
+// or, for XGN, its files of functions.
 func Inputs(path string, net *gn.Net) []string {
 	paths := []string{path}
+	if data, err := infile.ReadFS(os.DirFS(filepath.Dir(path)), filepath.Base(path), path); err == nil && xgn.Is(data) {
+		for _, file := range xgn.Imports(data) {
+			paths = append(paths, filepath.Join(filepath.Dir(path), infile.Slashed(file)))
+		}
+	}
 	for _, entry := range net.Tokens {
 		if entry.From != nil {
-			paths = append(paths, filepath.Join(filepath.Dir(path), tablePath(entry.From.File)))
+			paths = append(paths, filepath.Join(filepath.Dir(path), infile.Slashed(entry.From.File)))
 		}
 	}
 	return paths

@@ -60,7 +60,7 @@ transitions:
     layout: {column: 2, row: 1}
     outputs: [l1, c]
     matrix: {a: [TRUE, false], b: {c: P}}
-    capacities: {a: {l1: 3}, b: {c: none}}
+    capacities: {a: [3, ∞], b: {c: none}}
   Y: {join: n, split: false, active: always, matrix: {l1: {l2: W1}}}
 tokens:
   - {place: a, name: t, priority: 1, chars: {n: 1}, set: {m: index}, at: 2, every: 3, when: true, count: none}
@@ -195,13 +195,17 @@ func TestTables(t *testing.T) {
 	dir := filepath.Join(outer, "net")
 	table := []byte("Orders\r\nUnit Price;Note;AT\r\n1,5;;3\r\n")
 	if err := os.CopyFS(outer, fstest.MapFS{"net/data/t.csv": {Data: table}, "secret.csv": {Data: table}, "net/bad.csv": {Data: []byte("at,unit_price\n9:30,1\n")},
-		"net/money.csv": {Data: []byte("unit_price,note\n$3,$4\n")}, "net/gap.csv": {Data: []byte("unit_price\n3\n#DIV/0!\n")}}); err != nil {
+		"net/money.csv": {Data: []byte("unit_price,note\n$3,$4\n")},
+		"net/units.csv": {Data: []byte("id,unit_price\n,EUR\n1,2\n2,3\n")}, "net/total.csv": {Data: []byte("item,unit_price\na,2\nb,3\nTotal,5\n")},
+		"net/note.csv": {Data: []byte("id,unit_price\n1,2\n2,3\n\nSource: the shop\n")}, "net/unit.csv": {Data: []byte("unit_price\n3\n4 EUR\n")},
+		"net/gap.csv": {Data: []byte("unit_price\n3\n#DIV/0!\n")}}); err != nil {
 		t.Fatal(err)
 	}
 	cases := map[string]string{
 		"data/t.csv": "", `.\data\t.csv`: "",
 		"../secret.csv": "outside the net's folder", filepath.Join(outer, "secret.csv"): "outside the net's folder",
 		"data": "not a regular file", "absent.csv": "cannot read", "bad.csv": "bad.csv:2:1: got '9:30' for at",
+		"units.csv": "units.csv:2:1: the first row", "total.csv": "total.csv:4:1: the last row", "note.csv": "note.csv:5:1: the last row", "unit.csv": "got '4 EUR'",
 		"money.csv": "got '$3' for unit_price", "gap.csv": "gap.csv:3:1: got '#DIV/0!'",
 	}
 	if os.Symlink("../secret.csv", filepath.Join(dir, "link.csv")) == nil {

@@ -22,6 +22,9 @@ var (
 	tokenKeys      = []string{"place", "name", "priority", "chars", "set", "at", "every", "when", "count", "from"}
 )
 
+// unlimited are the words for no limit. Papers write ∞.
+var unlimited = []string{"none", "never", "forever", "∞", "inf", ".inf"}
+
 type reader struct {
 	*yamlfile.Reader
 	dir    folder
@@ -52,7 +55,7 @@ func (r *reader) net(root *node) *gn.Net {
 		net.Predicates = append(net.Predicates, r.predicate(p))
 	}
 	clock := r.Keys(keys.Get("clock"), "clock", clockKeys...)
-	net.Clock = gn.Clock{Start: r.expr(clock, "start"), Tick: r.expr(clock, "tick"), Until: r.expr(clock, "until", "none", "never", "forever")}
+	net.Clock = gn.Clock{Start: r.expr(clock, "start"), Tick: r.expr(clock, "tick"), Until: r.expr(clock, "until", unlimited...)}
 	net.Stop = r.expr(keys, "stop", "none", "never")
 	net.Report = r.assigns(keys, "report")
 	for _, p := range r.Pairs(keys.Get("history"), "history") {
@@ -151,7 +154,7 @@ func (r *reader) place(p yamlfile.Pair) gn.Place {
 		Set:      r.assigns(keys, "set"),
 		Source:   r.Text(keys.Get("source"), "source"),
 		Rename:   r.Text(keys.Get("name"), "name"),
-		Capacity: r.expr(keys, "capacity", "none"),
+		Capacity: r.expr(keys, "capacity", unlimited...),
 		Priority: r.expr(keys, "priority"),
 		Delay:    r.expr(keys, "delay", "none"),
 		Sink:     r.Truth(keys.Get("sink"), "sink"),
@@ -222,11 +225,53 @@ func (r *reader) transition(p yamlfile.Pair) gn.Transition {
 	}
 	if n := keys.Get("active"); n != nil && !r.is(n, "always") {
 		window := r.Keys(n, "active", windowKeys...)
-		t.Active = &gn.Window{At: r.expr(window, "at", "start", "clock.start"), For: r.expr(window, "for", "forever"), Every: r.expr(window, "every", "never")}
+		t.Active = &gn.Window{At: r.expr(window, "at", "start", "clock.start"), For: r.expr(window, "for", unlimited...), Every: r.expr(window, "every", "never")}
 	}
 	layout := r.Keys(keys.Get("layout"), "layout", layoutKeys...)
 	t.Layout = gn.Layout{Column: r.ordinal(layout, "column"), Row: r.ordinal(layout, "row")}
 	return t
+}
+
+func (r *reader) entries(net *gn.Net, items []*node) {
+	files := map[int]*node{}
+	for i, item := range items {
+		faults := len(r.Faults)
+		keys := r.Keys(item, "a token", tokenKeys...)
+		place := keys.Get("place")
+		entry := gn.Entry{
+			Place:    gn.Ref{Name: r.Name(place, "place"), Pos: r.Pos(place)},
+			Name:     r.Text(keys.Get("name"), "name"),
+			Priority: r.expr(keys, "priority"),
+			Chars:    r.Record(keys.Get("chars"), "chars"),
+			Set:      r.assigns(keys, "set"),
+			At:       r.expr(keys, "at", "start", "clock.start"),
+			Every:    r.expr(keys, "every", "never", "none"),
+			When:     r.expr(keys, "when"),
+			Pos:      r.Pos(item),
+		}
+		if count := keys.Get("count"); !r.is(count, unlimited...) || !entry.Every.Given() && !entry.When.Given() {
+			entry.Count = r.Expr(count, "count")
+		}
+		if entry.Place.Name == "" {
+			if len(r.Faults) == faults {
+				r.Errorf(item, "this token has no place").Remedy("add place: and the name of one")
+			}
+			entry.Place = gn.Ref{Name: "?", Pos: r.Void()}
+		}
+		if from := keys.Get("from"); from != nil {
+			files[i] = from
+		}
+		net.Tokens = append(net.Tokens, entry)
+	}
+	if len(files) == 0 {
+		return
+	}
+	t := tables{reader: r, known: columnNames(net), read: map[string]*gn.Table{}}
+	for i := range net.Tokens {
+		if from := files[i]; from != nil {
+			net.Tokens[i].From = t.table(from)
+		}
+	}
 }
 
 // maxOrdinal is the last column or row that a layout may ask for.

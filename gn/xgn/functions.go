@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,7 +23,7 @@ type function struct {
 // A use says how a function serves as a predicate.
 type use struct {
 	function string
-	hasToken bool // a generator's predicate has none
+	hasToken bool // a generator's predicate has none, nor has a type
 }
 
 // maxPlain is the length of the longest function that is tried as an expression.
@@ -41,11 +40,10 @@ func (c *converter) readFunctions(root *element, dir fs.FS) {
 		}
 		maps.Copy(c.functions, split(code))
 	}
-	tried := map[string]bool{"": true}
-	for _, e := range append(root.all("functions", "import"), root) {
-		file := e.attr("fundefs")
-		local := path.Clean(strings.ReplaceAll(file, `\`, "/"))
-		if file == "" || tried[local] {
+	tried := map[string]bool{}
+	for _, file := range imports(root) {
+		local := infile.Slashed(file)
+		if tried[local] {
 			continue
 		}
 		tried[local] = true
@@ -59,6 +57,24 @@ func (c *converter) readFunctions(root *element, dir fs.FS) {
 	for _, e := range root.all("functions") {
 		define(string(e.text))
 	}
+}
+
+// Imports lists the files of functions that an XGN file names, as it spells them.
+func Imports(data []byte) []string {
+	root, err := parseNet("", data)
+	if err != nil {
+		return nil
+	}
+	return imports(root)
+}
+
+func imports(root *element) (files []string) {
+	for _, e := range append(root.all("functions", "import"), root) {
+		if file := e.attr("fundefs"); file != "" {
+			files = append(files, file)
+		}
+	}
+	return files
 }
 
 func readText(dir fs.FS, name string) (string, error) {
@@ -173,6 +189,7 @@ func (c *converter) translatePlace(p *gn.Place, function string) bool {
 	}
 	t := c.plain(function, c.kinds)
 	if t == nil || p.Source != "" || t.resultIsDefault && !t.set("Default", t.result) ||
+		!t.resultIsDefault && t.sets == nil && t.result.ok() || // it does nothing but return a value, whose use is not known
 		slices.ContainsFunc(t.sets, func(s assignment) bool { _, taken := c.predicates[s.name]; return taken }) {
 		return false
 	}

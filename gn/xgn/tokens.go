@@ -3,6 +3,7 @@ package xgn
 import (
 	"cmp"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -74,12 +75,17 @@ func (c *converter) generator(entry *gn.Entry, e *element, entering int) int {
 	return entering
 }
 
+var decimalComma = regexp.MustCompile(`^\s*[-+]?\d+,\d+\s*$`)
+
 func (c *converter) characteristics(token *element) []gn.Field {
 	var fields []gn.Field
 	seen := map[string]bool{}
 	add := func(e *element, name, text string) {
 		name = characteristicName(name)
 		value, k := parseValue(e.attr("type"), text)
+		if strings.EqualFold(e.attr("type"), "double") && decimalComma.MatchString(text) {
+			c.faults.Errorf(e.pos, "got %q for the double %s", strings.TrimSpace(text), name).Remedy("write it like 1234.5, with a decimal point")
+		}
 		if seen[name] {
 			c.faults.Errorf(e.pos, "this token has two characteristics named %q", name).Remedy("remove one")
 		}

@@ -3,6 +3,7 @@ package xgn
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -44,16 +45,36 @@ func (c *converter) transitions(elements []*element) {
 			return
 		}
 		c.matrix(&t, e)
-		if text := e.attr("type"); text != "" {
-			t.Type = gn.Expr{Pos: e.pos, Text: typeWord.ReplaceAllStringFunc(text, func(word string) string {
-				if strings.HasSuffix(word, "(") {
-					return strings.ToLower(word)
-				}
-				return expr.Quote(c.placeName(word))
-			})}
-		}
+		c.typeOf(&t, e)
 		c.window(&t, e)
 		c.net.Transitions = append(c.net.Transitions, t)
+	}
+}
+
+// typeOf reads a formula over the inputs, or the name of a predicate that gates every cell.
+func (c *converter) typeOf(t *gn.Transition, e *element) {
+	text := e.attr("type")
+	if text == "" {
+		return
+	}
+	if strings.ContainsAny(text, "(,") || slices.Contains(t.Inputs(), c.placeName(text)) {
+		t.Type = gn.Expr{Pos: e.pos, Text: typeWord.ReplaceAllStringFunc(text, func(word string) string {
+			if strings.HasSuffix(word, "(") {
+				return strings.ToLower(word)
+			}
+			return expr.Quote(c.placeName(word))
+		})}
+		return
+	}
+	gate := c.predicate(gn.Ref{Name: text, Pos: e.pos}, false)
+	for _, row := range t.Matrix {
+		for i := range row.Cells {
+			if when := &row.Cells[i].When; !when.Given() {
+				*when = gate
+			} else if gate.Given() {
+				when.Text = gate.Text + " and " + when.Text
+			}
+		}
 	}
 }
 

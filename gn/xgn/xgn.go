@@ -22,17 +22,12 @@ import (
 // Parse converts an XGN file. Name is for messages. Dir, which may be nil, holds the files of
 // functions that it names. What could not be carried over is said in the net's Doc.
 func Parse(name string, data []byte, dir fs.FS) (*gn.Net, error) {
-	document, err := parseXML(name, data)
+	root, err := parseNet(name, data)
 	if err != nil {
 		return nil, err
 	}
-	roots := append(document.all("gn"), document.all("gn-model", "gn")...)
-	if len(roots) != 1 {
-		return nil, diag.Errorf(document.pos, "got XML with %d <gn> elements, want one", len(roots)).Remedy("an XGN file holds one net, as GN IDE saves it")
-	}
-	root := roots[0]
 	c := &converter{
-		net:  &gn.Net{Name: root.attr("name"), Pos: document.pos},
+		net:  &gn.Net{Name: root.attr("name"), Pos: root.pos.File.At(0, 0)},
 		read: map[string]bool{}, fed: map[string]bool{}, kinds: map[string]kind{}, depths: map[string]int{}, predicates: map[string]int{},
 	}
 	c.clock(root)
@@ -48,6 +43,19 @@ func Parse(name string, data []byte, dir fs.FS) (*gn.Net, error) {
 		return nil, err
 	}
 	return c.net, nil
+}
+
+// parseNet returns the <gn> element of a file.
+func parseNet(name string, data []byte) (*element, error) {
+	document, err := parseXML(name, data)
+	if err != nil {
+		return nil, err
+	}
+	roots := append(document.all("gn"), document.all("gn-model", "gn")...)
+	if len(roots) != 1 {
+		return nil, diag.Errorf(document.pos, "got XML with %d <gn> elements, want one", len(roots)).Remedy("an XGN file holds one net, as GN IDE saves it")
+	}
+	return roots[0], nil
 }
 
 type converter struct {

@@ -1,7 +1,6 @@
 package xgn_test
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"html"
@@ -11,7 +10,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	gocmp "github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
@@ -44,7 +43,7 @@ func TestEverythingCarriesOver(t *testing.T) {
 		t.Fatal(err)
 	}
 	want, _ := os.ReadFile("testdata/press.gn.yaml")
-	if diff := gocmp.Diff(strings.ReplaceAll(string(want), "\r", ""), written(t, net)); diff != "" {
+	if diff := cmp.Diff(strings.ReplaceAll(string(want), "\r", ""), written(t, net)); diff != "" {
 		t.Error(diff)
 	}
 	result, err := run(t, net, 100)
@@ -56,7 +55,7 @@ func TestEverythingCarriesOver(t *testing.T) {
 	for _, p := range result.Places {
 		got[p.Name] = p.Entered
 	}
-	if diff := gocmp.Diff(map[string]int64{"in-1": 7, "spare": 2, "heavy": 5, "light": 4, "done": 2}, got); diff != "" {
+	if diff := cmp.Diff(map[string]int64{"in-1": 7, "spare": 2, "heavy": 5, "light": 4, "done": 2}, got); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -176,6 +175,7 @@ func TestFaults(t *testing.T) {
 		strings.Repeat("<a>", 1000):       "nested more than 100 deep",
 		string(model("1 2", "", "")):      "f:2:1: got 2 predicates in Z, want 1",
 		strings.Replace(good, `id="Z"`, `id="Z" priority="high"`, 1): `f:1:46: got "high" for priority`,
+		strings.Replace(good, ">-7<", ">-7,5<", 1):                   "with a decimal point",
 		strings.Replace(good, ` host="a"`, "", 1):                    "f:3:9: this <token> has no host",
 	} {
 		if _, err := xgn.Parse("f", []byte(text), nil); err == nil || !strings.Contains(err.Error(), want) {
@@ -184,13 +184,34 @@ func TestFaults(t *testing.T) {
 	}
 }
 
-// TestGNIDESamples needs GN IDE's sample nets in the folder that GNRUN_XGN names,
-// with the arrivals that its simulator counted in gn-ide-results.json.
+func TestATypeMayNameAPredicate(t *testing.T) {
+	for cell, want := range map[string]string{"true": "Late", "P": "Late and P"} {
+		text := strings.Replace(string(model(cell, "ID", define("Late", "(> time 2)")+define("P", "1"))), `id="Z"`, `id="Z" type="Late"`, 1)
+		net, err := xgn.Parse("f", []byte(text), nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		result, err := run(t, net, 10)
+		if got := net.Transitions[0].Matrix[0].Cells[0].When.Text; err != nil || got != want || result.Moves != 1 {
+			t.Errorf("got %q, %v; want %q and one move", got, err, want)
+		}
+	}
+}
+
+func TestAReturnedValueIsNotDropped(t *testing.T) {
+	net, err := xgn.Parse("f", model("true", "F", define("F", "return 5;")), nil)
+	if err != nil || !strings.Contains(net.Places[0].Source, "return 5") {
+		t.Errorf("got %+v, %v", net, err)
+	}
+}
+
+// TestGNIDESamples needs GN IDE's sample nets beside the checkout, with the arrivals
+// that its simulator counted in gn-ide-results.json.
 func TestGNIDESamples(t *testing.T) {
-	dir := cmp.Or(os.Getenv("GNRUN_XGN"), "absent")
+	const dir = "../../../shared/xgn"
 	data, err := os.ReadFile(filepath.Join(dir, "gn-ide-results.json"))
 	if err != nil {
-		t.Skip("GNRUN_XGN does not name GN IDE's samples")
+		t.Skip("GN IDE's samples are absent")
 	}
 	var recorded map[string]struct {
 		Steps, Moves int64
@@ -221,7 +242,7 @@ func TestGNIDESamples(t *testing.T) {
 				got[arc.To] += arc.Tokens
 			}
 		}
-		if diff := gocmp.Diff(want.Arrivals, got); diff != "" || result.Moves != want.Moves {
+		if diff := cmp.Diff(want.Arrivals, got); diff != "" || result.Moves != want.Moves {
 			t.Errorf("%s: got %d moves, want %d\n%s", file, result.Moves, want.Moves, diff)
 		}
 	}

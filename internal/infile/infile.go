@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"strings"
 	"unicode/utf8"
 
@@ -41,6 +42,9 @@ func ReadFS(fsys fs.FS, path, name string) ([]byte, error) {
 	defer f.Close()
 	return readAll(name, f)
 }
+
+// Slashed spells a relative path, as written on any system, for ReadFS.
+func Slashed(name string) string { return path.Clean(strings.ReplaceAll(name, `\`, "/")) }
 
 func readAll(name string, r io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))

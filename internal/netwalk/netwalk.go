@@ -1,4 +1,4 @@
-// Package netwalk visits the expressions and names of a net that has not been compiled.
+// Package netwalk visits the names in a net that has not been compiled.
 package netwalk
 
 import (
@@ -8,8 +8,8 @@ import (
 	"gnrun/internal/expr"
 )
 
-// Exprs visits every expression that is given, but for the types of transitions, which name only places.
-func Exprs(net *gn.Net) iter.Seq[gn.Expr] {
+// exprsOf visits every expression that is given, but for the types of transitions, which name only places.
+func exprsOf(net *gn.Net) iter.Seq[gn.Expr] {
 	return func(yield func(gn.Expr) bool) {
 		more := true
 		visit := func(assigns []gn.Assign, exprs ...gn.Expr) {
@@ -57,7 +57,7 @@ func Names(net *gn.Net) iter.Seq[string] {
 		more := true
 		visit := func(name string) { more = more && (name == "" || yield(name)) }
 		parsed := map[string]bool{}
-		for e := range Exprs(net) {
+		for e := range exprsOf(net) {
 			if parsed[e.Text] {
 				continue
 			}

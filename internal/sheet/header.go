@@ -112,15 +112,17 @@ func (r *Reader) findHeader(in *bufio.Reader, names []string, stream bool) (stri
 // than the header. Known names decide; without any, a title is a single cell.
 func pickHeader(lines []candidate) int {
 	first := slices.IndexFunc(lines, func(c candidate) bool { return c.filled > 0 })
-	best, widest := first, 0
+	best, widest, numbers := first, 0, false
 	for i, c := range lines {
-		titled := widest < c.filled || widest == 1 || c.known > 1
+		// A title with commas in it may be as wide as the header, but has no numbers under it.
+		heads := i+1 < len(lines) && lines[i+1].numbers > 0 && !numbers
+		titled := widest < c.filled || widest == 1 || c.known > 1 || heads
 		if c.filled > 0 && titled && c.numbers == 0 && c.known > lines[best].known {
 			best = i
 		} else if c.known > 0 && lines[best].known == 0 && titled && c.numbers < c.known {
 			best = i
 		}
-		widest = max(widest, c.filled)
+		widest, numbers = max(widest, c.filled), numbers || c.numbers > 0 && i > first
 	}
 	if first < 0 || lines[best].known > 0 {
 		return best

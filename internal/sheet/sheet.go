@@ -143,7 +143,7 @@ func (r *Reader) inputFault(err error) error {
 // the next call goes on with the row after it.
 func (r *Reader) Next() error {
 	record, err := r.read()
-	for err == nil && slices.Equal(record, r.header) { // where files were joined end to end
+	for err == nil && len(record) > 1 && slices.Equal(record, r.header) { // where files were joined end to end
 		record, err = r.read()
 	}
 	if err != nil {
@@ -174,10 +174,10 @@ func (r *Reader) Next() error {
 // Column returns the index of the column with this name, or -1.
 func (r *Reader) Column(name string) int { return slices.Index(r.Columns, name) }
 
-// Text returns a cell of the current row, without the apostrophe that Guard adds. An empty cell is "".
+// Text returns a cell of the current row, without the apostrophe that guard adds. An empty cell is "".
 func (r *Reader) Text(column int) string {
 	cell := strings.ReplaceAll(r.cells[column], "\u00a0", " ")
-	if rest, ok := strings.CutPrefix(cell, "'"); ok && Guard(rest) == cell {
+	if rest, ok := strings.CutPrefix(cell, "'"); ok && guard(rest) == cell {
 		return rest
 	}
 	return cell

@@ -70,6 +70,8 @@ func TestTables(t *testing.T) {
 		"Title\nx\n1\n":                              "x / 1",
 		"Title\n\na;b\nu;v\n":                        "a b / 'u' 'v'",
 		"a,b\nx,y\n":                                 "a b / 'x' 'y'",
+		"Orders, May, 2024\nid,x\n1,2\n":             "id x / 1 2",
+		"x\ny\nx\n":                                  "x / 'y' / 'x'",
 		"X,x\n1,2\n":                                 "X x / 1 2",
 		"x,y\n1.234,TRUE\n,\"a,\nb\"\n5\n":           `x y / 1.234 true / _ 'a,\nb' / 5 _`,
 		"x;y\n1,234;2\n0,5;3\n":                      "x y / 1.234 2 / 0.5 3",

@@ -9,8 +9,8 @@ import (
 	"gnrun/internal/expr"
 )
 
-// Guard puts an apostrophe before text that a spreadsheet would run as a formula.
-func Guard(text string) string {
+// guard puts an apostrophe before text that a spreadsheet would run as a formula.
+func guard(text string) string {
 	rest := strings.TrimLeft(text, "' ")
 	if rest != "" && strings.IndexByte("=+-@\t\r\n", rest[0]) >= 0 {
 		return "'" + text
@@ -41,7 +41,7 @@ func (w *Writer) Text(cells ...string) {
 	for _, text := range cells {
 		w.separate()
 		// Semicolons and tabs are quoted too, as some spreadsheets would start a cell after one.
-		if text = Guard(text); strings.ContainsAny(text, ",\"\n\r;\t") {
+		if text = guard(text); strings.ContainsAny(text, ",\"\n\r;\t") {
 			text = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
 		}
 		w.row = append(w.row, text...)

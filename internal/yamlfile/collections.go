@@ -22,7 +22,9 @@ func (r *Reader) Pairs(n *Node, what string) []Pair {
 		return nil
 	}
 	if !IsMap(n) {
-		r.Want(n, what, "a mapping (name: value)")
+		if d := r.Want(n, what, "a mapping (name: value)"); IsList(n) {
+			d.Remedy("write each entry as name: value, with no dash before it and no [brackets] round them")
+		}
 		return nil
 	}
 	pairs := make([]Pair, 0, len(n.Content)/2)

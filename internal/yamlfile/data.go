@@ -1,20 +1,17 @@
 package yamlfile
 
 import (
-	"errors"
-	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
 
-	"gnrun/internal/diag"
 	"gnrun/internal/expr"
 )
 
 var (
 	decimal     = regexp.MustCompile(`^[-+]?(\d+(_\d+)*\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
 	commaNumber = regexp.MustCompile(`^[-+]?\d[\d.]*((,\d+)+|([ \x{a0}\x{202f}]\d{3})+(,\d+)?)(\.\d+)?([eE][-+]?\d+)?$`)
-	arithmetic  = regexp.MustCompile(`^[-+(]*[\d.]+([eE][-+]?\d+)?\)* *([*/^×·+]|- )[-+*/^×·()\d.eE ]*[\d)]$`)
+	numberRow   = regexp.MustCompile(`^[-+]?\.?\d[\d.]*([ ;]+[-+]?\.?\d[\d.]*)+$`)
 	minus       = strings.NewReplacer("−", "-", "–", "-")
 )
 
@@ -23,6 +20,10 @@ func (r *Reader) Data(n *Node, what string) expr.Value {
 	switch {
 	case IsList(n):
 		nodes := r.Items(n)
+		if len(n.Content) == 1 && isPlain(n.Content[0]) && numberRow.MatchString(n.Content[0].Value) {
+			r.Errorf(n.Content[0], "YAML takes these numbers as one text").Remedy(`put commas between them, or "quotes" round text`)
+			return expr.Value{}
+		}
 		items := make([]expr.Value, len(nodes))
 		for i, item := range nodes {
 			items[i] = r.Data(item, what)
@@ -76,65 +77,11 @@ func (r *Reader) plainData(n *Node) expr.Value {
 	if inner, ok := curlyQuoted(n); ok {
 		return expr.Text(inner)
 	}
+	if first, rest, more := strings.Cut(number, " "); more && decimal.MatchString(first) && r.runsOn(n) {
+		r.Errorf(n, "YAML joins %q, from the next line, to this number", rest).Under(first).
+			Remedy("line it up with the keys beside it, and give it a colon")
+		return expr.Value{}
+	}
 	r.cutAtHash(n)
 	return expr.Text(text)
-}
-
-// A Param is a named constant: Expr if that is given, and otherwise Value.
-type Param struct {
-	Name  string
-	Value expr.Value
-	Expr  expr.Source
-	Pos   diag.Pos
-}
-
-// Params reads a mapping of names to plain data or to {expr: …}. A faulty one gets a StandIn.
-func (r *Reader) Params(n *Node) []Param {
-	var params []Param
-	for _, p := range r.Pairs(n, "params") {
-		param, what, faults := Param{Name: p.Name, Pos: p.Pos}, "the parameter "+p.Name, len(r.Faults)
-		if v := p.Value; IsMap(v) && len(v.Content) > 0 && Word(v.Content[0]) == "expr" {
-			param.Expr = r.Formula(r.Keys(v, what, "expr").Get("expr"), what)
-			if !param.Expr.Given() && len(r.Faults) == faults {
-				r.Want(v.Content[1], what, "an expression")
-			}
-		} else if isArithmetic(v) {
-			r.Errorf(v, "a parameter is plain data, so %s would be text", v.Value).Remedy(`write {expr: %q}, or put "quotes" round text`, v.Value)
-		} else {
-			param.Value = r.Data(v, what)
-		}
-		if len(r.Faults) > faults || p.Value.Kind == broken {
-			param.Expr = r.StandIn()
-		}
-		params = append(params, param)
-	}
-	return params
-}
-
-func isArithmetic(n *Node) bool { return isPlain(n) && arithmetic.MatchString(n.Value) }
-
-// Setting splits the NAME=VALUE of a --set flag.
-func Setting(s string) (name, value string, err error) {
-	name, value, _ = strings.Cut(s, "=")
-	name, value = expr.Normal(strings.TrimSpace(name)), strings.TrimSpace(value)
-	if name == "" || value == "" {
-		return "", "", diag.Errorf(diag.Pos{}, "got --set %s, want --set NAME=VALUE", s)
-	}
-	return name, value, nil
-}
-
-// Value reads the plain data that --set gives to a parameter.
-func Value(name, text string) (expr.Value, error) {
-	var value expr.Value
-	r, err := Parse("", []byte(text))
-	if err == nil {
-		if isArithmetic(r.Root) {
-			r.Errorf(r.Root, "a parameter is plain data, and is not calculated").Remedy("give the number")
-		}
-		value, err = r.Data(r.Root, name), r.Faults.Err()
-	}
-	if faults, ok := errors.AsType[diag.List](err); ok {
-		return value, &diag.Diagnostic{Message: fmt.Sprintf("--set %s=%s: %s", name, text, faults[0].Message), Hint: faults[0].Hint}
-	}
-	return value, nil
 }

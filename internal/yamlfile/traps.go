@@ -1,7 +1,6 @@
 package yamlfile
 
 import (
-	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -118,6 +117,12 @@ func (r *Reader) cutAtHash(n *Node) {
 	}
 }
 
+// runsOn reports whether an unquoted scalar goes on below its first line.
+func (r *Reader) runsOn(n *Node) bool {
+	line := r.Pos(n).Text()
+	return len(line) < maxHintLine && !strings.Contains(line, n.Value)
+}
+
 // curlyQuoted returns what is inside a scalar that a word processor put in quotes.
 func curlyQuoted(n *Node) (inner string, ok bool) {
 	if !isPlain(n) || n.Value == "" || n.Value[0] < utf8.RuneSelf {
@@ -155,64 +160,4 @@ func (r *Reader) explainQuotes(d *diag.Diagnostic) {
 			return
 		}
 	}
-}
-
-const quoteIt = `put "quotes" round the whole value`
-
-// syntaxHints gives the remedy for the library's messages. The first that fits wins.
-var syntaxHints = []struct {
-	message string
-	line    *regexp.Regexp // nil fits any
-	hint    string
-}{
-	{"", regexp.MustCompile("^```"), "remove the ``` lines, which belong to the page that this was copied from"},
-	{"max depth", nil, "nest the values less deeply"},
-	{"tab", nil, "indent with spaces only"},
-	{"indentation style", nil, "this file mixes tabs and spaces; indent with spaces only"},
-	{"anchor", nil, "a leading * is YAML's alias; " + quoteIt},
-	{"alias", nil, "a leading * is YAML's alias; " + quoteIt},
-	{"tag", nil, "a leading ! is YAML's tag; write not, or " + quoteIt},
-	{"escape", nil, `inside "double quotes", write each backslash twice`},
-	{"hexadecimal", nil, `inside "double quotes", write each backslash twice`},
-	{"quoted scalar", nil, "close the quotes that open here"},
-	{"block scalar", nil, "a leading > or | starts a block of text on the next line; " + quoteIt},
-	{"control characters", nil, "delete the invisible character"},
-	{"", regexp.MustCompile(`^[ \t]*\t`), "indent with spaces only, not tabs"},
-	{"", regexp.MustCompile(`^\s*[–−•]\s`), "start an item of a list with a plain -"},
-	{"", regexp.MustCompile(`[“”‘’„]`), `curly quotes do not quote in YAML; type straight ones: "…"`},
-	{"cannot start any token", nil, "YAML reserves this character at the start of a value; " + quoteIt},
-	{"", regexp.MustCompile(`^\s*(- )?[\pL_][\pL\pN_]*:[^\s/\\]`), "put a space after the colon"},
-	{"mapping values", regexp.MustCompile(`:\s.*:(\s|$)`), "a colon and a space start a key; " + quoteIt},
-	{"sequence entries", regexp.MustCompile(`:\s+-\s`), "a dash and a space start a list; " + quoteIt},
-	{"flow", regexp.MustCompile(`[\pL\pN)]\[|\?`), "inside {…} and […], a value cannot hold a bracket or ?; " + quoteIt},
-	{"", regexp.MustCompile(`[:,\[]\s*('[^']*'|"[^"]*")\s*[^\s,:\]}#]|:\s+\[.*\]\s*[^\s,\]}#]`), "YAML ends a value at its closing quote or bracket; " + quoteIt},
-	{"flow", nil, "close the bracket, put commas between entries, and put \"quotes\" round a value with a colon"},
-	{"expected ':'", nil, "write key: value, with a space after the colon"},
-	{"", nil, "line this key up with those beside it, and check the colon of the line above"},
-}
-
-func (r *Reader) syntaxFault(err error) *diag.Diagnostic {
-	e, ok := errors.AsType[*yaml.LoadError](err)
-	if !ok {
-		return diag.Errorf(r.Pos(nil), "this is not valid YAML: %v", err)
-	}
-	mark, said := e.Mark, e.ContextMsg+": "+e.Message
-	// What was left open is found only later, often at the end of the file.
-	if e.ContextMark.Line > 0 && e.ContextMark.Line < mark.Line && !strings.Contains(e.ContextMsg, "block") && !strings.Contains(e.ContextMsg, "plain") &&
-		(!strings.Contains(e.ContextMsg, "flow") || mark.Line-e.ContextMark.Line == 1 || r.file.At(mark.Line, 0).Text() == "") {
-		mark = e.ContextMark
-	}
-	d := diag.Errorf(r.file.At(mark.Line, r.column(mark.Line, mark.Column)), "this is not valid YAML: %s", e.Message)
-	if strings.HasPrefix(strings.TrimSpace(r.file.At(e.ContextMark.Line+1, 0).Text()), "//") || strings.HasPrefix(r.file.At(1, 0).Text(), "//") {
-		return d.Remedy("a comment starts with #, not //")
-	}
-	line := d.Pos.Text()
-	line = line[:min(len(line), 1000)]
-	for _, h := range syntaxHints {
-		if strings.Contains(said, h.message) && (h.line == nil || h.line.MatchString(line)) {
-			d.Hint = h.hint
-			break
-		}
-	}
-	return d
 }

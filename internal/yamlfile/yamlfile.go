@@ -22,9 +22,9 @@ import (
 
 // Limits on a file, beside infile.MaxBytes.
 const (
-	MaxNesting = 100
-	MaxEntries = 5_000_000 // keys and list items, and also lines
-	MaxAliased = 1_000_000 // values that aliases may add
+	maxNesting = 100
+	maxEntries = 5_000_000 // keys and list items, and also lines
+	maxAliased = 1_000_000 // values that aliases may add
 )
 
 // A Node is a scalar, list or mapping. Aliases are already replaced by what they name.
@@ -49,7 +49,9 @@ type Reader struct {
 func Parse(name string, data []byte) (*Reader, error) {
 	text, err := infile.Text(name, data)
 	if err != nil {
-		return nil, diag.List{diagnostic(err)}
+		var faults diag.List
+		faults.Add(err)
+		return nil, faults
 	}
 	text = tidy(text)
 	r := &Reader{file: diag.NewFile(name, text), void: diag.NewFile(name, ""), lost: map[string]bool{}}
@@ -59,21 +61,18 @@ func Parse(name string, data []byte) (*Reader, error) {
 	return r, nil
 }
 
-func diagnostic(err error) *diag.Diagnostic {
-	var l diag.List
-	l.Add(err)
-	return l[0]
-}
-
-// spacing unifies line ends, and the no-break spaces of text from a PDF or a web page.
-var spacing = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u2007", " ", "\u202f", " ")
+// spelling unifies line ends, and undoes what a PDF or a web page adds unseen: no-break and
+// zero-width spaces, soft hyphens and ligatures. Left in, they would make two names of one.
+var spelling = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u2007", " ", "\u202f", " ",
+	"\u200b", "", "\u2060", "", "\ufeff", "", "\u00ad", "", "ﬀ", "ff", "ﬁ", "fi", "ﬂ", "fl", "ﬃ", "ffi", "ﬄ", "ffl",
+	"%YAML 1.2", "%YAML 1.1") // the only version that the library admits to
 
 // jsonEscape matches an escaped backslash, or a character that JSON writes as a surrogate pair, which YAML does not take.
 var jsonEscape = regexp.MustCompile(`\\\\|(?i:\\ud[89ab]..\\ud[c-f]..)`)
 
 // tidy mends what YAML would refuse or misread, and keeps every line where it is.
 func tidy(text string) string {
-	text = spacing.Replace(text)
+	text = spelling.Replace(text)
 	if (strings.Contains(text, `\ud`) || strings.Contains(text, `\uD`)) && json.Valid([]byte(text)) {
 		text = jsonEscape.ReplaceAllStringFunc(text, func(escape string) string {
 			var letter string
@@ -93,8 +92,8 @@ func (r *Reader) parse(text string) *diag.Diagnostic {
 	for _, mark := range []string{",", ":", "[", "{", "- ", "-\n", "? ", "?\n"} {
 		entries += strings.Count(text, mark)
 	}
-	if max(entries, strings.Count(text, "\n")) > MaxEntries {
-		return diag.Errorf(whole, "the file has more than %d keys and items, or lines", MaxEntries).Remedy("put long lists of tokens in a CSV file")
+	if max(entries, strings.Count(text, "\n")) > maxEntries {
+		return diag.Errorf(whole, "the file has more than %d keys and items, or lines", maxEntries).Remedy("put long lists of tokens in a CSV file")
 	}
 	// The library takes an opening bracket for the start of a key, and holds every token up to
 	// the closing one: for JSON, the whole file. After a document marker no key can start.
@@ -102,9 +101,9 @@ func (r *Reader) parse(text string) *diag.Diagnostic {
 		r.marker = "--- "
 	}
 	loader, err := yaml.NewLoader(strings.NewReader(r.marker+text),
-		yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthValue(MaxNesting)), tabindent.New()))
+		yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthValue(maxNesting)), tabindent.New()))
 	if err != nil {
-		return diagnostic(err)
+		return r.syntaxFault(err)
 	}
 	for {
 		var doc Node
@@ -116,7 +115,7 @@ func (r *Reader) parse(text string) *diag.Diagnostic {
 			return fault
 		case err != nil:
 			return r.syntaxFault(err)
-		case isEmpty(doc.Content[0]) && !r.tagged(doc.Content[0]):
+		case isEmpty(doc.Content[0]) && !tagged(doc.Content[0]):
 		case r.Root != nil:
 			return diag.Errorf(r.Pos(&doc), "a second document starts here").Remedy("remove the ---, or give each document its own file")
 		default:
@@ -143,12 +142,12 @@ func (e *expansion) visit(n *Node, depth int) (extent, *diag.Diagnostic) {
 		if size, finished = e.anchors[n.Alias]; !finished {
 			return size, diag.Errorf(e.r.Pos(n), "the alias *%s is inside the value that it names", n.Value)
 		}
-		if e.added += size.values; e.added > MaxAliased {
-			return size, diag.Errorf(e.r.Pos(n), "aliases add more than %d values to the file", MaxAliased)
+		if e.added += size.values; e.added > maxAliased {
+			return size, diag.Errorf(e.r.Pos(n), "aliases add more than %d values to the file", maxAliased)
 		}
 	}
-	if depth+size.depth-1 > MaxNesting {
-		return size, diag.Errorf(e.r.Pos(n), "values are nested more than %d deep", MaxNesting)
+	if depth+size.depth-1 > maxNesting {
+		return size, diag.Errorf(e.r.Pos(n), "values are nested more than %d deep", maxNesting)
 	}
 	for i, child := range n.Content {
 		inner, fault := e.visit(child, depth+1)
@@ -160,7 +159,7 @@ func (e *expansion) visit(n *Node, depth int) (extent, *diag.Diagnostic) {
 			n.Content[i] = child.Alias
 		}
 	}
-	if e.r.tagged(n) {
+	if tagged(n) {
 		e.r.Errorf(n, "YAML takes a leading ! as a tag, and drops it").Remedy(`write not instead of !, or put "quotes" round the whole value`).Width = 1
 		n.Kind = broken
 	}
@@ -170,9 +169,19 @@ func (e *expansion) visit(n *Node, depth int) (extent, *diag.Diagnostic) {
 	return size, nil
 }
 
-// tagged reports whether n has a tag other than !!str, which only says that it is text.
-func (r *Reader) tagged(n *Node) bool {
-	return n.Tag == "!" || n.Style&yaml.TaggedStyle != 0 && n.Tag != "!!str"
+// tagged reports whether n has a tag that YAML would drop. It takes off one that only says what n is, as in !!int "2".
+func tagged(n *Node) bool {
+	if n.Style&yaml.TaggedStyle == 0 {
+		return n.Tag == "!"
+	}
+	switch word := Word(n); {
+	case n.Tag == "!!str", n.Tag == "!!map" && IsMap(n), n.Tag == "!!seq" && IsList(n):
+	case (n.Tag == "!!int" || n.Tag == "!!float") && decimal.MatchString(word), n.Tag == "!!bool" && (word == "true" || word == "false"):
+		n.Style = 0
+	default:
+		return true
+	}
+	return false
 }
 
 // column turns the library's column into the file's.

@@ -44,25 +44,29 @@ func read(text string) (string, error) {
 func TestReads(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("text: α\r\ndata: 1\r\n")
 	for text, want := range map[string]string{
-		"data: [n, y, on, no, True, '1', 2024-01-02, 12:30]":   "['n', 'y', 'on', 'no', true, '1', '2024-01-02', '12:30']",
-		"data: [1e-3, 010, −2.5, 1_000, .5, 0x10, 1e−3, +4]":   "[0.001, 10, -2.5, 1000, 0.5, 16, 0.001, 4]",
-		"data: [[0,1], [1,2,3, 4,5,6], [1,2,\n 3,4], [1 , 2]]": "[[0, 1], [1, 2, 3, 4, 5, 6], [1, 2, 3, 4], [1, 2]]",
-		"data: {l₁: “a”, b: !!str 5}":                          "{l1: 'a', b: '5'}",
-		"data: {a: &x {p: 1, q: 2}, b: {<<: *x, q: 3}}":        "{a: {p: 1, q: 2}, b: {q: 3, p: 1}}",
-		"\ufefftext: α\r\nDATA: 1\r\n":                         "α|1",
-		utf16:                                                  "α|1",
-		"text: a\rdata: 1\r":                                   "a|1",
-		"data:\n\ta:\n\t\tb: 1\n":                              "{a: {b: 1}}",
-		"data:\n\u00a0\u00a0a:\u00a0[1,\u00a02]\u00a0\n":       "{a: [1, 2]}",
-		"---\ntext: a # note\n---\n":                           "a",
-		"{\n\t\"text\": \"a\\/b \\ud835\\udefc\"\n}":           "a/b 𝛼",
-		"formula: [a, max(b, c), [d], {e: f + 1}]":             "[a, max(b, c), [d], {e: f + 1}]",
-		"formula: [x for x in xs]":                             "[x for x in xs]",
-		`formula: "'idle'"`:                                    "'idle'",
-		"formula: 'no'\nexpr: 'W1'":                            "no|W1",
-		"expr: >\n  a +\n  b\n":                                "a + b",
-		"params: {a: 1, b: {expr: a / 3}, c: '1/3', d: 1-2}":   "a=1|b=0a / 3|c='1/3'|d='1-2'",
-		"items: a": "a",
+		"data: [n, y, on, no, True, '1', 2024-01-02, 12:30]":           "['n', 'y', 'on', 'no', true, '1', '2024-01-02', '12:30']",
+		"data: [1e-3, 010, −2.5, 1_000, .5, 0x10, 1e−3, +4]":           "[0.001, 10, -2.5, 1000, 0.5, 16, 0.001, 4]",
+		"data: [[0,1], [1,2,3, 4,5,6], [1,2,\n 3,4], [1 , 2]]":         "[[0, 1], [1, 2, 3, 4, 5, 6], [1, 2, 3, 4], [1, 2]]",
+		"data: {l₁: “a”, b: !!str 5}":                                  "{l1: 'a', b: '5'}",
+		"data: {a: &x {p: 1, q: 2}, b: {<<: *x, q: 3}}":                "{a: {p: 1, q: 2}, b: {q: 3, p: 1}}",
+		"\ufefftext: α\r\nDATA: 1\r\n":                                 "α|1",
+		utf16:                                                          "α|1",
+		`data: !!seq [!!int "2", !!float 3, !!bool "true"]`:            "[2, 3, true]",
+		"text: a\rdata: 1\r":                                           "a|1",
+		"data:\n\ta:\n\t\tb: 1\n":                                      "{a: {b: 1}}",
+		"data:\n\u00a0\u00a0a:\u00a0[1,\u00a02]\u00a0\n":               "{a: [1, 2]}",
+		"---\ntext: a # note\n---\n":                                   "a",
+		"{\n\t\"text\": \"a\\/b \\ud835\\udefc\"\n}":                   "a/b 𝛼",
+		"formula: [a, max(b, c), [d], {e: f + 1}]":                     "[a, max(b, c), [d], {e: f + 1}]",
+		"formula: [x for x in xs]":                                     "[x for x in xs]",
+		`formula: "'idle'"`:                                            "'idle'",
+		"formula: 'no'\nexpr: 'W1'":                                    "no|W1",
+		"expr: >\n  a +\n  b\n":                                        "a + b",
+		"params: {a: 1, b: {expr: a / 3}, c: '1/3', d: 1-2}":           "a=1|b=0a / 3|c='1/3'|d='1-2'",
+		"%YAML 1.2\n---\nitems: a\n...\n":                              "a",
+		"data: {ﬁll\u200b: wait\u00ading}":                             "{fill: 'waiting'}",
+		"data: [5 kg, ['1 2'], 3\n ]":                                  "['5 kg', ['1 2'], 3]",
+		"params: {a: {expr: b + c}, b: {expr: c}, c: 1, d: {expr: d}}": "c=1|b=0c|a=0b + c|d=0d",
 	} {
 		if got, err := read(text); err != nil || got != want {
 			t.Errorf("%q: got %q, %v; want %q", text, got, err, want)
@@ -77,6 +81,7 @@ func TestTraps(t *testing.T) {
 	}
 	for _, c := range [][3]string{ // the file, where its one fault is, and what that says
 		{"expr: ! done", "1:7", "write not"},
+		{"expr: !!bool done", "1:7", "write not"},
 		{"expr: !done", "1:7", "write not"},
 		{"expr: !a and b", "1:7", "write not"},
 		{"expr: !done && x", "1:", "quotes"},
@@ -91,6 +96,10 @@ func TestTraps(t *testing.T) {
 		{"data: 10 000", "1:7", "1234.5"},
 		{"data: [0, 0,5]", "1:11", "one number or two"},
 		{"data: [0,5; 1,5]", "1:8", "one number or two"},
+		{"data: [1 2.5 -3]", "1:8", "commas between"},
+		{"data: [1; 2]", "1:8", "commas between"},
+		{"data:\n  x: 1\n   y 2", "2:6", "from the next line"},
+		{"params:\n  - a: 1", "2:3", "no dash"},
 		{"data: {a:1}", "1:8", "space after the colon"},
 		{"text: a\ndata:1\nexpr: b", "2:1", "space after the colon"},
 		{"text: step one: fill", "1:15", "a colon and a space"},
@@ -133,7 +142,7 @@ func TestTraps(t *testing.T) {
 		{"data: &a [*a]", "1:11", "inside the value"},
 		{bomb, "", "aliases add more"},
 		{"data: " + strings.Repeat("[", 1000), "1:", "less deeply"},
-		{"data: [" + strings.Repeat("1,", MaxEntries) + "]", "", "keys and items"},
+		{"data: [" + strings.Repeat("1,", maxEntries) + "]", "", "keys and items"},
 	} {
 		_, err := read(c[0])
 		faults, _ := err.(diag.List)

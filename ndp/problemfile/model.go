@@ -35,8 +35,8 @@ func (r *reader) horizon() {
 		return x
 	}
 	duration := func(x float64) bool { return x > 1/ode.Huge && x < ode.Huge }
-	stages := read("stages", "a whole number from 1 to "+expr.Number(MaxStages).Short(), func(x float64) bool {
-		return x > 0.5 && x <= MaxStages && math.Abs(x-math.Round(x)) < 1e-9
+	stages := read("stages", "a whole number from 1 to "+expr.Number(maxStages).Short(), func(x float64) bool {
+		return x > 0.5 && x <= maxStages && math.Abs(x-math.Round(x)) < 1e-9
 	})
 	time, step := read("time", "a number above 0", duration), read("step", "a number above 0", duration)
 	p.Discount = read("discount", "a number above 0 and at most 1", func(x float64) bool { return x > 0 && x <= 1 })
@@ -178,8 +178,8 @@ func (r *reader) constraints() {
 			r.constraint(f, f.root)
 		}
 	}
-	if len(r.problem.Constraints) > MaxVariables {
-		r.yaml.Errorf(n, "there are %d constraints; the limit is %d", len(r.problem.Constraints), MaxVariables)
+	if len(r.problem.Constraints) > maxVariables {
+		r.yaml.Errorf(n, "there are %d constraints; the limit is %d", len(r.problem.Constraints), maxVariables)
 	}
 }
 

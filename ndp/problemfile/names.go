@@ -158,7 +158,11 @@ func (r *reader) unknown(f *formula, n *expr.Node) {
 // check reports whether v, the value of n, is sound and of the given kind.
 func (r *reader) check(f *formula, n *expr.Node, v lanes.Value, kind expr.Kind) bool {
 	if !v.Faulty() && v.Kind != kind {
-		r.faults.Add(f.src.Errorf(n, "got %v for %s, want %v", v.Kind, f.where, kind))
+		d := f.src.Errorf(n, "got %v for %s, want %v", v.Kind, f.where, kind)
+		if v.Kind == expr.KindTruth && kind == expr.KindNumber {
+			d.Remedy("write if(%s, 1, 0)", f.src.Of(n))
+		}
+		r.faults.Add(d)
 	}
 	return !v.Faulty() && v.Kind == kind
 }

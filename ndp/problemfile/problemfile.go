@@ -19,9 +19,9 @@ import (
 
 // Limits on a problem, beside those on any YAML file.
 const (
-	MaxVariables = 100 // each of states, controls, noises, features and constraints
-	MaxStages    = 100_000
-	MaxValues    = 10_000_000 // of one discrete variable
+	maxVariables = 100 // each of states, controls, noises, features and constraints
+	maxStages    = 100_000
+	maxValues    = 10_000_000 // of one discrete variable
 )
 
 // maxJacobian limits an ODE's states times its operations, as it is differentiated by every state.
@@ -104,7 +104,7 @@ func read(source ndp.Source) (*reader, error) {
 		y.Want(y.Root, "a problem", "keys such as states, controls and ode")
 		return nil, y.Merge(nil)
 	}
-	if isNet(y) {
+	if yamlfile.Has(y.Root, "transitions") {
 		y.Errorf(nil, "this is a net, not a problem").Remedy("run it with gnrun run")
 		return nil, y.Merge(nil)
 	}
@@ -113,15 +113,6 @@ func read(source ndp.Source) (*reader, error) {
 		"horizon", "features", "terminal", "maximize", "minimize", "maximise", "minimise", "constraints", "$schema")
 	r.build()
 	return r, y.Merge(r.faults.Err())
-}
-
-func isNet(y *yamlfile.Reader) bool {
-	for i := 0; i < len(y.Root.Content); i += 2 {
-		if yamlfile.Word(y.Root.Content[i]) == "transitions" {
-			return true
-		}
-	}
-	return false
 }
 
 func (r *reader) build() {
@@ -178,8 +169,8 @@ func (r *reader) build() {
 // section returns the entries under a key, within the limit.
 func (r *reader) section(key string) []yamlfile.Pair {
 	pairs := r.yaml.Pairs(r.keys.Get(key), key)
-	if len(pairs) > MaxVariables {
-		r.faults.Errorf(pairs[MaxVariables].Pos, "%s has %d entries; the limit is %d", key, len(pairs), MaxVariables)
+	if len(pairs) > maxVariables {
+		r.faults.Errorf(pairs[maxVariables].Pos, "%s has %d entries; the limit is %d", key, len(pairs), maxVariables)
 	}
 	return pairs
 }

@@ -71,7 +71,7 @@ func (r *reader) values(n *yamlfile.Node, name string) domain {
 	if yamlfile.IsList(n) {
 		for _, item := range r.yaml.Items(n) {
 			v, ok := r.member(item, where)
-			if run, isList := v.List(); isList && !yamlfile.IsList(item) && len(values) <= MaxValues {
+			if run, isList := v.List(); isList && !yamlfile.IsList(item) && len(values) <= maxValues {
 				values = append(values, run...) // [0..3, 10]
 			} else {
 				values = append(values, v)
@@ -85,8 +85,8 @@ func (r *reader) values(n *yamlfile.Node, name string) domain {
 	}
 	switch {
 	case !sound:
-	case len(values) == 0 || len(values) > MaxValues:
-		r.yaml.Errorf(n, "%s has %d values; want from 1 to %d", name, len(values), MaxValues)
+	case len(values) == 0 || len(values) > maxValues:
+		r.yaml.Errorf(n, "%s has %d values; want from 1 to %d", name, len(values), maxValues)
 	default:
 		return r.encode(n, where, values)
 	}
