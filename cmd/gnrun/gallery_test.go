@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -18,6 +19,7 @@ func TestGalleryIsUpToDate(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+	root.SetContext(context.Background()) // as main would; loading a net watches it for Ctrl-C
 	if err := writeGallery(filepath.Join(fresh, "gallery.md")); err != nil {
 		t.Fatal(err)
 	}
