@@ -63,7 +63,7 @@ func (r *reader) net(root *node) *gn.Net {
 	}
 	net.Places = each(r.Pairs(keys.Get("places"), "places"), r.place)
 	net.Transitions = each(r.Pairs(keys.Get("transitions"), "transitions"), r.transition)
-	r.entries(net, r.Items(keys.Get("tokens")))
+	r.entries(net, keys.Get("tokens"))
 	return net
 }
 
@@ -232,9 +232,15 @@ func (r *reader) transition(p yamlfile.Pair) gn.Transition {
 	return t
 }
 
-func (r *reader) entries(net *gn.Net, items []*node) {
+func (r *reader) entries(net *gn.Net, list *node) {
+	if yamlfile.IsMap(list) && !yamlfile.Has(list, "place") {
+		if len(list.Content) > 0 {
+			r.Want(list, "tokens", "a list").Remedy("start each entry with a dash: - {name: …, place: …}")
+		}
+		return
+	}
 	files := map[int]*node{}
-	for i, item := range items {
+	for i, item := range r.Items(list) {
 		faults := len(r.Faults)
 		keys := r.Keys(item, "a token", tokenKeys...)
 		place := keys.Get("place")

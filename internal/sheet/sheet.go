@@ -11,6 +11,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -143,7 +144,7 @@ func (r *Reader) inputFault(err error) error {
 // the next call goes on with the row after it.
 func (r *Reader) Next() error {
 	record, err := r.read()
-	for err == nil && len(record) > 1 && slices.Equal(record, r.header) { // where files were joined end to end
+	for err == nil && r.isAside(record) {
 		record, err = r.read()
 	}
 	if err != nil {
@@ -169,6 +170,15 @@ func (r *Reader) Next() error {
 		r.cells = append(r.cells, cell)
 	}
 	return nil
+}
+
+var comment = regexp.MustCompile(`^# *\pL+( |$)`)
+
+// isAside reports whether a record is a # comment, or the header again where files were joined
+// end to end. In a table of one column, either may be a value.
+func (r *Reader) isAside(record []string) bool {
+	isComment := len(record) == 1 && comment.MatchString(record[0])
+	return len(r.header) > 1 && (isComment || slices.Equal(record, r.header))
 }
 
 // Column returns the index of the column with this name, or -1.

@@ -72,6 +72,7 @@ func TestTables(t *testing.T) {
 		"a,b\nx,y\n":                                 "a b / 'x' 'y'",
 		"Orders, May, 2024\nid,x\n1,2\n":             "id x / 1 2",
 		"x\ny\nx\n":                                  "x / 'y' / 'x'",
+		"x,y\n1,2\n# after lunch\n#red,3\n":          "x y / 1 2 / '#red' 3",
 		"X,x\n1,2\n":                                 "X x / 1 2",
 		"x,y\n1.234,TRUE\n,\"a,\nb\"\n5\n":           `x y / 1.234 true / _ 'a,\nb' / 5 _`,
 		"x;y\n1,234;2\n0,5;3\n":                      "x y / 1.234 2 / 0.5 3",

@@ -133,6 +133,7 @@ func (r *Reader) Items(n *Node) []*Node {
 		return []*Node{n}
 	case isFlow(n):
 		r.decimalCommas(n)
+		r.missingCommas(n)
 		return r.rejoin(n.Content)
 	}
 	return n.Content

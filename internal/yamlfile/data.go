@@ -11,7 +11,6 @@ import (
 var (
 	decimal     = regexp.MustCompile(`^[-+]?(\d+(_\d+)*\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
 	commaNumber = regexp.MustCompile(`^[-+]?\d[\d.]*((,\d+)+|([ \x{a0}\x{202f}]\d{3})+(,\d+)?)(\.\d+)?([eE][-+]?\d+)?$`)
-	numberRow   = regexp.MustCompile(`^[-+]?\.?\d[\d.]*([ ;]+[-+]?\.?\d[\d.]*)+$`)
 	minus       = strings.NewReplacer("−", "-", "–", "-")
 )
 
@@ -20,10 +19,6 @@ func (r *Reader) Data(n *Node, what string) expr.Value {
 	switch {
 	case IsList(n):
 		nodes := r.Items(n)
-		if len(n.Content) == 1 && isPlain(n.Content[0]) && numberRow.MatchString(n.Content[0].Value) {
-			r.Errorf(n.Content[0], "YAML takes these numbers as one text").Remedy(`put commas between them, or "quotes" round text`)
-			return expr.Value{}
-		}
 		items := make([]expr.Value, len(nodes))
 		for i, item := range nodes {
 			items[i] = r.Data(item, what)

@@ -93,6 +93,9 @@ func Value(name, text string) (expr.Value, error) {
 		if isArithmetic(r.Root) {
 			r.Errorf(r.Root, "a parameter is plain data, and is not calculated").Remedy("give the number")
 		}
+		if r.Root.LineComment != "" {
+			r.Errorf(r.Root, "YAML takes %q as a comment", r.Root.LineComment).Remedy(`put "quotes" round the text, inside the shell's own`)
+		}
 		value, err = r.Data(r.Root, name), r.Faults.Err()
 	}
 	var faults diag.List

@@ -16,6 +16,7 @@ var (
 	tightColon = regexp.MustCompile(`^[\pL_][\pL\pN_]*:[^\s/\\]`)
 	integer    = regexp.MustCompile(`^[-+−]?\d+$`)
 	fraction   = regexp.MustCompile(`^\d+([eE][-+]?\d+)?(;|$)`)
+	numberRow  = regexp.MustCompile(`^[-+]?\.?\d[\d.]*([ ;]+[-+]?\.?\d[\d.]*)+$`)
 	hashNumber = regexp.MustCompile(`^#\d`)
 )
 
@@ -107,6 +108,14 @@ func (r *Reader) decimalCommas(n *Node) {
 		a, b := n.Content[suspect-1], n.Content[suspect]
 		digits, _, _ := strings.Cut(b.Value, ";")
 		r.Errorf(a, "%s,%s may be one number or two", a.Value, digits).Remedy("write %s.%s for one, and %[1]s, %[2]s for two", a.Value, digits)
+	}
+}
+
+// missingCommas reports a list such as [1 2 3] or [1; 2; 3].
+func (r *Reader) missingCommas(n *Node) {
+	if len(n.Content) == 1 && isPlain(n.Content[0]) && numberRow.MatchString(n.Content[0].Value) {
+		r.Errorf(n.Content[0], "YAML takes these numbers as one text").Remedy(`put commas between them, or "quotes" round text`)
+		n.Content[0].Kind = broken
 	}
 }
 

@@ -97,7 +97,7 @@ func TestTraps(t *testing.T) {
 		{"data: [0, 0,5]", "1:11", "one number or two"},
 		{"data: [0,5; 1,5]", "1:8", "one number or two"},
 		{"data: [1 2.5 -3]", "1:8", "commas between"},
-		{"data: [1; 2]", "1:8", "commas between"},
+		{"items: [1; 2]", "1:9", "commas between"},
 		{"data:\n  x: 1\n   y 2", "2:6", "from the next line"},
 		{"params:\n  - a: 1", "2:3", "no dash"},
 		{"data: {a:1}", "1:8", "space after the colon"},
@@ -168,7 +168,7 @@ func TestMergeDropsKnockOnsAndExplainsQuotes(t *testing.T) {
 func TestValue(t *testing.T) {
 	for text, want := range map[string]string{
 		"97": "97", "[1, a]": "[1, 'a']", "{a: true}": "{a: true}", "no": "'no'", "'5'": "'5'", `C:\in.csv`: `'C:\\in.csv'`,
-		"0,5": "decimal", "1/3": "not calculated", "[1": "close the bracket", "null": "got nothing",
+		"0,5": "decimal", "1/3": "not calculated", "[1": "close the bracket", "null": "got nothing", "a #b": "as a comment",
 	} {
 		v, err := Value("x", text)
 		if got := v.String(); err == nil && got != want || err != nil && !strings.Contains(err.Error(), want) {
