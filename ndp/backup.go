@@ -18,6 +18,8 @@ type Targets struct {
 	Features Columns   `json:"features"`
 	Values   []float64 `json:"values"` // gains
 	Weights  []float64 `json:"weights"`
+	Axes     []Affine  `json:"axes"` // as in [CostToGo]
+	Trend    Affine    `json:"trend"`
 	Controls []float64 `json:"controls"` // the mean of the greedy controls
 	// Last says that the sweep is over: it has reached the first stage or, for an infinite
 	// horizon, the values have settled. A decision looks only at later states, so these need no fit.
@@ -54,13 +56,25 @@ func (t *Task) Backup(ctx context.Context, s *Samples, bellman *Bellman, iterati
 		out.Controls = append(out.Controls, stat.Mean(column, nil))
 	}
 
-	next := &Stage{Value: bellman.value(stage), Guide: t.summarise(l, out.Features, s)}
-	changes := l.simulated
-	if next.Value != nil {
-		changes = next.Value.at(out.Features, len(l.values))
+	next, changes := &Stage{Value: bellman.value(stage)}, l.simulated
+	err := together(ctx, func() {
+		cloud := newCloud(out.Features, l.weights)
+		out.Axes, out.Trend = cloud.axes(1e-3), cloud.regress(l.values, 1e-6)
+		next.Guide.Mean, next.Guide.Value = cloud.mean, cloud.regress(l.values, guideRidge)
+		for _, column := range l.controls {
+			next.Guide.Guess = append(next.Guide.Guess, cloud.regress(column, guideRidge))
+		}
+	}, func() {
+		t.setBounds(&next.Guide, l, out.Features, s)
+		if next.Value != nil {
+			changes = next.Value.at(out.Features, len(l.values))
+		}
+		floats.Sub(changes, l.values)
+		next.Change, next.Largest = clamp(floats.Norm(changes, 1), 0, maxGain), floats.Norm(l.values, math.Inf(1))
+	})
+	if err != nil {
+		return nil, err
 	}
-	floats.Sub(changes, l.values)
-	next.Change, next.Largest = clamp(floats.Norm(changes, 1), 0, maxGain), floats.Norm(l.values, math.Inf(1))
 	out.Bellman = bellman.with(t.layers(), stage, next)
 	if t.infinite() {
 		// A change common to all states leaves the policy as it is.
@@ -145,7 +159,7 @@ func (t *Task) improve(ctx context.Context, l *layer, s *Samples, bellman *Bellm
 	if s.Update < 2 || t.infinite() || t.ranged() {
 		scan = 2 + 2*len(t.continuous)
 	}
-	return parallel.For(ctx, len(l.values), cohortSize, func(_, lo, hi int) {
+	return parallel.For(ctx, len(l.values), cohortSize/2, func(_, lo, hi int) {
 		w, states := t.workspace(), make(Columns, len(l.states))
 		for i := range states {
 			states[i] = l.states[i][lo:hi]
@@ -205,14 +219,18 @@ func (t *Task) favourBest(l *layer, p *Plan) {
 	}
 }
 
-// summarise makes the guide for later searches from a backup's greedy controls.
-func (t *Task) summarise(l *layer, features Columns, s *Samples) Guide {
-	// The guesses serve for states outside the cloud too, so they ignore its thinnest directions.
-	const ridge = 0.01
-	cloud := newCloud(features, l.weights)
-	g := Guide{Temperature: t.temperature(&s.Plan), Mean: cloud.mean, Value: cloud.regress(l.values, ridge)}
+// together does a few jobs side by side.
+func together(ctx context.Context, jobs ...func()) error {
+	return parallel.For(ctx, len(jobs), 1, func(_, i, _ int) { jobs[i]() })
+}
+
+// guideRidge makes a guide ignore the cloud's thinnest directions, as it serves outside the cloud too.
+const guideRidge = 0.01
+
+// setBounds sets what a guide says of how far the greedy controls and the features spread.
+func (t *Task) setBounds(g *Guide, l *layer, features Columns, s *Samples) {
+	g.Temperature = t.temperature(&s.Plan)
 	for j, column := range l.controls {
-		g.Guess = append(g.Guess, cloud.regress(column, ridge))
 		g.Low, g.High = append(g.Low, slices.Min(column)), append(g.High, slices.Max(column))
 		spread := s.Spread[l.stage][j]
 		if known := slices.DeleteFunc(l.spread[j], func(v float64) bool { return !(v > 0) }); len(known) > 0 {
@@ -223,5 +241,4 @@ func (t *Task) summarise(l *layer, features Columns, s *Samples) Guide {
 	for _, column := range features {
 		g.Least, g.Most = append(g.Least, slices.Min(column)), append(g.Most, slices.Max(column))
 	}
-	return g
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"gnrun/internal/parallel"
 )
 
 // breed returns heuristics whose runs do not fail, the best first.
@@ -16,12 +18,18 @@ func (n *nursery) breed(ctx context.Context) ([]heuristic, error) {
 		size, generations = 64, min(5*n.width*len(n.Model.Controls), 100)
 	}
 	all := make([]heuristic, constants+4*size)
-	for i := range all {
-		if i < constants {
-			all[i] = n.constant(i)
-		} else {
-			all[i] = n.invent()
+	err := parallel.For(ctx, len(all), cohortSize, func(_, lo, hi int) {
+		random := stream(n.seed, inventStream+uint64(lo))
+		for i := lo; i < hi; i++ {
+			if i < constants {
+				all[i] = n.constant(i)
+			} else {
+				all[i] = n.invent(random)
+			}
 		}
+	})
+	if err != nil {
+		return nil, err
 	}
 	if n.Model.HasInitial && !n.infinite() {
 		runs, err := n.perform(ctx, experiment{runs: 1, calm: true, law: (*workspace).initialLaw})

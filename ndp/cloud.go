@@ -2,10 +2,10 @@ package ndp
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat"
 )
 
 // A cloud is weighted samples, seen along their principal axes. The states that a process
@@ -24,14 +24,15 @@ func newCloud(features Columns, weights []float64) *cloud {
 	c.weights = floats.ScaleTo(make([]float64, n), 1/floats.Sum(weights), weights)
 	standard, correlation := NewColumns(d, n), mat.NewSymDense(d, nil)
 	for i, column := range features {
-		mean, sd := stat.PopMeanStdDev(column, weights)
-		if c.mean[i] = mean; sd > 1e-9*math.Abs(mean) && sd > 1e-100 {
+		c.mean[i] = floats.Dot(column, c.weights)
+		copy(standard[i], column)
+		floats.AddConst(-c.mean[i], standard[i])
+		floats.MulTo(c.weighted[i], standard[i], c.weights)
+		if sd := math.Sqrt(floats.Dot(c.weighted[i], standard[i])); sd > 1e-9*math.Abs(c.mean[i]) && sd > 1e-100 {
 			c.gain[i] = 1 / sd
 		}
-		for k, v := range column {
-			standard[i][k] = (v - mean) * c.gain[i]
-		}
-		floats.MulTo(c.weighted[i], standard[i], c.weights)
+		floats.Scale(c.gain[i], standard[i])
+		floats.Scale(c.gain[i], c.weighted[i])
 		for j := range i + 1 {
 			correlation.SetSym(i, j, floats.Dot(c.weighted[i], standard[j]))
 		}
@@ -68,10 +69,10 @@ func (c *cloud) stretch(v []float64, by func(variance float64) float64) Affine {
 func (c *cloud) regress(values []float64, ridge float64) Affine {
 	mean := floats.Dot(c.weights, values)
 	moments := make([]float64, len(c.mean))
+	centred := slices.Clone(values)
+	floats.AddConst(-mean, centred)
 	for i, column := range c.weighted {
-		for k, v := range values {
-			moments[i] += column[k] * (v - mean)
-		}
+		moments[i] = floats.Dot(column, centred)
 	}
 	a := c.stretch(moments, func(variance float64) float64 { return 1 / (variance + ridge) })
 	a[0] += mean

@@ -20,8 +20,7 @@ func (t *Task) Fit(ctx context.Context, targets *Targets, seed uint64) (*Bellman
 	if n == 0 {
 		return bellman, nil
 	}
-	cloud := newCloud(targets.Features, targets.Weights)
-	value := &CostToGo{Axes: cloud.axes(1e-3), Trend: cloud.regress(targets.Values, 1e-6)}
+	value := &CostToGo{Axes: targets.Axes, Trend: targets.Trend}
 	rest := approx.Samples{X: NewColumns(t.inputs(), n), Y: make([]float64, n), Weights: targets.Weights}
 	for i, axis := range value.Axes {
 		axis.fill(rest.X[i], targets.Features)
@@ -48,7 +47,7 @@ func (t *Task) Fit(ctx context.Context, targets *Targets, seed uint64) (*Bellman
 			}
 			value.Rest[i], failures[i] = t.approximatorFor(rest).Fit(rest, options)
 		} else if t.extrapolation != nil {
-			value.Guard, failures[i] = t.extrapolation.Fit(t.outline(targets.Features, cloud))
+			value.Guard, failures[i] = t.extrapolation.Fit(t.outline(targets.Features))
 		}
 	})
 	if err = cmp.Or(err, cmp.Or(failures...)); err != nil {
@@ -94,7 +93,7 @@ func (t *Task) committee() (members, size int) {
 // outline returns the samples that a guard is fitted to. Where they crowd, as in few dimensions or
 // where a process comes to rest, every small gap between them would seem a hole, and all other
 // regions empty. So there only one is kept in each cell of a grid.
-func (t *Task) outline(features Columns, c *cloud) Columns {
+func (t *Task) outline(features Columns) Columns {
 	cells := 24.0
 	if t.infinite() {
 		cells = 8
@@ -110,7 +109,7 @@ func (t *Task) outline(features Columns, c *cloud) Columns {
 	for k := range features[0] {
 		hash := uint64(0)
 		for i, column := range features {
-			hash = hash*1021 + uint64(int64(math.Floor((column[k]-c.mean[i])/widths[i])))
+			hash = hash*1021 + uint64(int64(math.Floor((column[k]-column[0])/widths[i])))
 		}
 		if !taken[hash] {
 			taken[hash] = true

@@ -90,8 +90,7 @@ func (n *nursery) constant(i int) heuristic {
 
 // invent returns a heuristic at random: ramps, growth curves, switches and pulses, often far
 // smaller than the range, which users tend to give generously.
-func (n *nursery) invent() heuristic {
-	r := n.random
+func (n *nursery) invent(r *rand.Rand) heuristic {
 	shares := make([]float64, n.width*len(n.Model.Controls))
 	for own := range slices.Chunk(shares, n.width) {
 		if n.infinite() {

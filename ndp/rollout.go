@@ -97,6 +97,7 @@ const (
 	noiseStream = iota << 32
 	whimStream
 	startStream
+	inventStream
 	breedStream
 	shiftStream
 	pickStream

@@ -92,14 +92,15 @@ func NewTask(m *Model, s Settings) (*Task, error) {
 }
 
 func (t *Task) defaultSamples() int {
-	n := 96 + 24*t.inputs()
+	n := 128 + 24*t.inputs()
 	if t.varied() {
 		n *= 2
 	}
 	if t.infinite() {
 		n *= 3
 	}
-	return (n + cohortSize - 1) / cohortSize * cohortSize
+	const unit = 2 * cohortSize // so that two cores share the cohorts evenly
+	return (n + unit - 1) / unit * unit
 }
 
 func (t *Task) infinite() bool { return t.Model.Stages == 0 }
