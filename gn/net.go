@@ -233,15 +233,14 @@ func (r *Row) Predicate(to string) string {
 // AllPlaces returns every place with its attributes, in the order in which the transitions
 // name them, inputs before outputs. Results and markings list places in this order.
 func (n *Net) AllPlaces() []Place {
-	var places []Place
-	index := make(map[string]int, len(n.Transitions))
+	expected := max(len(n.Transitions), len(n.Places)) + 1
+	places, index := make([]Place, 0, expected), make(map[string]int, expected)
 	add := func(name string, pos Pos) {
 		if _, seen := index[name]; !seen {
 			index[name] = len(places)
 			places = append(places, Place{Name: name, Pos: pos})
 		}
 	}
-	places = make([]Place, 0, len(n.Transitions)+1)
 	for i := range n.Transitions {
 		for _, row := range n.Transitions[i].Matrix {
 			add(row.From, row.Pos)

@@ -143,6 +143,7 @@ chance(2) → probability
 sqr(x) → did you mean "sqrt"?
 sqrt(1, 2) → got 2 arguments, want 1
 x = 3 → write ==
+0...3 → two dots
 0,5 * x → decimal point
 2 x → put an operator
 max(1 → close the bracket

@@ -76,6 +76,9 @@ func (p *parser) scan(s string, at int) (lexeme, int) {
 	if digitAt(s, 0) || s[0] == '.' && digitAt(s, 1) {
 		return p.scanNumber(s, at)
 	}
+	if strings.HasPrefix(s, "...") || strings.HasPrefix(s, "…") { // or 0...3 would be 0 .. 0.3
+		panic(p.errorAt(at, at+3, "write a range with two dots, as in 0..3", "unexpected three dots"))
+	}
 	for _, spelling := range spellings {
 		if strings.HasPrefix(s, spelling[0]) {
 			return lexeme{symbol: spelling[1]}, len(spelling[0])
