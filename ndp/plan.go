@@ -33,8 +33,9 @@ const (
 	widest       = 0.05 // the share of the objective's scale up to which it may widen again
 )
 
-// nextLoss works like a trust region: exploration stays about twice as wide as the latest
-// update's progress. After a setback it narrows slowly, to give the fits another chance.
+// nextLoss works like a trust region: exploration narrows only once an update gains little
+// beside it, or a policy with far to go would freeze on the way. After a setback it narrows
+// slowly, to give the fits another chance.
 func (t *Task) nextLoss(p *Plan, progress float64) float64 {
 	least, most := fastCooling*p.Loss, clamp(widest*p.Scale, p.Loss, 4*p.Loss)
 	if t.ranged() && !t.infinite() {
@@ -43,7 +44,7 @@ func (t *Task) nextLoss(p *Plan, progress float64) float64 {
 	if progress < 0 {
 		most = slowCooling * p.Loss
 	}
-	return max(clamp(2*math.Abs(progress), least, most), 1e-12*p.Scale)
+	return max(clamp(8*math.Abs(progress), least, most), 1e-12*p.Scale)
 }
 
 // patience is the number of updates for which an infeasible policy counts as unfinished.
