@@ -17,7 +17,14 @@ type Options struct {
 	Predicates map[string]string // expressions that bind or replace named predicates
 }
 
-// Compile checks a net and prepares it to run. The error lists every fault found.
+type (
+	// Diagnostics is the error for a faulty net: every fault found, in file order.
+	Diagnostics = diag.List
+	// A Diagnostic is one fault: its Pos, its Message, and a Hint at the remedy.
+	Diagnostic = diag.Diagnostic
+)
+
+// Compile checks a net and prepares it to run. The error is a Diagnostics.
 // The net must not be changed afterwards.
 func Compile(net *Net, o Options) (*Program, error) {
 	c := newCompiler(&Program{net: net, options: o})

@@ -153,6 +153,14 @@ func TestErrorsSayWhereAndWhat(t *testing.T) {
 	}
 }
 
+func TestAllFaultsComeAtOnce(t *testing.T) {
+	_, err := gn.Compile(must(netfile.Parse("f", []byte(guarded("m > 0")+"stop: count(c) > 0"))), gn.Options{})
+	faults, _ := errors.AsType[gn.Diagnostics](err)
+	if len(faults) != 2 || faults[0].Pos.String() != "f:1:36" || faults[1].Pos.String() != "f:2:13" {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestQuietNetSaysWhoWaits(t *testing.T) {
 	r := run(t, `
 stop: count(end) > 0
