@@ -9,10 +9,7 @@
 // NaN always propagates. A truth value is 1 or 0, or NaN when it was decided from a NaN.
 package vec
 
-import (
-	"slices"
-	"sync"
-)
+import ()
 
 // Width is the number of lanes in a register.
 const Width = 32
@@ -112,25 +109,4 @@ func (c *Code) Run(regs, scratch []Reg, n int) uint32 {
 		return c.native.run(regs, scratch, n)
 	}
 	return c.portable.run(regs, n)
-}
-
-var expCode, tanhCode = unary(Exponential), unary(TanhOp)
-
-func unary(op Op) func() *Code {
-	return sync.OnceValue(func() *Code { return Assemble([]Instr{{Op: op}}, func(int) bool { return true }) })
-}
-
-// Exp sets dst[i] to e to the power src[i]. The slices may be the same.
-func Exp(dst, src []float64) { apply(expCode(), dst, src) }
-
-// Tanh sets dst[i] to the hyperbolic tangent of src[i]. The slices may be the same.
-func Tanh(dst, src []float64) { apply(tanhCode(), dst, src) }
-
-func apply(c *Code, dst, src []float64) {
-	var regs [2]Reg
-	for part := range slices.Chunk(src, Width) {
-		copy(regs[0][:], part)
-		c.Run(regs[:1], regs[1:], len(part))
-		dst = dst[copy(dst[:len(part)], regs[0][:]):]
-	}
 }

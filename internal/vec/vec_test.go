@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"testing"
 )
 
@@ -108,8 +109,8 @@ func TestSlicesOfAnyLength(t *testing.T) {
 		for i := range src {
 			src[i] = float64(i)/10 - 3
 		}
-		Exp(e, src)
-		Tanh(h, src)
+		exps(e, src)
+		tanhs(h, src)
 		for i, x := range src {
 			if math.Abs(e[i]/math.Exp(x)-1) > 1e-14 || math.Abs(h[i]-math.Tanh(x)) > 1e-15 {
 				t.Errorf("at %v: exp %v, tanh %v", x, e[i], h[i])
@@ -121,6 +122,25 @@ func TestSlicesOfAnyLength(t *testing.T) {
 func BenchmarkTanh(b *testing.B) {
 	src, dst := make([]float64, 1024), make([]float64, 1024)
 	for b.Loop() {
-		Tanh(dst, src)
+		tanhs(dst, src)
+	}
+}
+
+var expCode, tanhCode = unary(Exponential), unary(TanhOp)
+
+func unary(op Op) func() *Code {
+	return sync.OnceValue(func() *Code { return Assemble([]Instr{{Op: op}}, func(int) bool { return true }) })
+}
+
+func exps(dst, src []float64) { apply(expCode(), dst, src) }
+
+func tanhs(dst, src []float64) { apply(tanhCode(), dst, src) }
+
+func apply(c *Code, dst, src []float64) {
+	var regs [2]Reg
+	for part := range slices.Chunk(src, Width) {
+		copy(regs[0][:], part)
+		c.Run(regs[:1], regs[1:], len(part))
+		dst = dst[copy(dst[:len(part)], regs[0][:]):]
 	}
 }
