@@ -49,6 +49,7 @@ func ReadTable(source ndp.Source) (*ndp.Problem, error) {
 	}
 	if t.read(); t.faults.Err() == nil {
 		t.group()
+		t.slips()
 	}
 	if err := t.faults.Err(); err != nil {
 		return nil, err
