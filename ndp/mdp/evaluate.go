@@ -42,6 +42,13 @@ func (m *Model) follow(ctx context.Context, stage int, choice []int32, chances [
 // only returns the block's part of a policy's chain.
 func (b *block) only(choice []int32) *block {
 	c := &block{reward: slices.Clone(b.final), row: make([]int32, len(choice)+1)}
+	pairs := make([]int32, 0, blockSize)
+	for i, a := range choice {
+		if b.first[i] < b.first[i+1] {
+			pairs = append(pairs, b.first[i]+a)
+		}
+	}
+	prefetch(pairs, b.row, b.next, b.prob)
 	for i, a := range choice {
 		if c.row[i+1] = c.row[i]; b.first[i] < b.first[i+1] {
 			c.row[i+1] += b.row[b.first[i]+a+1] - b.row[b.first[i]+a]
@@ -117,10 +124,10 @@ func (m *Model) evaluate(ctx context.Context, choice []int32, chances, guess []f
 	return e.valuation, err
 }
 
-// carry backs v up through a block of a chain. Inlined, its loop would run out of registers.
+// carryPortably backs v up through a block of a chain. Inlined, its loop would run out of registers.
 //
 //go:noinline
-func (b *block) carry(v, out []float64, discount float64) {
+func (b *block) carryPortably(v, out []float64, discount float64) {
 	next, prob, j := b.next, b.prob[:len(b.next)], uint(0)
 	ends, out := b.row[1:][:len(b.reward)], out[:len(b.reward)]
 	for i, reward := range b.reward {

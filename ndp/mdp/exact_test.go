@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -258,6 +260,25 @@ func TestLargeModelsSatisfyBellmansEquation(t *testing.T) {
 				t.Fatalf("discount %v: state %d has the value %v, but backs up to %v", discount, s, v, best)
 			}
 		}
+	}
+}
+
+func TestCarryAgreesWithThePortableLoop(t *testing.T) {
+	r, row := rand.New(rand.NewPCG(1, 2)), Row{sign: 1}
+	v := make([]float64, blockSize)
+	for i := range v {
+		v[i] = r.NormFloat64()
+		row.beginState()
+		row.Action(0, r.NormFloat64())
+		for range i % 11 {
+			row.Outcome(r.IntN(len(v)), r.Float64())
+		}
+	}
+	b, got, want := row.finish(), make([]float64, len(v)), make([]float64, len(v))
+	b.carry(v, got, 0.9)
+	b.carryPortably(v, want, 0.9)
+	if !floats.EqualApprox(got, want, 1e-14) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 

@@ -254,9 +254,9 @@ func (it *Iterate) Evaluate(ctx context.Context, sweeps int, tolerance float64) 
 func (it *Iterate) relax(ctx context.Context, sweeps int, tolerance float64) (*Iterate, error) {
 	m, next := it.m, *it
 	// While the policy is still changing, its values need be no better than the policy is.
-	enough := max(tolerance*m.scale(it.Values, it.Shift)*(1-m.discount), it.Bound*(1-m.discount)*float64(it.Changed)/float64(m.n)/3)
+	enough := max(tolerance*m.scale(it.Values, it.Shift)*(1-m.discount), it.Bound*(1-m.discount)*float64(it.Changed)/float64(m.n))
 	if !finite(enough) {
-		enough = (m.most - m.least) / 50
+		enough = (m.most - m.least) / 20
 	}
 	var err error
 	next.Values, err = it.passShortcut(&next).relax(ctx, it.Values, it.Choice, sweeps, enough)

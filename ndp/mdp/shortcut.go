@@ -16,9 +16,8 @@ type shortcut struct {
 	chain  []*block // the rows of one policy, side by side in memory
 	choice []int32  // that policy
 
-	leader []int32   // each state's best action by the values from
-	lead   []float64 // and by how much, at least
-	from   []float64
+	lead []float64 // by the values from, each state's action beats the others by at least this
+	from []float64
 
 	spare []float64
 }
@@ -30,7 +29,7 @@ func (it *Iterate) passShortcut(next *Iterate) (s *shortcut) {
 	}
 	if s == nil {
 		m := it.m
-		s = &shortcut{m: m, chain: make([]*block, len(m.layers[0])), leader: make([]int32, m.n), lead: make([]float64, m.n), spare: make([]float64, m.n)}
+		s = &shortcut{m: m, chain: make([]*block, len(m.layers[0])), choice: make([]int32, m.n), lead: make([]float64, m.n), spare: make([]float64, m.n)}
 	}
 	next.shortcut = new(atomic.Pointer[shortcut])
 	next.shortcut.Store(s)
@@ -39,21 +38,28 @@ func (it *Iterate) passShortcut(next *Iterate) (s *shortcut) {
 
 // follow brings the chain up to date with a policy.
 func (s *shortcut) follow(ctx context.Context, choice []int32) error {
-	before := s.choice
-	if s.choice = choice; before != nil && &before[0] == &choice[0] {
-		return nil
-	}
 	return parallel.For(ctx, len(s.chain), s.m.grain(), func(_, lo, hi int) {
 		for k := lo; k < hi; k++ {
-			b, at, fits := s.m.layers[0][k], k*blockSize, before != nil
-			for i := 0; fits && i < b.size(); i++ {
-				fits = choice[at+i] == before[at+i] || s.chain[k].setRow(i, b, b.first[i]+choice[at+i])
+			for i := k * blockSize; i < min((k+1)*blockSize, len(choice)); i++ {
+				if choice[i] != s.choice[i] {
+					s.lead[i] = 0
+				}
 			}
-			if !fits {
-				s.chain[k] = b.only(choice[at : at+b.size()])
-			}
+			s.adopt(k, choice)
 		}
 	})
+}
+
+// adopt is follow for one block.
+func (s *shortcut) adopt(k int, choice []int32) {
+	b, at, fits := s.m.layers[0][k], k*blockSize, s.chain[k] != nil
+	choice, before := choice[at:at+b.size()], s.choice[at:at+b.size()]
+	for i := 0; fits && i < len(choice); i++ {
+		fits = choice[i] == before[i] || s.chain[k].setRow(i, b, b.first[i]+choice[i])
+	}
+	if copy(before, choice); !fits {
+		s.chain[k] = b.only(choice)
+	}
 }
 
 // relax sweeps a policy's own equations so many times, or until the changes span no more than enough.
@@ -61,7 +67,7 @@ func (s *shortcut) relax(ctx context.Context, v []float64, choice []int32, sweep
 	if err := s.follow(ctx, choice); err != nil {
 		return nil, err
 	}
-	m, out := s.m, make([]float64, len(v))
+	m, v, out := s.m, v[:s.m.n], make([]float64, s.m.n)
 	grain := m.grain() * max(1, m.pairs/m.n/2)
 	changes := make([]difference, (len(s.chain)+grain-1)/grain)
 	for range sweeps {
@@ -93,7 +99,7 @@ func (s *shortcut) backup(ctx context.Context, v []float64, held []int32) (out [
 		return nil, nil, err
 	}
 	m := s.m
-	out, choice = make([]float64, m.n), slices.Clone(held)
+	v, out, choice = v[:m.n], make([]float64, m.n), slices.Clone(held)
 	ceiling, drift := m.discount*top(v), math.Inf(1)
 	contests := make([]contest, parallel.Workers())
 	if s.from != nil {
@@ -104,19 +110,19 @@ func (s *shortcut) backup(ctx context.Context, v []float64, held []int32) (out [
 		for k := lo; k < hi; k++ {
 			b, at := m.layers[0][k], k*blockSize
 			s.chain[k].carry(v, out[at:], m.discount)
-			c.rivals = c.rivals[:0]
+			c.pairs, c.states = c.pairs[:0], c.states[:0]
 			for i := range b.size() {
-				if j := at + i; s.lead[j] > drift && s.leader[j] == held[j] {
+				if j := at + i; s.lead[j] > drift {
 					s.lead[j] -= drift
 				} else {
 					s.lead[j] = c.enter(b, i, held[j], out[j]-ceiling)
 				}
 			}
 			c.decide(b, v, m.discount, out[at:], s.lead[at:], choice[at:])
+			s.adopt(k, choice) // while the winners' rows are in the cache
 		}
 	})
 	s.from = v
-	copy(s.leader, choice)
 	m.offerRest(out, choice)
 	return out, choice, err
 }
@@ -124,20 +130,16 @@ func (s *shortcut) backup(ctx context.Context, v []float64, held []int32) (out [
 // A contest is the actions of a block that might beat the ones held. Listing them first, and then
 // valuing them in one loop without branches, lets their cache misses overlap.
 type contest struct {
-	rivals []rival
-	_      [64]byte // keeps two cores' contests off one cache line
-}
-
-type rival struct {
-	state, pair int32
-	value       float64
+	states, pairs []int32
+	values        []float64
+	_             [64]byte // keeps two cores' contests off one cache line
 }
 
 // enter lists the actions of state i whose reward is above bar, and returns how far below it the others are.
 func (c *contest) enter(b *block, i int, held int32, bar float64) (lead float64) {
 	lo, hi := b.first[i], b.first[i+1]
-	n := len(c.rivals)
-	rivals := slices.Grow(c.rivals, int(hi-lo))[:n+int(hi-lo)]
+	n, most := len(c.pairs), int(hi-lo)
+	pairs, states := slices.Grow(c.pairs, most)[:n+most], slices.Grow(c.states, most)[:n+most]
 	// As unsigned bits, a negative gap is above all others, so no branch is needed.
 	least := math.Float64bits(math.Inf(1))
 	for a, reward := range b.reward[lo:hi] {
@@ -145,23 +147,24 @@ func (c *contest) enter(b *block, i int, held int32, bar float64) (lead float64)
 		if int32(a) == held {
 			gap = math.Float64bits(math.MaxFloat64)
 		}
-		rivals[n].state, rivals[n].pair = int32(i), lo+int32(a)
+		states[n], pairs[n] = int32(i), lo+int32(a)
 		n, least = n+int(gap>>63), min(least, gap)
 	}
-	c.rivals = rivals[:n]
+	c.pairs, c.states = pairs[:n], states[:n]
 	return math.Float64frombits(least)
 }
 
 func (c *contest) decide(b *block, v []float64, discount float64, out, lead []float64, choice []int32) {
-	for j := range c.rivals {
-		r := &c.rivals[j]
-		r.value = b.reward[r.pair] + discount*b.expect(r.pair, v)
+	prefetch(c.pairs, b.row, b.next, b.prob)
+	c.values = c.values[:0]
+	for _, pair := range c.pairs {
+		c.values = append(c.values, b.reward[pair]+discount*b.expect(pair, v))
 	}
-	for _, r := range c.rivals {
-		if gap := out[r.state] - r.value; gap < 0 {
-			out[r.state], lead[r.state], choice[r.state] = r.value, -gap, r.pair-b.first[r.state]
+	for j, s := range c.states {
+		if gap := out[s] - c.values[j]; gap < 0 {
+			out[s], lead[s], choice[s] = c.values[j], -gap, c.pairs[j]-b.first[s]
 		} else {
-			lead[r.state] = min(lead[r.state], gap)
+			lead[s] = min(lead[s], gap)
 		}
 	}
 }
