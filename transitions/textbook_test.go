@@ -223,7 +223,7 @@ func TestEveryOtherMethodAgainstAnExactAnswer(t *testing.T) {
 		set             []string
 	}{
 		{"rtdp", "gridworld", 1e-7, nil}, {"rtdp", "gambler", 1e-7, nil}, {"rtdp", "maze", 1e-7, nil},
-		{"q-learning", "forest", 1e-7, nil}, {"sarsa", "forest", 1e-7, nil},
+		{"q-learning", "forest", 1e-7, nil}, {"q-learning", "gambler", 0.06, nil}, {"sarsa", "forest", 1e-7, nil},
 		{"actor-critic", "gridworld", 1e-7, nil}, {"actor-critic", "lqr", 1e-3, nil},
 		{"approximate-policy-iteration", "gambler", 1e-3, nil}, {"approximate-policy-iteration", "batch-reactor", 1e-3, nil},
 		{"approximate-lp", "car-rental", 1e-3, []string{"degree=4"}}, {"approximate-lp", "maze", 1e-7, nil},

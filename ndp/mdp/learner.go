@@ -96,13 +96,14 @@ func (l *Learner) Act(ctx context.Context, r *rand.Rand, onPolicy bool) (*Learne
 }
 
 // schedule sets the automatic rates. Until late they have a floor: otherwise the most tried action
-// is the slowest to shed an early overestimate, and so goes on looking the best.
+// is the slowest to shed an early overestimate, and so goes on looking the best. The span
+// stays above 1 for the same reason: a plain mean never forgets what it was first told.
 func (l *Learner) schedule() (span, floor float64) {
 	if l.Seen != nil || l.Rate > 0 {
 		return 1, 0 // in Dyna, planning carries the news, and experience is only averaged
 	}
 	left := 1 - l.progress()
-	return 1 + l.span(l.m)*left*left, 0.2 * left * left * left
+	return 4 + l.span(l.m)*left*left, 0.2 * left * left * left
 }
 
 // discount is a little below 1 where a run can go round for nothing, or a value that noise had
