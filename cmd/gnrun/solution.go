@@ -40,6 +40,7 @@ func printSolution(w io.Writer, s *transitions.Solution) {
 	}
 	if s.Values != nil {
 		printRows(w, "Values and policy", valueRows(s), maxValueRows, "--values FILE")
+		printTerminals(w, s)
 	}
 	// One random walk through a finite problem says less than its policy does.
 	random := len(s.Problem.Noise) > 0 || s.Problem.Table != nil || mixed(s)
@@ -54,6 +55,25 @@ func printSolution(w io.Writer, s *transitions.Solution) {
 		printRows(w, title, profile(s), most, "--csv FILE")
 	}
 	printNotes(w, s.Result.Notes)
+}
+
+// printTerminals names a table's terminal states, since it never declares them and a slip can make one.
+func printTerminals(w io.Writer, s *transitions.Solution) {
+	if s.Problem.Table == nil {
+		return
+	}
+	var names []string
+	for v := range s.Values {
+		if v.Stage == 0 && v.Controls == nil {
+			names = append(names, s.Problem.States[0].Value(v.State[0]).String())
+		}
+	}
+	if more := len(names) - maxValueRows; more > 0 {
+		names = append(names[:maxValueRows], fmt.Sprintf("and %d more", more))
+	}
+	if names != nil {
+		fmt.Fprintf(w, "\nTaken as terminal: %s\n", strings.Join(names, ", "))
+	}
 }
 
 // reportFigures are the plain numbers and texts that a method reports beside its solution.
