@@ -77,12 +77,19 @@ func (r *Row) finish() *block {
 // A filler writes the states from lo up to hi of one stage, each after r.beginState.
 type filler func(worker, stage, lo, hi int, r *Row) error
 
+func (s space) fits(stages int) error {
+	if total := s.count() * float64(stages+1); total > MaxStates {
+		return fmt.Errorf("the model is too large to enumerate: it has %.3g states over all stages, and the limit is %.3g; %s",
+			total, float64(MaxStates), tooLargeRemedy)
+	}
+	return nil
+}
+
 func newModel(p *ndp.Problem) (*Model, error) {
 	m := &Model{problem: p, stages: p.Stages, discount: cmp.Or(p.Discount, 1)}
 	m.states, m.actions = spaces(p)
-	if total := m.states.count() * float64(p.Stages+1); total > MaxStates {
-		return nil, fmt.Errorf("the model is too large to enumerate: it has %.3g states over all stages, and the limit is %d; %s",
-			total, MaxStates, tooLargeRemedy)
+	if err := m.states.fits(p.Stages); err != nil {
+		return nil, err
 	}
 	m.n = int(m.states.count())
 	var stray *variable

@@ -27,9 +27,11 @@ func Enumerable(p *ndp.Model) error {
 	if p.UsesStage {
 		work *= float64(max(p.Stages, 1))
 	}
-	if all := states.count() * float64(p.Stages+1); all > MaxStates || work > maxEvaluations {
-		return fmt.Errorf("the model is too large to enumerate: %.3g states over all stages (the limit is %.3g) take %.3g evaluations (the limit is %.3g); %s",
-			all, float64(MaxStates), work, maxEvaluations, tooLargeRemedy)
+	if err := states.fits(p.Stages); err != nil {
+		return err
+	}
+	if work > maxEvaluations {
+		return fmt.Errorf("the model is too large to enumerate: it takes %.3g evaluations, and the limit is %.3g; %s", work, maxEvaluations, tooLargeRemedy)
 	}
 	return nil
 }

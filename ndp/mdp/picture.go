@@ -14,22 +14,25 @@ const (
 	maxCells  = 40
 )
 
-const valuesTitle = "Values and policy"
-
 var arrows = map[string]string{
 	"up": "↑", "down": "↓", "left": "←", "right": "→", "north": "↑", "south": "↓", "west": "←", "east": "→",
 }
 
 // picture draws the values and, unless choice is nil, the policy, at the first stage: as a grid
 // over two state variables, and as curves over one.
-func (m *Model) picture(values []float64, choice []int32) []chart.Chart {
+func (m *Model) picture(values []float64, choice []int32) (charts []chart.Chart) {
 	switch len(m.states) {
 	case 1:
-		return m.curves(values, choice)
+		charts = m.curves(values, choice)
 	case 2:
-		return []chart.Chart{m.grid(values, choice)}
+		charts = []chart.Chart{m.grid(values, choice)}
 	}
-	return nil
+	if m.stages > 1 {
+		for i := range charts {
+			charts[i].Title += " at stage 0"
+		}
+	}
+	return charts
 }
 
 // spread picks at most so many of a variable's values, and gives their places and coordinates.
@@ -80,7 +83,7 @@ func (v *variable) legend() string {
 }
 
 func (m *Model) grid(values []float64, choice []int32) chart.Chart {
-	g := chart.Chart{Kind: chart.Grid, Title: valuesTitle, YLabel: m.states[0].legend(), XLabel: m.states[1].legend()}
+	g := chart.Chart{Kind: chart.Grid, Title: "Values and policy", YLabel: m.states[0].legend(), XLabel: m.states[1].legend()}
 	var rows, columns []int
 	rows, g.Y = m.states[0].spread(maxCells)
 	columns, g.X = m.states[1].spread(maxCells)
