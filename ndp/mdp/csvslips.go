@@ -7,13 +7,13 @@ import (
 )
 
 // maxStems bounds the search for slips, which is quadratic. A table with more words was not typed.
-const maxStems = 2000
+const maxStems = 1000
 
 // slips refuses a state that has no rows, or that no row leads to, when its name is one slip from
 // that of a state that has what it lacks. Taken as typed, it would change the answer without a word.
 func (t *tableReader) slips() {
 	labels := t.states.domain.Labels
-	if labels == nil {
+	if labels == nil || len(stems(labels, slices.Repeat([]bool{true}, len(labels)))) > maxStems {
 		return
 	}
 	leaves, entered := make([]bool, len(labels)), make([]bool, len(labels))
@@ -64,7 +64,7 @@ func stems(names []string, chosen []bool) vocabulary {
 			v[stem(name)] = append(v[stem(name)], name)
 		}
 		if len(v) > maxStems {
-			return nil
+			break
 		}
 	}
 	return v
