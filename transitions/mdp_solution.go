@@ -120,6 +120,35 @@ func (l *learnerValue) solution(ctx context.Context, seed uint64) (*Solution, er
 	return sampledSolution(ctx, l.problem.Model, policy, l.Updates(), seed)
 }
 
+// tabulatedSolution scores any method's law on a finite problem exactly.
+func tabulatedSolution(ctx context.Context, m *ndp.Model, law ndp.Law, iterations int, seed uint64) (*Solution, error) {
+	model, err := mdp.Of(ctx, m)
+	if err != nil {
+		return nil, err
+	}
+	table, err := model.Tabulate(ctx, law)
+	if err != nil {
+		return nil, err
+	}
+	return finiteSolution(ctx, m, table, iterations, seed), nil
+}
+
+// lawOf applies a controller lane by lane.
+func lawOf(c ndp.Controller) ndp.Law {
+	return func(stage, n int, x, u ndp.Columns) {
+		state := make([]float64, len(x))
+		for lane := range n {
+			for i := range x {
+				state[i] = x[i][lane]
+			}
+			decision, _ := c.Decide(stage, state) // a state of the problem's own cannot be refused
+			for j, control := range decision.Controls {
+				u[j][lane] = control
+			}
+		}
+	}
+}
+
 func finiteSolution(ctx context.Context, m *ndp.Model, policy *mdp.Policy, iterations int, seed uint64) *Solution {
 	s := &Solution{
 		Problem: &m.Problem, Policy: policy.Lookup(), Objective: policy.Objective(), Feasible: true, Iterations: iterations,
@@ -147,15 +176,7 @@ func finiteSolution(ctx context.Context, m *ndp.Model, policy *mdp.Policy, itera
 
 func sampledSolution(ctx context.Context, m *ndp.Model, policy *sampled.Policy, iterations int, seed uint64) (*Solution, error) {
 	if mdp.Enumerable(m) == nil {
-		model, err := mdp.Of(ctx, m)
-		if err != nil {
-			return nil, err
-		}
-		table, err := model.Tabulate(ctx, policy.Law)
-		if err != nil {
-			return nil, err
-		}
-		return finiteSolution(ctx, m, table, iterations, seed), nil
+		return tabulatedSolution(ctx, m, policy.Law, iterations, seed)
 	}
 	score, err := policy.Score(ctx, seed)
 	if err != nil {

@@ -1,11 +1,13 @@
 package transitions
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 
 	"gnrun/gn"
 	"gnrun/ndp"
+	"gnrun/ndp/mdp"
 )
 
 // A datum is a value of package ndp on a token, with the task that it belongs to.
@@ -245,6 +247,12 @@ func (d *datum) Solution() *Solution {
 	policy, err := d.owner.Policy(r.Bellman)
 	if err != nil {
 		return nil
+	}
+	if m := d.owner.Model; r.Score.Feasible && mdp.Enumerable(m) == nil {
+		// It fails only for a model too large to enumerate, or a policy without a finite value.
+		if s, err := tabulatedSolution(context.Background(), m, lawOf(policy), len(r.History), 1); err == nil {
+			return s
+		}
 	}
 	return &Solution{
 		Problem: policy.Problem(), Policy: policy,

@@ -77,9 +77,10 @@ type solver interface{ Solution() *Solution }
 
 // Read returns the solution that a run of the job reports.
 func (j *Job) Read(result *gn.Result) (*Solution, error) {
-	for _, field := range result.Report {
-		if s, ok := field.Value.Opaque().(solver); ok && field.Name == "solution" && s.Solution() != nil {
-			solution := *s.Solution()
+	reported, _ := result.Reported("solution")
+	if s, ok := reported.Opaque().(solver); ok {
+		if found := s.Solution(); found != nil {
+			solution := *found
 			solution.Method, solution.Result, solution.Unfinished = j.Method, result, result.Stop != gn.Condition
 			return &solution, nil
 		}
