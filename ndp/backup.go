@@ -60,7 +60,7 @@ func (t *Task) Backup(ctx context.Context, s *Samples, bellman *Bellman, iterati
 	err := together(ctx, func() {
 		cloud := newCloud(out.Features, l.weights)
 		out.Axes, out.Trend = cloud.axes(1e-3), cloud.regress(l.values, 1e-6)
-		next.Guide.Mean, next.Guide.Value = cloud.mean, cloud.regress(l.values, guideRidge)
+		next.Guide.Mean, next.Guide.Gain, next.Guide.Value = cloud.mean, cloud.gain, cloud.regress(l.values, guideRidge)
 		for _, column := range l.controls {
 			next.Guide.Guess = append(next.Guide.Guess, cloud.regress(column, guideRidge))
 		}

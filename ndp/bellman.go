@@ -23,6 +23,9 @@ type Bellman struct {
 type Limit struct {
 	Size  float64 `json:"size"`  // of the constrained quantity
 	Price float64 `json:"price"` // the gain that a backup gives up per unit of violation
+	// Softness is the slack over which a backup blends that price in. The best path often runs along
+	// the edge of what is feasible, and a fit cannot follow a sharp ridge there.
+	Softness float64 `json:"softness"`
 }
 
 // A Stage is what has been learned about one stage.
@@ -43,7 +46,8 @@ type Guide struct {
 	High        []float64 `json:"high"`
 	Spread      []float64 `json:"spread"`      // the change in each control that loses Temperature
 	Temperature float64   `json:"temperature"` // a gain
-	// The samples' features: their mean, and the box around them.
+	// The samples' features: their mean, one over their deviation, and the box around them.
+	Gain  []float64 `json:"gain"`
 	Mean  []float64 `json:"mean"`
 	Least []float64 `json:"least"`
 	Most  []float64 `json:"most"`
@@ -198,7 +202,7 @@ func (t *Task) check(b *Bellman) error {
 		}
 		g := &s.Guide
 		ok = ok && affine(m, g.Guess...) && affine(1, g.Value) && len(g.Low) == m && len(g.High) == m && len(g.Spread) == m &&
-			len(g.Mean) == d && len(g.Least) == d && len(g.Most) == d
+			len(g.Mean) == d && len(g.Gain) == d && len(g.Least) == d && len(g.Most) == d
 		if v := s.Value; v != nil {
 			ok = ok && affine(d, v.Axes...) && affine(1, v.Trend) && (v.Guard == nil || v.Guard.Inputs() == d) &&
 				!slices.ContainsFunc(v.Rest, func(m approx.Model) bool { return m.Inputs() != d })

@@ -13,7 +13,7 @@ import (
 func (n *nursery) breed(ctx context.Context) ([]heuristic, error) {
 	const constants = 32
 	size, generations := min(n.samples, 192), 4
-	if n.infinite() {
+	if n.feedback {
 		// Fewer and better: the first samples follow only the best, which must bring the process to rest.
 		size, generations = 64, min(5*n.width*len(n.Model.Controls), 100)
 	}
@@ -31,7 +31,7 @@ func (n *nursery) breed(ctx context.Context) ([]heuristic, error) {
 	if err != nil {
 		return nil, err
 	}
-	if n.Model.HasInitial && !n.infinite() {
+	if n.Model.HasInitial && !n.feedback {
 		runs, err := n.perform(ctx, experiment{runs: 1, calm: true, law: (*workspace).initialLaw})
 		if err != nil {
 			return nil, err
@@ -44,7 +44,7 @@ func (n *nursery) breed(ctx context.Context) ([]heuristic, error) {
 	all = ranked(all)
 	all = all[:min(size, len(all))]
 	// The first fits fail on samples that are spread too widely.
-	for extra := 0; !n.infinite() && len(all) > 0 && extra < 8 && lead(all) > math.Abs(all[0].merit)/8; extra++ {
+	for extra := 0; !n.feedback && extra < 8 && scattered(all); extra++ {
 		if err := n.evolve(ctx, all, generations); err != nil {
 			return nil, err
 		}
@@ -70,6 +70,11 @@ func (n *nursery) breed(ctx context.Context) ([]heuristic, error) {
 
 // lead is how far the best of ranked heuristics is ahead of the middling one.
 func lead(ranked []heuristic) float64 { return ranked[0].merit - ranked[len(ranked)/2].merit }
+
+// scattered reports whether ranked heuristics still differ widely.
+func scattered(ranked []heuristic) bool {
+	return len(ranked) > 0 && lead(ranked) > math.Abs(ranked[0].merit)/8
+}
 
 // capPrices lowers prices that were set among far worse runs: one violation would swamp a fit.
 func (n *nursery) capPrices(ranked []heuristic) {

@@ -8,9 +8,9 @@ import (
 	"slices"
 )
 
-// A heuristic is a suboptimal policy, with controls given as shares of their ranges. For a
-// finite horizon it is a profile: one share per stage and control. An infinite horizon needs
-// feedback to come to rest, so there it is a constant and a slope per feature for each control.
+// A heuristic is a suboptimal policy, with controls given as shares of their ranges. It is a
+// profile, with one share per stage and control, or else feedback, with a constant and a slope per
+// feature for each control. An infinite horizon needs feedback, and so does an unstable process.
 type heuristic struct {
 	shares []float64
 	merit  float64
@@ -21,6 +21,7 @@ type nursery struct {
 	*Task
 	random       *rand.Rand
 	seed         uint64
+	feedback     bool
 	width        int // shares per control
 	centre, unit []float64
 	limits       []Limit
@@ -34,12 +35,12 @@ const (
 	heuristicStages = 10
 )
 
-func (t *Task) newNursery(ctx context.Context, seed uint64) (*nursery, error) {
-	n := &nursery{Task: t, random: stream(seed, breedStream), seed: seed, width: t.Model.Stages, stages: t.Model.Stages}
-	if !t.infinite() {
+func (t *Task) newNursery(ctx context.Context, feedback bool, seed uint64) (*nursery, error) {
+	n := &nursery{Task: t, feedback: feedback, random: stream(seed, breedStream), seed: seed, width: t.Model.Stages, stages: t.Model.Stages}
+	if !feedback {
 		return n, nil
 	}
-	n.width, n.stages = 1+t.inputs(), heuristicStages
+	n.width, n.stages = 1+t.inputs(), cmp.Or(n.stages, heuristicStages)
 	n.centre, n.unit = make([]float64, t.inputs()), slices.Repeat([]float64{1}, t.inputs())
 	// Feedback needs the features' scales: their spread over the starts, or else after a few stages.
 	runs, err := t.perform(ctx, experiment{runs: cohortSize, stages: heuristicStages, calm: true, start: t.spreadStart, law: n.law(n.constant)})
@@ -80,7 +81,7 @@ func (n *nursery) constant(i int) heuristic {
 	shares := make([]float64, n.width*len(n.Model.Controls))
 	for j := range n.Model.Controls {
 		for k := range n.width {
-			if k == 0 || !n.infinite() {
+			if k == 0 || !n.feedback {
 				shares[j*n.width+k] = scanShare(i, j)
 			}
 		}
@@ -93,7 +94,7 @@ func (n *nursery) constant(i int) heuristic {
 func (n *nursery) invent(r *rand.Rand) heuristic {
 	shares := make([]float64, n.width*len(n.Model.Controls))
 	for own := range slices.Chunk(shares, n.width) {
-		if n.infinite() {
+		if n.feedback {
 			own[0] = r.Float64()
 			steepness := 3 * math.Pow(10, -3*r.Float64())
 			for k := range own[1:] {
@@ -136,7 +137,7 @@ func (n *nursery) vary(parent heuristic, ranked []heuristic) heuristic {
 	for i := range shares {
 		shares[i] += pull*(leader[i]-shares[i]) + push*(a[i]-b[i])
 	}
-	if n.infinite() {
+	if n.feedback {
 		if r.IntN(3) == 0 {
 			shares[r.IntN(len(shares))] += math.Pow(10, -3*r.Float64()) * r.NormFloat64()
 		}
@@ -160,17 +161,25 @@ func (n *nursery) vary(parent heuristic, ranked []heuristic) heuristic {
 	return heuristic{shares: shares}
 }
 
+// slot is the place, among one control's shares, of its share for a stage.
+func (n *nursery) slot(stage int) int {
+	if n.feedback {
+		return 0
+	}
+	return stage
+}
+
 // law sets a cohort's controls by the heuristic of each run.
 func (n *nursery) law(of func(run int) heuristic) law {
 	return func(w *workspace, c *cohort) {
 		var features Columns
-		if n.infinite() {
+		if n.feedback {
 			features = w.featuresOf(c.X, c.N)
 		}
 		for lane, r := range c.members {
 			for j := range c.U {
 				own := of(r.index).shares[j*n.width:]
-				share := own[n.layer(c.Stage)]
+				share := own[n.slot(c.Stage)]
 				for i, column := range features {
 					share += own[1+i] * (column[lane] - n.centre[i]) / n.unit[i]
 				}

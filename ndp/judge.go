@@ -2,7 +2,6 @@ package ndp
 
 import (
 	"context"
-	"math"
 	"slices"
 )
 
@@ -69,14 +68,17 @@ func (t *Task) Judge(ctx context.Context, record *Performance, s *Samples, bellm
 	p.Plan.Loss *= firstCooling
 	progress := 0.0
 	if best := record.Best; record.Updates() > 0 {
-		progress = latest.Average.merit(s.Plan.Limits) - best.Average.merit(s.Plan.Limits)
-		if latest.rank() > best.rank() {
-			progress = math.Abs(progress)
-		} else if latest.rank() < best.rank() || progress <= 0 {
+		limits := s.Plan.Limits
+		if latest.rank() < best.rank() || latest.rank() == best.rank() && latest.Average.merit(limits) <= best.Average.merit(limits) {
 			p.Best = best
 		}
-		if progress < -s.Plan.Loss {
-			p.Favoured = best
+		// A policy that breaks a constraint by a hair is no answer, but it may well be the way to one.
+		leader := best
+		if record.Favoured.Average.merit(limits) > best.Average.merit(limits) {
+			leader = record.Favoured
+		}
+		if progress = latest.Average.merit(limits) - leader.Average.merit(limits); progress < -s.Plan.Loss {
+			p.Favoured = leader
 		}
 		p.First, p.Plan.Loss = record.First, t.nextLoss(&s.Plan, progress)
 	}
@@ -84,10 +86,11 @@ func (t *Task) Judge(ctx context.Context, record *Performance, s *Samples, bellm
 
 	lag := t.steer(p, s, runs, latest.Average)
 	p.Doubt = p.doubt(max(lag, progress))
-	if latest.Average.Feasible || p.Updates() >= patience {
-		runs = t.tempting(s, p.Best.Average.merit(s.Plan.Limits)+max(lag, 0))
+	known, offenders := max(p.Best.Average.merit(s.Plan.Limits), t.Model.Sign()*s.Best), runs
+	if t.single() && p.Best.Average.Feasible || latest.Average.Feasible || p.Updates() >= patience {
+		offenders = t.tempting(s, runs, known)
 	}
-	p.Plan.Limits = reprice(&s.Plan, p.Plan.Scale, runs)
+	p.Plan.Limits = t.reprice(s, &p.Plan, runs, offenders, known)
 	return p, nil
 }
 

@@ -156,7 +156,7 @@ func (w *workspace) lookahead(q *question) {
 			clear(w.penalty[:b.N])
 		}
 		for trial, state := range states {
-			o := w.expect(q.bellman, lo+trial, trial*k)
+			o := w.expect(q, lo+trial, trial*k)
 			if q.aim != nil && o.possible() {
 				o.gain = -q.bellman.Scale * w.distance(t.controls[(lo+trial)*m:], q.aim[state])
 			}
@@ -226,7 +226,7 @@ func (w *workspace) featuresOf(states Columns, n int) Columns {
 }
 
 // expect averages the scenarios of one trial, which begin at the given lane.
-func (w *workspace) expect(bellman *Bellman, trial, first int) outcome {
+func (w *workspace) expect(q *question, trial, first int) outcome {
 	b, weights := w.batch, w.scenarios.weights
 	sign, discount := w.Model.Sign(), w.Model.Discount
 	var o outcome
@@ -237,8 +237,12 @@ func (w *workspace) expect(bellman *Bellman, trial, first int) outcome {
 		o.gain += weight * (sign*b.Reward[lane] + discount*w.ahead[lane])
 		o.penalty += weight * w.penalty[lane]
 	}
-	for c, limit := range bellman.Limits {
+	for c, limit := range q.bellman.Limits {
 		slack := w.scenarios.worst(b.Slack[c][first : first+len(weights)])
+		if q.precision == learning && limit.Softness > 0 {
+			// A smooth hinge, less the sharp one that the violation adds to a value.
+			o.gain -= limit.Price * limit.Softness * math.Log1p(math.Exp(-math.Abs(slack)/limit.Softness))
+		}
 		w.trials.slack[trial*len(b.Slack)+c] = slack
 		_, least := w.room(limit)
 		o.violation += limit.Price * max(0, least-slack)

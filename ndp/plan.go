@@ -56,9 +56,11 @@ func (t *Task) steer(p *Performance, s *Samples, runs []Run, latest Average) (la
 	plan, merit := &p.Plan, p.Best.Average.merit(s.Plan.Limits)
 	if t.single() {
 		lag = t.Model.Sign()*s.Best - merit
-		if plan.Astray = lag > s.Plan.Loss/2 && s.States() > 0; plan.Astray {
+		ahead := max(0, p.Favoured.Average.merit(s.Plan.Limits)-merit)
+		if plan.Astray = lag-ahead > s.Plan.Loss/2 && s.States() > 0; plan.Astray {
 			plan.Loss = min(plan.Loss, fastCooling*s.Plan.Loss)
 		}
+		lag = max(lag, ahead)
 		// A cost may fall far below that of the first policies.
 		plan.Scale = clamp(math.Abs(merit+max(lag, 0)), max(plan.Scale/3, plan.Least), 3*plan.Scale)
 	} else if t.infinite() {
@@ -88,23 +90,37 @@ func (p *Performance) doubt(inSight float64) float64 {
 	return gain / clamp(math.Abs(p.Best.Average.Gain), p.Plan.Scale/100, p.Plan.Scale)
 }
 
-// tempting returns the sample runs that beat the best merit known. They do it by breaking a constraint.
-func (t *Task) tempting(s *Samples, best float64) []Run {
+// tempting returns the sampled and judged runs that beat the best merit known. They do it by breaking a constraint.
+func (t *Task) tempting(s *Samples, judged []Run, best float64) []Run {
 	if !t.single() {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(s.Runs), func(r Run) bool { return r.merit(s.Plan.Limits) < best+s.Plan.Loss/10 })
+	return slices.DeleteFunc(slices.Concat(s.Runs, judged), func(r Run) bool { return r.merit(s.Plan.Limits) < best+s.Plan.Loss/10 })
 }
 
-// reprice raises the prices of the constraints that some offending run breaks. The others fall
-// with the objective's scale, since too high a price makes a cliff that no fit can follow.
-func reprice(p *Plan, scale float64, offenders []Run) []Limit {
-	limits := slices.Clone(p.Limits)
+// reprice returns the limits for the next plan. A constraint gets dearer if an offending run breaks
+// it. Otherwise its price falls towards a few times the most that any run has gained by breaking it,
+// beyond the best merit known, since too high a price makes a cliff that no fit can follow.
+func (t *Task) reprice(s *Samples, next *Plan, runs, offenders []Run, best float64) []Limit {
+	limits := slices.Clone(s.Plan.Limits)
 	for c, limit := range limits {
-		if slices.ContainsFunc(offenders, func(r Run) bool { return limit.brokenBy(r.Shortfall[c]) }) {
+		breaks := func(r Run) bool { return limit.brokenBy(r.Shortfall[c]) }
+		switch {
+		case slices.ContainsFunc(offenders, breaks):
 			limits[c].Price *= 2
-		} else {
-			limits[c].Price *= min(scale/p.Scale, 1)
+		case t.single() && slices.ContainsFunc(s.Runs, breaks):
+			worth := 0.0
+			for _, r := range slices.Concat(s.Runs, runs) {
+				if breaks(r) && !r.Failed {
+					worth = max(worth, (r.Gain-best)/r.Shortfall[c])
+				}
+			}
+			limits[c].Price = clamp(3*worth, slowCooling*limit.Price, limit.Price)
+		default:
+			limits[c].Price *= min(next.Scale/s.Plan.Scale, 1)
+		}
+		if t.single() {
+			limits[c].Softness = next.Loss / 5 / limits[c].Price
 		}
 	}
 	return limits

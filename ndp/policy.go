@@ -165,12 +165,12 @@ func (w *workspace) greedy(b *Bellman, stage int, states, u Columns, n int, p pr
 	}
 }
 
-// lost is the guard's penalty, three times the samples' spacing away, from which a value means nothing.
-const lost = 4
+// lost is the guard's penalty, twice the samples' spacing away, from which a value means nothing.
+const lost = 1
 
 // fallBack mends the search where no control leads back among the samples. There the penalty
-// alone would choose, and drive the controls to their bounds. Instead the policy does what it
-// would at the edge of what it knows, as nearly as the constraints let it.
+// alone would choose, and drive the controls to their bounds. Instead the policy follows its
+// guide, as nearly as the constraints let it.
 func (w *workspace) fallBack(states Columns) {
 	s := &w.search
 	ahead := s.bellman.value(s.stage + 1)
@@ -190,11 +190,11 @@ func (w *workspace) fallBack(states Columns) {
 		if !isLost(*c) {
 			continue
 		}
+		// Feedback fades with the distance from the samples, until the mean controls remain.
 		reach := 1.0
 		for i, mean := range guide.Mean {
-			v := features[i][lane]
-			if inside := clamp(v, guide.Least[i], guide.Most[i]); inside != v && guide.Least[i] < guide.Most[i] {
-				reach = min(reach, (inside-mean)/(v-mean))
+			if far := math.Abs(features[i][lane]-mean) * guide.Gain[i] / 3; far > 1 {
+				reach = min(reach, 1/(far*far))
 			}
 		}
 		for i, mean := range guide.Mean {

@@ -11,11 +11,7 @@ import (
 // Simulate runs the process under suboptimal policies: constant controls, the user's initial
 // policy, and the better ones among many simple profiles or feedback rules.
 func (t *Task) Simulate(ctx context.Context, seed uint64) (*Samples, error) {
-	n, err := t.newNursery(ctx, seed)
-	if err != nil {
-		return nil, err
-	}
-	heuristics, err := n.breed(ctx)
+	n, heuristics, err := t.suboptimal(ctx, seed)
 	if err != nil {
 		return nil, err
 	}
@@ -51,6 +47,31 @@ func (t *Task) Simulate(ctx context.Context, seed uint64) (*Samples, error) {
 		return nil, err
 	}
 	return s, t.keep(ctx, s, runs, nil, seed)
+}
+
+// suboptimal breeds the heuristics for the first simulations. Profiles that stay scattered are
+// the sign of an unstable process, so feedback then gets its chance.
+func (t *Task) suboptimal(ctx context.Context, seed uint64) (best *nursery, heuristics []heuristic, err error) {
+	for _, feedback := range []bool{false, true} {
+		if t.infinite() && !feedback {
+			continue
+		}
+		n, err := t.newNursery(ctx, feedback, seed)
+		if err != nil {
+			return nil, nil, err
+		}
+		bred, err := n.breed(ctx)
+		if err != nil {
+			return nil, nil, err
+		}
+		if len(heuristics) == 0 || len(bred) > 0 && bred[0].merit > heuristics[0].merit {
+			best, heuristics = n, bred
+		}
+		if len(heuristics) > 0 && !scattered(heuristics) {
+			break
+		}
+	}
+	return best, heuristics, nil
 }
 
 // simulateFeedback samples an infinite horizon. One approximator can hold the cost-to-go of only
@@ -95,13 +116,13 @@ func (t *Task) simulateFeedback(ctx context.Context, s *Samples, heuristic law, 
 func (n *nursery) spread(heuristics []heuristic) Columns {
 	spread := NewColumns(n.layers(), len(n.Model.Controls))
 	shares, least := make([]float64, len(heuristics)), 0.005
-	if n.varied() {
+	if n.varied() || n.feedback {
 		least = 0.03
 	}
 	for k := range spread {
 		for j, control := range n.Model.Controls {
 			for i, h := range heuristics {
-				shares[i] = h.shares[j*n.width+k]
+				shares[i] = h.shares[j*n.width+n.slot(k)]
 			}
 			spread[k][j] = (control.High - control.Low) * clamp(stat.PopStdDev(shares, nil)/2, least, 0.1)
 		}

@@ -14,7 +14,7 @@ params:
   samples: 0              # states per backup; 0 lets the problem decide
   tolerance: 0.0001       # stop when updates promise less than this share of the objective
   paper_rule: false       # stop instead when a sweep changes the values by under 5% of the largest
-  max_updates: 40
+  max_updates: 60
   task: {expr: "ndp.task(ndp.problem(problem), approximator, guard, size, samples)"}
 
 predicates:

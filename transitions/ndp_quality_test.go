@@ -253,6 +253,15 @@ features: {total: a + b}
 next: {a: b + u, b: a}
 horizon: {stages: 10}
 minimize: {running: (a + b)^2 + u^2}`, math.Phi, 0.002},
+		// A direct method's optimum. No profile holds this reactor at its unstable set point, so the first policies need feedback.
+		{"an unstable reactor", `
+states: {C: 0.8, T: 330}
+controls: {Tc: [250, 350]}
+let: {r: 7.2e10*exp(-8750/T)*C}
+ode: {C: 1 - C - r, T: 350 - T + 209.2*r + 2.092*(Tc - T)}
+horizon: {time: 5, stages: 50}
+minimize: {running: 100*(C - 0.5)^2 + 0.01*(T - 350)^2 + 0.001*(Tc - 300)^2}
+constraints: [T <= 360]`, 3.81597, 0.004},
 		// Most runs leave the domain of the root. The best spends a quarter at each stage.
 		{"runs that fail", `
 states: {x: 1}
@@ -265,6 +274,10 @@ maximize: {running: sqrt(u), final: sqrt(x)}`, 2, 0.002},
 			within(t, "the objective", solveWithSeed(t, problemOf(t, c.text), 1).Objective, c.want, c.tolerance)
 		})
 	}
+}
+
+func TestAFiniteProblemGetsExactValues(t *testing.T) {
+	valuesWithin(t, solveWithSeed(t, textbookProblem(t, "forest"), 1), []float64{26.244, 29.484, 33.484}, 1e-6)
 }
 
 func TestTheUsersPolicyIsABaseline(t *testing.T) {
