@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
 	"fmt"
 	"os"
@@ -122,10 +123,29 @@ func (b *bench) sizes() error {
 		if err != nil {
 			return err
 		}
-		b.print(comparison{workload: "Ring with `--events " + name + "`", figure: rate, unit: movesUnit, target: atLeast(1), of: r})
+		events, err := countLines(path)
+		if err != nil {
+			return err
+		}
+		b.print(comparison{workload: "Ring with `--events " + name + "`, at " + show(rate, movesUnit),
+			figure: float64(events) / r.seconds / 1e6, unit: "M events/s", target: atLeast(1), of: r})
 		if err := os.Remove(path); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// countLines counts the events in a log. A move is several in JSON lines, and one in CSV.
+func countLines(path string) (n int, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return 0, err
+	}
+	defer file.Close()
+	lines := bufio.NewScanner(file)
+	for lines.Scan() {
+		n++
+	}
+	return n - 1, lines.Err() // less the header
 }
