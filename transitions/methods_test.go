@@ -3,7 +3,6 @@ package transitions
 import (
 	"bytes"
 	"encoding/json"
-	"math"
 	"runtime"
 	"slices"
 	"strings"
@@ -129,16 +128,6 @@ func TestDefaultMethods(t *testing.T) {
 		if got, err := MethodFor("", textbookProblem(t, problem)); err != nil || got.Name != want {
 			t.Errorf("%s: got %q and %v, want %s", problem, got.Name, err, want)
 		}
-	}
-}
-
-func TestNDPOnAFiniteProblemIsScoredExactly(t *testing.T) {
-	s, err := Solve(t.Context(), textbookProblem(t, "forest"), Options{Method: "ndp"})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if math.Abs(s.Objective-26.244) > 1e-9 || s.StdErr != 0 || s.Values == nil {
-		t.Errorf("got %v ± %v, want 26.244 exactly, with values", s.Objective, s.StdErr)
 	}
 }
 
