@@ -113,7 +113,7 @@ func (t *Task) gather(s *Samples, stage int) *layer {
 		if r := &s.Runs[i]; stage < len(r.Values) {
 			l.states.SetLane(count, r.States[stage*n:])
 			l.controls.SetLane(count, r.Controls[stage*m:])
-			l.simulated[count], l.weights[count], l.past[count] = r.Values[stage], r.Weight, r.Past[stage]
+			l.simulated[count], l.weights[count], l.past[count] = r.Values[stage], r.Weight, r.Past[stage]-r.relaxedCost(s.Plan.Limits, stage)
 			count++
 		}
 	}

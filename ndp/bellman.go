@@ -26,6 +26,8 @@ type Limit struct {
 	// Softness is the slack over which a backup blends that price in. The best path often runs along
 	// the edge of what is feasible, and a fit cannot follow a sharp ridge there.
 	Softness float64 `json:"softness"`
+	// Relaxed, if not nil, is a further cost of the slack. While learning it stands in for the price.
+	Relaxed *Relaxation `json:"relaxed,omitempty"`
 }
 
 // A Stage is what has been learned about one stage.
@@ -196,6 +198,9 @@ func (t *Task) check(b *Bellman) error {
 		return len(as) == n && !slices.ContainsFunc(as, func(a Affine) bool { return len(a) != d+1 })
 	}
 	ok := len(b.Limits) == len(t.Model.Constraints) && (len(b.Stages) == 0 || len(b.Stages) == t.layers())
+	for _, l := range b.Limits {
+		ok = ok && (l.Relaxed == nil || !t.infinite() && len(l.Relaxed.Multipliers) == t.layers() && l.Relaxed.Stiffness > 0)
+	}
 	for _, s := range b.Stages {
 		if s == nil {
 			continue

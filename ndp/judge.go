@@ -49,27 +49,19 @@ func (p *Performance) SoFar() *Result {
 // Judge simulates the policy that is greedy for a Bellman function and adds it to the record.
 // Updates do not always improve a policy, so the record keeps the best.
 func (t *Task) Judge(ctx context.Context, record *Performance, s *Samples, bellman *Bellman) (*Performance, error) {
-	bellman = bellman.under(&s.Plan)
-	policy, err := t.Policy(bellman)
+	if s.Plan.relaxed() {
+		return t.judgeRelaxed(ctx, record, s, bellman)
+	}
+	latest, runs, err := t.candidate(ctx, bellman, &s.Plan)
 	if err != nil {
 		return nil, err
-	}
-	runs, err := t.trial(ctx, policy.law, s.Plan.Scale)
-	if err != nil {
-		return nil, err
-	}
-	nominal, _ := t.trialSize()
-	latest := Candidate{Bellman: bellman, Score: t.tally(runs[:nominal]), Average: average(runs, s.Plan.Scale)}
-	latest.Average.Feasible = t.tally(runs).Kept == 1
-	if t.single() && !runs[0].Failed {
-		latest.Path = &runs[0]
 	}
 	p := &Performance{Best: latest, First: s.Best, Favoured: latest, Change: bellman.change(), Plan: s.Plan}
 	p.Plan.Loss *= firstCooling
 	progress := 0.0
 	if best := record.Best; record.Updates() > 0 {
 		limits := s.Plan.Limits
-		if latest.rank() < best.rank() || latest.rank() == best.rank() && latest.Average.merit(limits) <= best.Average.merit(limits) {
+		if !latest.beats(best, limits) {
 			p.Best = best
 		}
 		// A policy that breaks a constraint by a hair is no answer, but it may well be the way to one.
@@ -82,7 +74,7 @@ func (t *Task) Judge(ctx context.Context, record *Performance, s *Samples, bellm
 		}
 		p.First, p.Plan.Loss = record.First, t.nextLoss(&s.Plan, progress)
 	}
-	p.History = append(slices.Clip(record.History), Update{latest.Score.Trajectory != nil, latest.Score.Objective, p.Best.Score.Objective})
+	p.note(record, latest)
 
 	lag := t.steer(p, s, runs, latest.Average)
 	p.Doubt = p.doubt(max(lag, progress))
@@ -91,7 +83,39 @@ func (t *Task) Judge(ctx context.Context, record *Performance, s *Samples, bellm
 		offenders = t.tempting(s, runs, known)
 	}
 	p.Plan.Limits = t.reprice(s, &p.Plan, runs, offenders, known)
+	if p.stalled(latest.Path, s.Plan.Limits) {
+		t.relax(&p.Plan, p.Favoured.Path)
+	}
 	return p, nil
+}
+
+// note continues a record's history with the latest policy.
+func (p *Performance) note(record *Performance, latest Candidate) {
+	p.History = append(slices.Clip(record.History), Update{latest.Score.Trajectory != nil, latest.Score.Objective, p.Best.Score.Objective})
+}
+
+// candidate simulates the policy that is greedy for a Bellman function under a plan's limits.
+func (t *Task) candidate(ctx context.Context, bellman *Bellman, plan *Plan) (Candidate, []Run, error) {
+	bellman = bellman.under(plan)
+	policy, err := t.Policy(bellman)
+	if err != nil {
+		return Candidate{}, nil, err
+	}
+	runs, err := t.trial(ctx, policy.law, plan.Scale)
+	if err != nil {
+		return Candidate{}, nil, err
+	}
+	nominal, _ := t.trialSize()
+	latest := Candidate{Bellman: bellman, Score: t.tally(runs[:nominal]), Average: average(runs, plan.Scale)}
+	latest.Average.Feasible = t.tally(runs).Kept == 1
+	if t.single() && !runs[0].Failed {
+		latest.Path = &runs[0]
+	}
+	return latest, runs, nil
+}
+
+func (c Candidate) beats(other Candidate, limits []Limit) bool {
+	return c.rank() > other.rank() || c.rank() == other.rank() && c.Average.merit(limits) > other.Average.merit(limits)
 }
 
 // rank puts feasible policies first, whatever they gain.

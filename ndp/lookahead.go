@@ -243,6 +243,9 @@ func (w *workspace) expect(q *question, trial, first int) outcome {
 			// A smooth hinge, less the sharp one that the violation adds to a value.
 			o.gain -= limit.Price * limit.Softness * math.Log1p(math.Exp(-math.Abs(slack)/limit.Softness))
 		}
+		if limit.Relaxed != nil {
+			o.gain -= limit.Relaxed.cost(q.stage, slack) / math.Pow(discount, float64(q.stage))
+		}
 		w.trials.slack[trial*len(b.Slack)+c] = slack
 		_, least := w.room(limit)
 		o.violation += limit.Price * max(0, least-slack)

@@ -14,6 +14,10 @@ type Plan struct {
 	Limits []Limit `json:"limits"`
 	// Astray says that no learned policy is yet a match for the runs it was learned from.
 	Astray bool `json:"astray"`
+	// Cornered counts the policies that broke one constraint and reached another.
+	Cornered int `json:"cornered"`
+	// Ceiling is the most that Loss may rise to under relaxed limits.
+	Ceiling float64 `json:"ceiling"`
 
 	// For an infinite horizon: where to start, and the merit of the best suboptimal policy.
 	Anchors   *Anchors `json:"anchors,omitempty"`
@@ -61,8 +65,7 @@ func (t *Task) steer(p *Performance, s *Samples, runs []Run, latest Average) (la
 			plan.Loss = min(plan.Loss, fastCooling*s.Plan.Loss)
 		}
 		lag = max(lag, ahead)
-		// A cost may fall far below that of the first policies.
-		plan.Scale = clamp(math.Abs(merit+max(lag, 0)), max(plan.Scale/3, plan.Least), 3*plan.Scale)
+		plan.rescale(merit + max(lag, 0))
 	} else if t.infinite() {
 		lag = plan.Benchmark - merit - plan.Scale/1000
 		plan.Astray = lag > plan.Scale
@@ -74,6 +77,11 @@ func (t *Task) steer(p *Performance, s *Samples, runs []Run, latest Average) (la
 		plan.Loss = max(plan.Loss, plan.Scale/1000)
 	}
 	return lag
+}
+
+// rescale follows the best merit known, as a cost may fall far below that of the first policies.
+func (p *Plan) rescale(merit float64) {
+	p.Scale = clamp(math.Abs(merit), max(p.Scale/3, p.Least), 3*p.Scale)
 }
 
 func (p *Performance) seekingFeasible() bool {

@@ -15,6 +15,7 @@ type Run struct {
 	Controls []float64 `json:"controls"` // stage after stage
 	Values   []float64 `json:"values"`   // the cost-to-go of each stage's state, as a gain
 	Past     []float64 `json:"past"`     // the merit gathered before each stage
+	Slack    []float64 `json:"slack"`    // of the constraints, stage after stage
 	Weight   float64   `json:"weight"`   // in a fit
 
 	Gain      float64   `json:"gain"`
@@ -45,7 +46,7 @@ func (r *Run) merit(limits []Limit) float64 {
 	if r.Failed {
 		return math.Inf(-1)
 	}
-	return r.Gain - violation(r.Shortfall, limits)
+	return r.Gain - violation(r.Shortfall, limits) - r.relaxedCost(limits, len(r.Values))
 }
 
 // standing ranks runs so that breaking a constraint does not pay, even at too low a price.
@@ -145,6 +146,7 @@ func (t *Task) newCohort(e *experiment, runs []Run, lo, hi int) *cohort {
 		r.Shortfall, r.tightest = make([]float64, len(m.Constraints)), slices.Repeat([]float64{maxGain}, len(m.Constraints))
 		if !e.brief {
 			r.States = append(make([]float64, 0, (m.Stages+1)*len(x)), x...)
+			r.Slack = make([]float64, 0, m.Stages*len(m.Constraints))
 			r.Past = make([]float64, 0, m.Stages)
 			r.Controls = make([]float64, 0, m.Stages*len(m.Controls))
 		}
@@ -197,6 +199,9 @@ func (w *workspace) step(c *cohort, e *experiment) {
 		if !e.brief {
 			for i := range c.Next {
 				r.States = append(r.States, c.Next[i][lane])
+			}
+			for k := range c.Slack {
+				r.Slack = append(r.Slack, c.Slack[k][lane])
 			}
 			for j := range c.U {
 				r.Controls = append(r.Controls, c.U[j][lane])
