@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strconv"
 
+	"gnrun/internal/chart"
 	"gnrun/ndp"
-	"gnrun/viz/chart"
 )
 
 // charts shows how the policies improved, from the best suboptimal one on, and what the best one does.

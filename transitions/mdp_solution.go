@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"gnrun/gn"
+	"gnrun/internal/chart"
 	"gnrun/ndp"
 	"gnrun/ndp/mdp"
 	"gnrun/ndp/sampled"
-	"gnrun/viz/chart"
 )
 
 // A methodState is what a method carries round its loop.

@@ -7,9 +7,9 @@ import (
 	"sync"
 
 	"gnrun/gn"
+	"gnrun/internal/chart"
 	"gnrun/ndp/mdp"
 	"gnrun/ndp/sampled"
-	"gnrun/viz/chart"
 )
 
 // The kinds under which snapshots hold these values.

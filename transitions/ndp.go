@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"gnrun/gn"
+	"gnrun/internal/chart"
 	"gnrun/ndp"
-	"gnrun/viz/chart"
 )
 
 // ndpLibrary has the functions of the Z1–Z4 net. Each calls one step of package ndp.

@@ -15,8 +15,8 @@ import (
 
 	"gnrun/gn"
 	"gnrun/gn/netfile"
+	"gnrun/internal/chart"
 	"gnrun/nets"
-	"gnrun/viz/chart"
 )
 
 func ndpNet(t *testing.T) *gn.Net {

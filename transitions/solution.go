@@ -5,8 +5,8 @@ import (
 	"iter"
 
 	"gnrun/gn"
+	"gnrun/internal/chart"
 	"gnrun/ndp"
-	"gnrun/viz/chart"
 )
 
 // A Solution is a policy, with what it achieves from the initial state.

@@ -14,11 +14,11 @@ import (
 
 	"gnrun/gn"
 	"gnrun/gn/netfile"
+	"gnrun/internal/chart"
 	"gnrun/ndp"
 	"gnrun/ndp/mdp"
 	"gnrun/ndp/problemfile"
 	"gnrun/nets"
-	"gnrun/viz/chart"
 )
 
 // answers were computed outside this project, from the textbooks' definitions.

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"gnrun/gn"
+	"gnrun/internal/chart"
 	"gnrun/ndp"
 	"gnrun/transitions"
-	"gnrun/viz/chart"
 	"gnrun/viz/plot"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"gnrun/gn"
 	"gnrun/gn/study"
+	"gnrun/internal/chart"
 	"gnrun/nets"
-	"gnrun/viz/chart"
 )
 
 type runCommand struct {

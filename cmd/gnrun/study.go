@@ -14,8 +14,8 @@ import (
 	"gnrun/gn"
 	"gnrun/gn/netfile"
 	"gnrun/gn/study"
+	"gnrun/internal/chart"
 	"gnrun/internal/yamlfile"
-	"gnrun/viz/chart"
 	"gnrun/viz/plot"
 )
 

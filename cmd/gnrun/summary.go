@@ -13,7 +13,7 @@ import (
 
 	"gnrun/gn"
 	"gnrun/gn/explain"
-	"gnrun/viz/chart"
+	"gnrun/internal/chart"
 )
 
 // Past these sizes a result is summarised. --json has all of it.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"gnrun/gn"
-	"gnrun/viz/chart"
+	"gnrun/internal/chart"
 )
 
 // maxCharts keeps a page of charts legible when the statistics are among the measures.

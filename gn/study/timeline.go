@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"gnrun/gn"
-	"gnrun/viz/chart"
+	"gnrun/internal/chart"
 )
 
 // maxSlices bounds each place's curve, however long the run.

@@ -8,8 +8,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gnrun/internal/chart"
 	"gnrun/ndp"
-	"gnrun/viz/chart"
 )
 
 // observations say what a parametric policy can tell apart: states with equal features look alike.

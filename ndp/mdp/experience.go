@@ -8,7 +8,7 @@ import (
 	"math/rand/v2"
 	"sort"
 
-	"gnrun/viz/chart"
+	"gnrun/internal/chart"
 )
 
 // maxPairs is the largest table that is learned from experience.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"gnrun/viz/chart"
+	"gnrun/internal/chart"
 )
 
 // maxSweeps ends an iteration that would otherwise seem to hang.

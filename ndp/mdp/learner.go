@@ -8,7 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gnrun/viz/chart"
+	"gnrun/internal/chart"
 )
 
 // strayLimit is the length of a run from anywhere, for methods that learn from single steps.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"gnrun/viz/chart"
+	"gnrun/internal/chart"
 )
 
 // The most points and cells a side that a picture shows; of more, it shows evenly spaced ones.

@@ -8,7 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gnrun/viz/chart"
+	"gnrun/internal/chart"
 )
 
 // A Planner does real-time dynamic programming. It starts from values that are too good, and

@@ -7,8 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gnrun/internal/chart"
 	"gnrun/ndp"
-	"gnrun/viz/chart"
 )
 
 // A Policy is a method's answer: what to do in each state, and what that is truly worth.

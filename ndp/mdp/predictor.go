@@ -7,7 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gnrun/viz/chart"
+	"gnrun/internal/chart"
 )
 
 // A Predictor estimates the values of a fixed policy from its temporal differences.

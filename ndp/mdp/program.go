@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"gnrun/viz/chart"
+	"gnrun/internal/chart"
 )
 
 // MaxProgramStates is the most unknowns in the exact linear program, whose basis is dense.

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"slices"
 
-	"gnrun/viz/chart"
+	"gnrun/internal/chart"
 )
 
 // The ways in which a method can end without an answer.

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"sort"
 
+	"gnrun/internal/chart"
 	"gnrun/ndp"
 	"gnrun/ndp/mdp"
-	"gnrun/viz/chart"
 )
 
 // An Approximation is a finite model that stands for a problem. It never changes.

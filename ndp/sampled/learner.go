@@ -10,9 +10,9 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gnrun/internal/chart"
 	"gnrun/ndp"
 	"gnrun/ndp/approx"
-	"gnrun/viz/chart"
 )
 
 // A Learner is approximate policy iteration between two steps. It never changes.

@@ -11,10 +11,10 @@ import (
 	"strconv"
 	"strings"
 
+	"gnrun/internal/chart"
 	"gnrun/internal/parallel"
 	"gnrun/ndp"
 	"gnrun/ndp/mdp"
-	"gnrun/viz/chart"
 )
 
 // A Policy is what one of the package's methods learned. It is an [ndp.Controller].

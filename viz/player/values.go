@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"gnrun/gn"
-	"gnrun/viz/chart"
+	"gnrun/internal/chart"
 )
 
 // A page shows no more of a value than a reader can take in.

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"gnrun/viz/chart"
+	"gnrun/internal/chart"
 )
 
 // curves draws a chart of lines, steps or points.

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"gnrun/viz/chart"
+	"gnrun/internal/chart"
 )
 
 // grid draws cells coloured by value, with labels such as a policy's arrows. Cell

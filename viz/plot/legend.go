@@ -6,7 +6,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"gnrun/viz/chart"
+	"gnrun/internal/chart"
 )
 
 // A legend stands in rows above the axes, where it cannot hide data.

@@ -16,7 +16,7 @@ import (
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgsvg"
 
-	"gnrun/viz/chart"
+	"gnrun/internal/chart"
 	"gnrun/viz/typeface"
 )
 

@@ -17,7 +17,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"gonum.org/v1/plot/vg"
 
-	"gnrun/viz/chart"
+	"gnrun/internal/chart"
 )
 
 var keep = flag.String("pictures", "", "a folder to write the test pictures to")
