@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"gnrun/internal/control"
+	"gnrun/cmd/gnrun/internal/control"
 	"gnrun/internal/infile"
 	"gnrun/ndp"
 	"gnrun/ndp/policyfile"

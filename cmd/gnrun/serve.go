@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gnrun/cmd/gnrun/internal/play"
 	"gnrun/gn"
 	"gnrun/internal/diag"
 	"gnrun/internal/infile"
-	"gnrun/internal/play"
 	"gnrun/nets"
 )
 

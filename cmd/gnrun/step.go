@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"gnrun/cmd/gnrun/internal/play"
 	"gnrun/gn"
 	"gnrun/internal/infile"
-	"gnrun/internal/play"
 	"gnrun/nets"
 )
 
