@@ -154,7 +154,8 @@ func (b *Binder) bind(o *origin, n *Node) *Term {
 			t.index++
 		}
 	default:
-		if t = b.Scope.Bind(b, n); t == nil {
+		t = b.Scope.Bind(b, n)
+		if t == nil {
 			t = b.operation(o, n)
 		}
 	}
@@ -190,7 +191,8 @@ func (b *Binder) operation(o *origin, n *Node) *Term {
 		if inner {
 			b.locals = b.locals[:len(b.locals)-1]
 		}
-		if t.args = append(t.args, a); a != nil {
+		t.args = append(t.args, a)
+		if a != nil {
 			t.Uses |= a.Uses
 			foldable = foldable && (a.kind == constant || inner && a.Uses&^usesLocal == 0 && len(b.locals) == 0)
 			if a.kind == broken {
@@ -217,7 +219,8 @@ func (b *Binder) operation(o *origin, n *Node) *Term {
 // function finds the function that t calls, and checks the call.
 func (b *Binder) function(t *Term) bool {
 	n := t.node
-	if t.fn = b.Scope.Func(n.Name); t.fn == nil {
+	t.fn = b.Scope.Func(n.Name)
+	if t.fn == nil {
 		t.fn = Builtin(n.Name)
 	}
 	if t.fn == nil {
@@ -233,7 +236,8 @@ func (b *Binder) function(t *Term) bool {
 	}
 	if t.fn.Draws {
 		t.Uses |= UsesDraw
-		if t.index = b.Scope.Stream(); t.index < 0 {
+		t.index = b.Scope.Stream()
+		if t.index < 0 {
 			b.Fail(n, "this value is fixed before the run starts", "%s cannot be called", n.Name)
 			return false
 		}

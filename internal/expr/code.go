@@ -317,15 +317,19 @@ func (t *Term) comprehension() func(*Env) Value {
 		items, weight := make([]Value, 0, len(from)), int64(0)
 		e.locals = append(e.locals, Value{})
 		for _, v := range from {
-			if e.work++; e.work-e.began > MaxWork {
+			e.work++
+			if e.work-e.began > MaxWork {
 				panic(s.fault("the comprehension handles more than %d items", MaxWork))
 			}
-			if e.locals[at] = v; !keep(e) {
+			e.locals[at] = v
+			if !keep(e) {
 				continue
 			}
 			v = item(e)
-			if items = append(items, v); v.box != nil {
-				if weight += v.box.weight; weight > MaxItems {
+			items = append(items, v)
+			if v.box != nil {
+				weight += v.box.weight
+				if weight > MaxItems {
 					panic(s.tooLarge())
 				}
 			}

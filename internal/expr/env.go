@@ -69,7 +69,8 @@ func (e *Env) Try(f func()) (fault *Fault) {
 	defer func() {
 		if r := recover(); r != nil {
 			var ok bool
-			if fault, ok = r.(*Fault); !ok {
+			fault, ok = r.(*Fault)
+			if !ok {
 				panic(r)
 			}
 			e.stack, e.locals = e.stack[:stack], e.locals[:locals]

@@ -198,7 +198,8 @@ func extremeBy(name string, direction int) *Func {
 		keys := make([]Value, len(items))
 		for i, v := range items {
 			var ok bool
-			if keys[i], ok = v.Field(plain(rest[0])); !ok {
+			keys[i], ok = v.Field(plain(rest[0]))
+			if !ok {
 				return Value{}, mismatch(v, "a record with the field "+rest[0].Short())
 			}
 		}
@@ -229,7 +230,8 @@ func sorted(items, rest []Value) (Value, error) {
 	keys := items
 	if len(rest) > 0 {
 		var ok bool
-		if keys, ok = rest[0].List(); !ok || len(keys) != len(items) {
+		keys, ok = rest[0].List()
+		if !ok || len(keys) != len(items) {
 			return Value{}, mismatch(rest[0], fmt.Sprintf("a list of %d keys", len(items)))
 		}
 	}

@@ -49,7 +49,8 @@ func onText(usage string, f func(s []string) (Value, error)) *Func {
 		s := make([]string, len(args))
 		for i, v := range args {
 			var ok bool
-			if s[i], ok = v.Text(); !ok {
+			s[i], ok = v.Text()
+			if !ok {
 				return Value{}, mismatch(v, "text")
 			}
 		}
@@ -71,7 +72,8 @@ func joined(items []Value, separator string) (Value, error) {
 		if i > 0 {
 			b.WriteString(separator)
 		}
-		if b.WriteString(plain(v)); b.Len() > maxText {
+		b.WriteString(plain(v))
+		if b.Len() > maxText {
 			return Value{}, errTooLarge
 		}
 	}

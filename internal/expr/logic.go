@@ -133,7 +133,8 @@ func Order(x, y Value) (order int, err error) {
 		return strings.Compare(x.box.text, y.box.text), nil
 	case kind == KindList:
 		order = slices.CompareFunc(x.box.items, y.box.items, func(a, b Value) (o int) {
-			if o, err = Order(a, b); err != nil {
+			o, err = Order(a, b)
+			if err != nil {
 				return 1
 			}
 			return o

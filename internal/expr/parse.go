@@ -101,7 +101,8 @@ func (p *parser) node(op Op, start int, args ...*Node) *Node {
 
 // nested guards each recursion of the parser.
 func (p *parser) nested(parse func() *Node) *Node {
-	if p.depth++; p.depth > MaxNesting {
+	p.depth++
+	if p.depth > MaxNesting {
 		panic(p.errorAt(p.next.start, p.next.end, "split it into named parts", "the expression is nested more than %d deep", MaxNesting))
 	}
 	n := parse()
@@ -295,7 +296,8 @@ func (p *parser) primary() *Node {
 		return p.call(first.start, "if")
 	case p.accept("and"), p.accept("or"): // the prefix form of transition types: ∧(a, b)
 		n := p.call(first.start, "")
-		if n.Op = OpAnd; first.symbol == "or" {
+		n.Op = OpAnd
+		if first.symbol == "or" {
 			n.Op = OpOr
 		}
 		if len(n.Args) == 0 {

@@ -115,7 +115,8 @@ func newAllocator(g *Graph, names int, steps []step, slots []Slot, results []Nod
 func (a *allocator) read(at int, nodes []Node) []vec.Operand {
 	operands := make([]vec.Operand, len(nodes))
 	for i, n := range nodes {
-		if operands[i].Reg = a.assigned[n]; a.assigned[n] < 0 {
+		operands[i].Reg = a.assigned[n]
+		if a.assigned[n] < 0 {
 			v, ok := a.g.Value(n)
 			if !ok {
 				panic("lanes: an input has no slot")

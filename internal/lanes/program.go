@@ -72,7 +72,8 @@ func (f *Frame) Run(n int) uint32 {
 		for lane := range n {
 			defined := true
 			for j, arg := range s.args {
-				if args[j] = arg.Const; arg.Reg >= 0 {
+				args[j] = arg.Const
+				if arg.Reg >= 0 {
 					args[j] = f.Regs[arg.Reg][lane]
 				}
 				defined = defined && !math.IsNaN(args[j])

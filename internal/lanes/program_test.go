@@ -90,7 +90,8 @@ func TestRandomFormulasMatchPlainGo(t *testing.T) {
 		}
 		slots := make([]Slot, len(roots))
 		for i := range slots {
-			if slots[i].Out = roots[i]; i < inputs {
+			slots[i].Out = roots[i]
+			if i < inputs {
 				slots[i].In = in[i]
 			}
 		}

@@ -227,7 +227,8 @@ func (g *Graph) Terms(n Node, varying []Node) []Node {
 	split = func(n Node) []Node {
 		d := g.nodes[n]
 		a, b, c := d.args[0], d.args[1], d.args[2]
-		if budget--; !varies[n] || budget < 0 {
+		budget--
+		if !varies[n] || budget < 0 {
 			return []Node{n}
 		}
 		switch {

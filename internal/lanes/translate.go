@@ -115,7 +115,8 @@ func (t *Translator) constant(n *expr.Node) (Value, bool) {
 
 // spend counts work towards the limit.
 func (t *Translator) spend(n *expr.Node, work int) {
-	if t.visits = max(t.visits+work, t.Graph.Cost()); t.visits > MaxNodes {
+	t.visits = max(t.visits+work, t.Graph.Cost())
+	if t.visits > MaxNodes {
 		panic(t.refuse(n, "use shorter lists, or write the model in Go", "the model has more than %d operations", MaxNodes))
 	}
 }
@@ -200,7 +201,8 @@ func (t *Translator) as(kind expr.Kind, n *expr.Node, v Value) Node {
 func (t *Translator) junction(n *expr.Node, join func(a, b Node) Node, neutral Node) Value {
 	result := neutral
 	for _, a := range n.Args {
-		if result = join(result, t.truth(a)); result == t.Graph.Not(neutral) {
+		result = join(result, t.truth(a))
+		if result == t.Graph.Not(neutral) {
 			break
 		}
 	}
