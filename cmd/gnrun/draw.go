@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"gnrun/gn"
-	_ "gnrun/internal/graphviz/lazy" // so that commands which draw nothing do not wait for graphviz
 	"gnrun/internal/outfile"
 	"gnrun/nets"
 	"gnrun/viz"

@@ -1,9 +1,7 @@
-// Package graphviz renders DOT with goccy/go-graphviz, and keeps that library's habits from
-// reaching the rest of the program.
+// Package graphviz renders DOT with goccy/go-graphviz, and is that library's only importer.
 //
 // The library compiles WebAssembly while it is initialised, before main. Package cache gives it a
-// private, checked folder for the result, and package lazy lets a command put that work off until
-// something is drawn.
+// private, checked folder for the result.
 package graphviz
 
 import (
@@ -17,31 +15,12 @@ import (
 	"github.com/goccy/go-graphviz/gvc"
 
 	"gnrun/internal/graphviz/cache"
-	"gnrun/internal/graphviz/startup"
 )
 
-func init() {
-	if !startup.Held() {
-		cache.Leave()
-	}
-}
+// The library has been initialised by now, since this package imports it.
+func init() { cache.Leave() }
 
-// engine starts the library, if that was put off.
-var engine = sync.OnceValues(func() (*gvc.Context, error) {
-	if startup.Held() {
-		cache.Enter()
-		err := startup.Run()
-		if err != nil { // the disk may be full
-			cache.Disable()
-			err = startup.Run()
-		}
-		cache.Leave()
-		if err != nil {
-			return nil, fmt.Errorf("cannot start graphviz: %v", err)
-		}
-	}
-	return gvc.NewWithPlugins(context.Background())
-})
+var engine = sync.OnceValues(func() (*gvc.Context, error) { return gvc.NewWithPlugins(context.Background()) })
 
 // busy guards the one WebAssembly module that all of the library's instances share.
 var busy sync.Mutex

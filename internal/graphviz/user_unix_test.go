@@ -3,8 +3,11 @@
 package graphviz
 
 import (
+	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 )
@@ -30,5 +33,20 @@ func TestSecondUserWithReadOnlyHome(t *testing.T) {
 		const nobody = 65534
 		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 	}
+	mustRender(t, cmd, tmp)
+}
+
+// The cache holds only the code of another version, and no file can grow to the size of ours.
+func TestFullDisk(t *testing.T) {
+	home, tmp := t.TempDir(), t.TempDir()
+	mustRender(t, child(os.Args[0], home, tmp), tmp)
+	path, _ := compiledCode(t, home)
+	other := filepath.Join(filepath.Dir(path), strings.Repeat("0", 64))
+	stamp := filepath.Join(path, "../../../last-start")
+	if err := errors.Join(os.Rename(path, other), os.Rename(path+".sum", other+".sum"), os.WriteFile(stamp, []byte("another program"), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	cmd := exec.Command("sh", "-c", `ulimit -f 100 && exec "$0"`, os.Args[0])
+	cmd.Env = child(os.Args[0], home, tmp).Env
 	mustRender(t, cmd, tmp)
 }

@@ -4,9 +4,9 @@
 // another user or holds a damaged file. So TMPDIR names the user's own cache while the library
 // starts, and files that do not match their checksums are removed first.
 //
-// Go initialises packages in the order of their paths as their imports become ready. This package
-// comes before the library only because it does not import path/filepath, which the library
-// waits for. Add no import without running the tests of the parent package.
+// This package must be initialised before the library. Go takes packages in the order of their
+// paths, each as soon as its imports are done. The library waits for path/filepath, and this
+// package does not. So add no import without running the tests of the parent package.
 package cache
 
 import (
@@ -15,26 +15,18 @@ import (
 	"os"
 	"runtime"
 	"strconv"
-
-	"gnrun/internal/graphviz/startup"
 )
-
-func init() {
-	if !startup.Held() {
-		Enter()
-	}
-}
 
 const (
 	keyLength = 64 // of the name of a file of compiled code
-	sealName  = ".sum"
+	sumSuffix = ".sum"
 	room      = 8 << 20 // more than the compiled code takes
 )
 
 var (
-	home     string          // "" if there is no cache
-	sound    map[string]bool // the files whose seals held
-	previous string
+	home     string              // "" if there is no cache
+	verified = map[string]bool{} // the files that match their checksums
+	previous string              // the variable's own value
 	wasSet   bool
 )
 
@@ -46,25 +38,22 @@ func variable() string {
 	return "TMPDIR"
 }
 
-// Enter points the library at the user's cache, or at none if that cannot be used.
-func Enter() {
+// init points the library at the user's cache. If that cannot be used, it names a folder that
+// cannot exist, so that the library compiles afresh.
+func init() {
 	previous, wasSet = os.LookupEnv(variable())
 	base, err := os.UserCacheDir()
-	home, sound = base+"/gnrun", map[string]bool{}
+	home = base + "/gnrun"
 	if err != nil || os.MkdirAll(home+"/go-graphviz", 0o700) != nil || !check() {
-		Disable()
+		home = ""
+		os.Setenv(variable(), os.DevNull)
 		return
 	}
 	os.Setenv(variable(), home)
 }
 
-// Disable points the library at a folder that cannot exist, so that it compiles afresh.
-func Disable() {
-	home = ""
-	os.Setenv(variable(), os.DevNull)
-}
-
-// Leave restores the environment, and seals what the library has written.
+// Leave restores the environment, and stores checksums of what the library has written.
+// A failed write only means more work at the next start.
 func Leave() {
 	if wasSet {
 		os.Setenv(variable(), previous)
@@ -73,19 +62,23 @@ func Leave() {
 	}
 	for _, folder := range folders() {
 		for _, file := range files(folder) {
-			if !sound[file] {
-				os.WriteFile(file+sealName, []byte(checksum(file)), 0o600) // without a seal, it is only compiled again
+			if !verified[file] {
+				os.WriteFile(file+sumSuffix, []byte(checksum(file)), 0o600)
+				verified[file] = true
 			}
 		}
 	}
+	if home != "" && !holds(home+"/last-start", stamp()) {
+		os.WriteFile(home+"/last-start", []byte(stamp()), 0o600)
+	}
 }
 
-// check removes damaged files, and reports whether the library could write new ones.
+// check removes damaged files, and reports whether the library can use the cache.
 func check() bool {
 	for _, folder := range folders() {
 		for _, file := range files(folder) {
-			if seal, _ := os.ReadFile(file + sealName); len(seal) > 0 && string(seal) == checksum(file) {
-				sound[file] = true
+			if holds(file+sumSuffix, checksum(file)) {
+				verified[file] = true
 			} else if os.RemoveAll(file) != nil {
 				return false
 			}
@@ -94,7 +87,26 @@ func check() bool {
 			return false
 		}
 	}
-	return len(sound) > 0 || writable(home+"/go-graphviz", room)
+	// The library panics if it has code to store and the disk is full. It has none if the last
+	// start was like this one, which saves testing for room every time.
+	return holds(home+"/last-start", stamp()) || writable(home+"/go-graphviz", room)
+}
+
+// stamp describes this start: the machine, the program and how many files the cache holds.
+func stamp() string {
+	host, _ := os.Hostname()
+	program, _ := os.Executable()
+	info, err := os.Stat(program)
+	if err != nil {
+		return ""
+	}
+	return host + " " + strconv.FormatInt(info.Size(), 10) + " " + info.ModTime().UTC().String() + " " + strconv.Itoa(len(verified))
+}
+
+// holds reports whether a file has exactly this text, which must not be empty.
+func holds(path, text string) bool {
+	stored, _ := os.ReadFile(path)
+	return text != "" && string(stored) == text
 }
 
 func writable(folder string, size int) bool {
@@ -121,7 +133,7 @@ func folders() (paths []string) {
 	return paths
 }
 
-// files leaves out seals, and the files that another process is still writing.
+// files lists the compiled code in a folder, but for what another process is still writing.
 func files(folder string) (paths []string) {
 	entries, _ := os.ReadDir(folder)
 	for _, e := range entries {

@@ -1,5 +1,0 @@
-//go:build !gc || go1.27
-
-package startup
-
-func tasks() []*task { return nil }
