@@ -37,7 +37,7 @@ func (f *Figure) dot(over overlay) []byte {
 			d.arc(fmt.Sprint("in-", i), fmt.Sprint("transition-", p.In.Transition), id, p.In.Points, 0)
 		}
 		if p.Out != nil {
-			d.arc(fmt.Sprint("out-", i), id, fmt.Sprint("transition-", p.Out.Transition), p.Out.Points, (layout.BarWidth-lineWidth)/2)
+			d.arc(fmt.Sprint("out-", i), id, fmt.Sprint("transition-", p.Out.Transition), p.Out.Points, barInset)
 		}
 	}
 	for i, s := range over.shapes {
@@ -69,18 +69,12 @@ func (d *dotWriter) words(id, class string, s shape) {
 		fmt.Sprintf(`shape=plaintext, margin=0, fontsize=%g, fontcolor=%q, label="%s"`, s.size, s.fill, dotText.Replace(s.text)))
 }
 
-// arc writes a line as a spline of straight pieces. Every arc ends going right, at an outline
-// that lies gap before its last point.
+// arc writes a line as a spline of straight pieces.
 func (d *dotWriter) arc(id, from, to string, points []layout.Point, gap float64) {
-	last := points[len(points)-1]
-	tip, neck := layout.Point{X: last.X - gap, Y: last.Y}, layout.Point{X: last.X - gap - headLength, Y: last.Y}
-	fmt.Fprintf(d, "  %q -> %q [id=%q, class=arc, pos=\"e,%s %s", from, to, id, d.point(tip), d.point(points[0]))
-	for i := 1; i < len(points); i++ {
-		a, b := points[i-1], points[i]
-		if i == len(points)-1 {
-			b = neck
-		}
-		fmt.Fprintf(d, " %s %s %[2]s", d.point(a), d.point(b))
+	shaft, tip := splitArrow(points, gap)
+	fmt.Fprintf(d, "  %q -> %q [id=%q, class=arc, pos=\"e,%s %s", from, to, id, d.point(tip), d.point(shaft[0]))
+	for i := 1; i < len(shaft); i++ {
+		fmt.Fprintf(d, " %s %s %[2]s", d.point(shaft[i-1]), d.point(shaft[i]))
 	}
 	d.WriteString("\"]\n")
 }

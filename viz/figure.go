@@ -1,9 +1,8 @@
 // Package viz draws a net as the literature does, and the tokens in it. It reads nets, results and
 // steps, and never runs anything.
 //
-// Package layout decides where everything stands. Graphviz renders that once as SVG, from which
-// pixels are drawn too. Whatever changes during a run is laid over that rendering, so nothing else
-// ever moves.
+// Package layout decides where everything stands. Graphviz renders that as SVG, and raster.go draws
+// it as pixels. The empty net is drawn once, and whatever changes during a run is laid over it.
 package viz
 
 import (
@@ -21,7 +20,6 @@ type Figure struct {
 	place      map[string]int
 	transition map[string]int
 	svgBody    func() ([]byte, error)
-	drawing    func() ([]shape, error)
 }
 
 // New lays out a net, or refuses one past layout.MaxTransitions or layout.MaxPlaces.
@@ -37,7 +35,7 @@ func New(net *gn.Net) (*Figure, error) {
 	for j, t := range l.Transitions {
 		f.transition[t.Name] = j
 	}
-	f.svgBody, f.drawing = sync.OnceValues(f.renderSVG), sync.OnceValues(f.readShapes)
+	f.svgBody = sync.OnceValues(f.renderSVG)
 	return f, nil
 }
 

@@ -33,10 +33,7 @@ func (f *Film) WriteGIF(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	s, err := f.figure.newScreen(page, gifScale, gifPixels, gifShades)
-	if err != nil {
-		return err
-	}
+	s := f.figure.newScreen(page, gifScale, gifPixels, gifShades)
 	tweens := min(mostTweens, max(fewestTweens, filmTweens/len(f.scenes)), int(gifBudget)/len(s.Pix)/len(f.scenes))
 	reel := newReel(w, s)
 	for i, scene := range f.scenes {

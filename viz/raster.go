@@ -5,6 +5,7 @@ import (
 	"image/color"
 	"image/draw"
 	"math"
+	"slices"
 	"strconv"
 
 	"golang.org/x/image/font"
@@ -26,11 +27,7 @@ type canvas struct {
 }
 
 // newCanvas draws the figure on a page, at the given scale or the largest that takes at most so many pixels.
-func (f *Figure) newCanvas(page overlay, scale, pixels float64) (*canvas, error) {
-	shapes, err := f.drawing()
-	if err != nil {
-		return nil, err
-	}
+func (f *Figure) newCanvas(page overlay, scale, pixels float64) *canvas {
 	const longestSide = 32000 // viewers refuse more
 	width, height := f.size(page)
 	scale = min(scale, math.Sqrt(pixels/(width*height)), longestSide/max(width, height))
@@ -39,8 +36,8 @@ func (f *Figure) newCanvas(page overlay, scale, pixels float64) (*canvas, error)
 		scale: scale, faces: map[float64]font.Face{}, beforePaint: func(image.Rectangle) {},
 	}
 	draw.Draw(c.RGBA, c.Rect, image.White, image.Point{}, draw.Src)
-	c.draw(shapes)
-	return c, nil
+	c.draw(f.shapes())
+	return c
 }
 
 func (c *canvas) draw(shapes []shape) {
@@ -53,7 +50,7 @@ func (c *canvas) draw(shapes []shape) {
 			c.fill(s.stroke, ring(s.points[0], s.size+lineWidth/2, 1), ring(s.points[0], s.size-lineWidth/2, -1))
 		case polygon:
 			c.fill(s.fill, s.points)
-			c.stroke(s.stroke, s.size, s.points) // it ends where it began
+			c.stroke(s.stroke, s.size, slices.Concat(s.points, s.points[:1]))
 		case line:
 			c.stroke(s.stroke, s.size, s.points)
 		}

@@ -20,11 +20,8 @@ type screen struct {
 	nearest map[uint32]uint8
 }
 
-func (f *Figure) newScreen(page overlay, scale, pixels float64, shades int) (*screen, error) {
-	c, err := f.newCanvas(page, scale, pixels)
-	if err != nil {
-		return nil, err
-	}
+func (f *Figure) newScreen(page overlay, scale, pixels float64, shades int) *screen {
+	c := f.newCanvas(page, scale, pixels)
 	// White comes first, so that blank paper is all zeros.
 	palette := color.Palette{rgb(paper)}
 	for _, name := range append([]string{ink, accent}, tokenColours...) {
@@ -36,7 +33,7 @@ func (f *Figure) newScreen(page overlay, scale, pixels float64, shades int) (*sc
 	}
 	s := &screen{Paletted: image.NewPaletted(c.Rect, palette), canvas: c, nearest: map[uint32]uint8{}}
 	s.refresh(c.Rect)
-	return s, nil
+	return s
 }
 
 // show replaces the overlay, and returns the parts of the picture that may have changed.

@@ -1,6 +1,8 @@
 package viz
 
 import (
+	"slices"
+
 	"gnrun/viz/layout"
 )
 
@@ -8,7 +10,8 @@ const (
 	ink        = "#000000"
 	paper      = "#ffffff"
 	lineWidth  = 1.0
-	headLength = 8.0 // of an arrow
+	headLength = 8.0                               // of an arrow
+	barInset   = (layout.BarWidth - lineWidth) / 2 // from a bar's centre line to its outline
 )
 
 type form uint8
@@ -40,3 +43,56 @@ func write(at layout.Point, text string, size float64, fill string) shape {
 
 // baselineDrop is how far under the middle of a line of text its baseline lies, in font sizes.
 const baselineDrop = 0.35
+
+// Graphviz's proportions, so that a PNG looks like the SVG.
+const (
+	headHalfWidth = 0.35 * headLength
+	headSetback   = 1.51 // keeps the point of an arrowhead's outline from passing the tip
+	labelDrop     = 0.3  // its baselineDrop
+)
+
+// shapes returns the empty net.
+func (f *Figure) shapes() (shapes []shape) {
+	addPolygon := func(fill string, corners ...layout.Point) {
+		shapes = append(shapes, shape{form: polygon, points: corners, size: lineWidth, stroke: ink, fill: fill})
+	}
+	addArrow := func(arc *layout.Arc, gap float64) {
+		if arc == nil {
+			return
+		}
+		shaft, tip := splitArrow(arc.Points, gap)
+		shapes = append(shapes, shape{form: line, points: slices.Compact(shaft), size: lineWidth, stroke: ink})
+		tip.X -= headSetback
+		addPolygon(ink, layout.Point{X: tip.X - headLength, Y: tip.Y - headHalfWidth}, tip, layout.Point{X: tip.X - headLength, Y: tip.Y + headHalfWidth})
+	}
+	addLabel := func(l layout.Label, size float64) {
+		for k, text := range l.Lines {
+			at := l.LineCentre(k)
+			at.Y += (labelDrop - baselineDrop) * size
+			shapes = append(shapes, write(at, text, size, ink))
+		}
+	}
+	for _, p := range f.Places {
+		addArrow(p.In, 0)
+		addArrow(p.Out, barInset)
+		shapes = append(shapes, shape{form: circle, points: []layout.Point{p.Centre}, size: layout.Radius, stroke: ink})
+		addLabel(p.Label, layout.PlaceFont)
+	}
+	for _, t := range f.Transitions {
+		left, right := t.Top.X-barInset, t.Top.X+barInset
+		addPolygon(ink, layout.Point{X: right, Y: t.Top.Y}, layout.Point{X: left, Y: t.Top.Y}, layout.Point{X: left, Y: t.Bottom.Y}, layout.Point{X: right, Y: t.Bottom.Y})
+		addPolygon("", t.Mark()...)
+		addLabel(t.Label, layout.TransitionFont)
+	}
+	return shapes
+}
+
+// splitArrow returns an arc's line up to the base of its arrowhead, and the arrowhead's tip.
+// Every arc ends going right, and its tip lies gap before its last point.
+func splitArrow(points []layout.Point, gap float64) (shaft []layout.Point, tip layout.Point) {
+	last := len(points) - 1
+	tip = layout.Point{X: points[last].X - gap, Y: points[last].Y}
+	shaft = slices.Clone(points)
+	shaft[last].X = tip.X - headLength
+	return shaft, tip
+}

@@ -56,15 +56,29 @@ func written(t *testing.T, f *Figure, format string, result *gn.Result) []byte {
 	return out.Bytes()
 }
 
-// Element is exported because package xml cannot fill a hidden embedded field.
-type Element = element
-
 type xmlNode struct {
-	Element
 	XMLName  xml.Name
 	ID       string    `xml:"id,attr"`
 	Class    string    `xml:"class,attr"`
+	Points   string    `xml:"points,attr"`
+	Path     string    `xml:"d,attr"`
+	X        float64   `xml:"x,attr"`
+	Y        float64   `xml:"y,attr"`
+	CX       float64   `xml:"cx,attr"`
+	CY       float64   `xml:"cy,attr"`
+	Font     float64   `xml:"font-size,attr"`
+	Text     string    `xml:",chardata"`
 	Children []xmlNode `xml:",any"`
+}
+
+// points reads a list of graphviz's coordinates, and drops repeats.
+func points(f *Figure, list string) (all []layout.Point) {
+	for pair := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ' ' || r == 'M' || r == 'C' }) {
+		var p layout.Point
+		must(fmt.Sscanf(pair, "%g,%g", &p.X, &p.Y))
+		all = append(all, layout.Point{X: p.X, Y: f.Height + p.Y})
+	}
+	return slices.Compact(all)
 }
 
 func flatten(t *testing.T, svg []byte) (nodes []xmlNode) {
@@ -91,10 +105,10 @@ func texts(t *testing.T, svg []byte) (found []string) {
 
 func TestGraphvizDrawsWhereTheLayoutSays(t *testing.T) {
 	f := must(New(must(netfile.Load("../nets/clinic.gn.yaml"))))
-	drawn := map[string]element{}
+	drawn := map[string]xmlNode{}
 	for _, n := range flatten(t, must(f.SVG())) {
 		if n.ID != "" {
-			drawn[n.ID] = n.Children[0].Element
+			drawn[n.ID] = n.Children[0]
 		}
 	}
 	check := func(id string, got, want layout.Point, within float64) {
@@ -110,7 +124,7 @@ func TestGraphvizDrawsWhereTheLayoutSays(t *testing.T) {
 		for id, arc := range map[string]*layout.Arc{fmt.Sprint("in-", i): p.In, fmt.Sprint("out-", i): p.Out} {
 			if arc != nil {
 				last := len(arc.Points) - 1
-				if diff := cmp.Diff(arc.Points[:last], f.points(drawn[id].Path)[:last]); diff != "" {
+				if diff := cmp.Diff(arc.Points[:last], points(f, drawn[id].Path)[:last]); diff != "" {
 					t.Errorf("%s: %s", id, diff)
 				}
 			}
@@ -118,7 +132,42 @@ func TestGraphvizDrawsWhereTheLayoutSays(t *testing.T) {
 	}
 	for j, z := range f.Transitions {
 		id := fmt.Sprint("mark-", j)
-		check(id, f.points(drawn[id].Points)[0], z.Top, 0.1)
+		check(id, points(f, drawn[id].Points)[0], z.Top, 0.1)
+	}
+}
+
+// Each polygon, line and label in graphviz's SVG is among the shapes that are drawn as pixels.
+func TestPixelsAndSVGShowTheSameShapes(t *testing.T) {
+	near := func(a, b layout.Point) bool { return math.Hypot(a.X-b.X, a.Y-b.Y) < 0.1 }
+	for _, name := range []string{"ndp", "clinic", "philosophers"} {
+		f := must(New(must(netfile.Load("../nets/" + name + ".gn.yaml"))))
+		shapes := f.shapes()
+		for _, n := range flatten(t, must(f.SVG())) {
+			var want []layout.Point
+			switch n.XMLName.Local {
+			case "polygon", "path":
+				want = points(f, n.Points+n.Path)
+			case "ellipse":
+				want = []layout.Point{{X: n.CX, Y: f.Height + n.CY}}
+			case "text":
+				want = []layout.Point{{X: n.X, Y: f.Height + n.Y - baselineDrop*n.Font}}
+			default:
+				continue
+			}
+			i := slices.IndexFunc(shapes, func(s shape) bool {
+				lacks := func(p layout.Point) bool {
+					return !slices.ContainsFunc(s.points, func(q layout.Point) bool { return near(p, q) })
+				}
+				return s.text == n.Text && !slices.ContainsFunc(want, lacks)
+			})
+			if i < 0 {
+				t.Fatalf("%s lacks the %s %q at %v", name, n.XMLName.Local, n.Text, want)
+			}
+			shapes = slices.Delete(shapes, i, i+1)
+		}
+		if len(shapes) > 0 {
+			t.Errorf("%s has shapes that its SVG lacks: %v", name, shapes)
+		}
 	}
 }
 
@@ -214,7 +263,7 @@ func TestGIFShowsEachMarking(t *testing.T) {
 
 	// The travellers must have left no trace.
 	page, last := must(film.page()), film.scenes[3]
-	fresh := must(f.newScreen(page, gifScale, gifPixels, gifShades))
+	fresh := f.newScreen(page, gifScale, gifPixels, gifShades)
 	fresh.show(page.with(f.marking(last.after, film.names), page.caption(last.caption)).shapes)
 	want := image.NewRGBA(view.Rect)
 	if draw.Draw(want, want.Rect, fresh.Paletted, image.Point{}, draw.Src); !bytes.Equal(view.Pix, want.Pix) {

@@ -75,11 +75,11 @@ func (f *Figure) encoder(format string, page overlay) (func(io.Writer, overlay) 
 			return err
 		}, nil
 	case "png":
-		s, err := f.newScreen(page, pngScale, pngPixels, pngShades)
+		s := f.newScreen(page, pngScale, pngPixels, pngShades)
 		return func(w io.Writer, over overlay) error {
 			s.show(over.shapes)
 			return png.Encode(w, s.Paletted)
-		}, err
+		}, nil
 	}
 	return nil, fmt.Errorf("unknown format %q for a figure; want one of %s", format, strings.Join(Formats, ", "))
 }
