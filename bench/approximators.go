@@ -39,7 +39,8 @@ func approximators(b *bench) error {
 			var t tally
 			for seed := range b.seeds {
 				r, err := b.solve(shipped(o.Problem), "--seed", strconv.Itoa(seed+1), "--set", setting).once()
-				if t.add(r.figure("objective"), o.Optimum, err == nil); err == nil {
+				t.add(r.figure("objective"), o.Optimum, err == nil)
+				if err == nil {
 					t.seconds = append(t.seconds, r.seconds)
 				}
 			}

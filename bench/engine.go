@@ -110,7 +110,8 @@ func (b *bench) sizes() error {
 	tokens := b.size(1_000_000)
 	var peaks [2]run
 	for i, n := range []int{tokens, 3 * tokens} {
-		if peaks[i], err = b.runNet(crowds(n)[2].net.String(), 10); err != nil {
+		peaks[i], err = b.runNet(crowds(n)[2].net.String(), 10)
+		if err != nil {
 			return err
 		}
 	}

@@ -59,7 +59,8 @@ func main() {
 }
 
 func (b *bench) runSuites(names []string) (err error) {
-	if b.dir, err = os.MkdirTemp("", "gnrun-bench"); err != nil {
+	b.dir, err = os.MkdirTemp("", "gnrun-bench")
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(b.dir)

@@ -8,8 +8,8 @@ import (
 	"syscall"
 )
 
-// peakMegabytes is never below this program's own size on Linux, which counts the moments before
-// exec. So this program leaves all heavy work to others.
+// peakMegabytes returns a child's peak memory. Linux includes what the child shared with this program
+// before exec, so this program must stay small, and does no heavy work itself.
 func peakMegabytes(p *os.ProcessState) float64 {
 	peak := float64(p.SysUsage().(*syscall.Rusage).Maxrss)
 	if runtime.GOOS == "darwin" {

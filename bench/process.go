@@ -63,7 +63,8 @@ func (b *bench) time(c command) (run, error) {
 	runs := make([]run, b.repeats)
 	for i := range runs {
 		var err error
-		if runs[i], err = c.once(); err != nil {
+		runs[i], err = c.once()
+		if err != nil {
 			return runs[i], err
 		}
 	}

@@ -30,7 +30,8 @@ func ndpSpeed(b *bench) error {
 		r, seen := runs[c.problem]
 		if !seen {
 			var err error
-			if r, err = b.time(b.solve(c.problem)); err != nil {
+			r, err = b.time(b.solve(c.problem))
+			if err != nil {
 				return err
 			}
 			runs[c.problem] = r
@@ -114,7 +115,8 @@ func mdpSpeed(b *bench) error {
 		return err
 	}
 	b.print(comparison{workload: "Building and solving " + states + " states, once", figure: r.seconds, unit: "s", of: r, memory: atMost(2000)})
-	if r, err = b.time(b.solve("car-rental")); err != nil {
+	r, err = b.time(b.solve("car-rental"))
+	if err != nil {
 		return err
 	}
 	b.print(comparison{workload: "The car rental, from its file", figure: r.seconds, unit: "s", target: atMost(2), of: r})

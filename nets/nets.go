@@ -15,47 +15,50 @@ import (
 //go:embed *.gn.yaml *.csv problems
 var files embed.FS
 
-// A Shelf is one kind of shipped file.
-type Shelf struct{ kind, dir, suffix string }
+// A Catalogue holds the shipped files of one kind.
+type Catalogue struct {
+	Kind        string // "net" or "problem"
+	dir, suffix string
+}
 
-// The two shelves.
+// The two catalogues.
 var (
-	Nets     = Shelf{"net", ".", ".gn.yaml"}
-	Problems = Shelf{"problem", "problems", ".problem.yaml"}
+	Nets     = Catalogue{"net", ".", ".gn.yaml"}
+	Problems = Catalogue{"problem", "problems", ".problem.yaml"}
 )
 
-// FS returns the shelf's folder, which also holds the CSV files that its files name.
-func (s Shelf) FS() fs.FS {
-	dir, _ := fs.Sub(files, s.dir) // fails only for a malformed path
+// FS returns the catalogue's folder, which also holds the CSV files that its files name.
+func (c Catalogue) FS() fs.FS {
+	dir, _ := fs.Sub(files, c.dir) // fails only for a malformed path
 	return dir
 }
 
-// Names lists the shelf in alphabetical order.
-func (s Shelf) Names() []string {
-	names, _ := fs.Glob(s.FS(), "*"+s.suffix) // fails only for a malformed pattern
+// Names lists the catalogue in alphabetical order.
+func (c Catalogue) Names() []string {
+	names, _ := fs.Glob(c.FS(), "*"+c.suffix) // fails only for a malformed pattern
 	for i, file := range names {
-		names[i] = strings.TrimSuffix(file, s.suffix)
+		names[i] = strings.TrimSuffix(file, c.suffix)
 	}
 	slices.Sort(names)
 	return names
 }
 
-// Has reports whether name is on the shelf.
-func (s Shelf) Has(name string) bool { return slices.Contains(s.Names(), name) }
+// Has reports whether name is in the catalogue.
+func (c Catalogue) Has(name string) bool { return slices.Contains(c.Names(), name) }
 
 // File returns the name, within FS, of the file that holds name.
-func (s Shelf) File(name string) string { return name + s.suffix }
+func (c Catalogue) File(name string) string { return name + c.suffix }
 
 // Read returns the text of a shipped file. For an unknown name the error suggests the nearest.
-func (s Shelf) Read(name string) ([]byte, error) {
-	if s.Has(name) {
-		return fs.ReadFile(s.FS(), s.File(name))
+func (c Catalogue) Read(name string) ([]byte, error) {
+	if c.Has(name) {
+		return fs.ReadFile(c.FS(), c.File(name))
 	}
 	hint := `"gnrun examples" lists them`
-	if near := diag.Nearest(name, s.Names()); near != "" {
+	if near := diag.Nearest(name, c.Names()); near != "" {
 		hint = fmt.Sprintf("did you mean %q?", near)
 	}
-	return nil, diag.List{diag.Errorf(diag.Pos{}, "no shipped %s is called %q", s.kind, name).Remedy("%s", hint)}
+	return nil, diag.List{diag.Errorf(diag.Pos{}, "no shipped %s is called %q", c.Kind, name).Remedy("%s", hint)}
 }
 
 // IsName reports whether a command's argument names a shipped file rather than a path:

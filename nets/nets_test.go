@@ -135,7 +135,8 @@ func TestQuicksort(t *testing.T) {
 			xs = append(xs, float64(n))
 		}
 		got := run(t, "quicksort", gn.RunOptions{}, set("numbers", gn.Numbers(xs))).report["sorted"]
-		if slices.Sort(xs); !got.Equal(gn.Numbers(xs)) {
+		slices.Sort(xs)
+		if !got.Equal(gn.Numbers(xs)) {
 			t.Fatalf("got %v, want %v", got, xs)
 		}
 	})

@@ -43,7 +43,7 @@ func (f *Figure) page(l legend, captionWidth float64) overlay {
 		y := page.height - 2*captionPitch + dot
 		page.shapes = append(page.shapes, classed("legend",
 			disc(layout.Point{X: x + dot, Y: y}, dot, l.colour(name)),
-			write(layout.Point{X: x + 3*dot + width/2, Y: y}, text, captionFont, ink))...)
+			textAt(layout.Point{X: x + 3*dot + width/2, Y: y}, text, captionFont, ink))...)
 		x += 3*dot + width + gap
 		page.width = math.Ceil(max(page.width, x-gap+pageMargin))
 	}
@@ -52,5 +52,5 @@ func (f *Figure) page(l legend, captionWidth float64) overlay {
 
 func (o overlay) caption(text string) []shape {
 	at := layout.Point{X: pageMargin + typeface.Width(text, captionFont)/2, Y: o.height - pageMargin}
-	return classed("caption", write(at, text, captionFont, ink))
+	return classed("caption", textAt(at, text, captionFont, ink))
 }

@@ -47,7 +47,7 @@ func (f *Figure) dot(over overlay) []byte {
 	return d.Bytes()
 }
 
-// point turns the figure over, as graphviz measures upwards.
+// point flips the y axis, as graphviz's points upwards.
 func (d *dotWriter) point(p layout.Point) string { return fmt.Sprintf("%.6g,%.6g", p.X, d.height-p.Y) }
 
 func (d *dotWriter) node(id, class string, at layout.Point, width, height float64, attributes string) {
@@ -57,7 +57,7 @@ func (d *dotWriter) node(id, class string, at layout.Point, width, height float6
 
 func (d *dotWriter) label(owner string, l layout.Label, size float64) {
 	for k, text := range l.Lines {
-		d.words(fmt.Sprint(owner, "-label-", k), "label", write(l.LineCentre(k), text, size, "black"))
+		d.words(fmt.Sprint(owner, "-label-", k), "label", textAt(l.LineCentre(k), text, size, "black"))
 	}
 }
 

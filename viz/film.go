@@ -9,7 +9,7 @@ import (
 	"gnrun/viz/typeface"
 )
 
-// A film holds so many steps if it is not told where to end, and never more than maxFilmSteps.
+// A film holds defaultFilmSteps if it is given no last step, and never more than maxFilmSteps.
 // Steps in which nothing happens are not counted.
 const (
 	defaultFilmSteps = 100
@@ -21,7 +21,7 @@ type Film struct {
 	figure   *Figure
 	from, to int64
 	room     int
-	board    *board
+	tracker  *tracker
 	scenes   []scene
 	names    legend
 	first    int64 // the first and last steps observed
@@ -37,20 +37,20 @@ type scene struct {
 	fired   []int
 	trips   []trip
 	flow    []traffic
-	during  []heap // the tokens that stayed behind
-	after   []heap
+	during  []tokenGroup // the tokens that stayed behind
+	after   []tokenGroup
 }
 
 // A trip is the tokens that went from one place to another.
 type trip struct {
 	from, to int
-	heap
+	tokenGroup
 }
 
 // NewFilm starts a film of the steps from from to to. A negative to means no end, and
 // then the film holds 100 steps; otherwise it holds up to 1,000.
 func (f *Figure) NewFilm(from, to int64) *Film {
-	film := &Film{figure: f, from: from, to: to, room: maxFilmSteps, board: f.newBoard(), first: -1}
+	film := &Film{figure: f, from: from, to: to, room: maxFilmSteps, tracker: f.newTracker(), first: -1}
 	if to < 0 {
 		film.to, film.room = math.MaxInt64, defaultFilmSteps
 	}
@@ -62,7 +62,7 @@ func (f *Film) Restore(marking gn.Marking) {
 	f.resumed = true
 	for _, p := range marking {
 		for _, token := range p.Tokens {
-			f.board.put(p.Name, token)
+			f.tracker.put(p.Name, token)
 		}
 	}
 }
@@ -70,17 +70,18 @@ func (f *Film) Restore(marking gn.Marking) {
 // Observe takes every step of a run in turn. It is a gn.RunOptions.Observe, whose only error
 // is gn.ErrSeenEnough.
 func (f *Film) Observe(step *gn.Step) error {
-	if f.last = step.Step; f.first < 0 {
+	f.last = step.Step
+	if f.first < 0 {
 		f.first = step.Step
 	}
 	switch {
 	case step.Step < f.from:
-		f.board.depart(step)
-		f.board.arrive(step)
+		f.tracker.depart(step)
+		f.tracker.arrive(step)
 	case step.Step <= f.to && len(f.scenes) < f.room:
 		f.record(step)
 	default:
-		f.board, f.cut = nil, true
+		f.tracker, f.cut = nil, true
 		return gn.ErrSeenEnough
 	}
 	return nil
@@ -99,7 +100,8 @@ func (f *Film) record(step *gn.Step) {
 			for _, name := range route.To {
 				key := [2]int{from, f.figure.place[name]}
 				if _, known := trips[key]; !known {
-					trips[key], s.trips = len(s.trips), append(s.trips, trip{from: from, to: key[1]})
+					trips[key] = len(s.trips)
+					s.trips = append(s.trips, trip{from: from, to: key[1]})
 				}
 				s.trips[trips[key]].add(route.Name)
 				s.flow[key[1]].in++
@@ -109,12 +111,12 @@ func (f *Film) record(step *gn.Step) {
 			s.fired = append(s.fired, f.figure.transition[firing.Transition])
 		}
 	}
-	f.board.depart(step)
-	s.during = f.board.heaps()
-	f.board.arrive(step)
-	s.after = f.board.heaps()
+	f.tracker.depart(step)
+	s.during = f.tracker.groups()
+	f.tracker.arrive(step)
+	s.after = f.tracker.groups()
 	for _, t := range s.trips {
-		f.names.add([]heap{t.heap})
+		f.names.add([]tokenGroup{t.tokenGroup})
 	}
 	f.names.add(s.during)
 	f.names.add(s.after)
@@ -137,7 +139,8 @@ func (f *Film) Held() string {
 func (f *Film) page() (overlay, error) {
 	if len(f.scenes) == 0 && f.cut {
 		return overlay{}, fmt.Errorf("nothing happened in the steps chosen for the pictures; the next to show is step %d", f.last)
-	} else if len(f.scenes) == 0 {
+	}
+	if len(f.scenes) == 0 {
 		return overlay{}, fmt.Errorf("nothing happened in the steps chosen for the pictures; the run ended at step %d", f.last)
 	}
 	width := 0.0

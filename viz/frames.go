@@ -42,7 +42,7 @@ func (f *Film) WriteFrames(dir, format string) error {
 
 var frameName = regexp.MustCompile(`^step-(\d{4,})\.(\w+)$`)
 
-// removeStale removes the frames of an earlier run that would pass for steps of this one.
+// removeStale removes the frames of an earlier run that could be mistaken for steps of this one.
 func (f *Film) removeStale(dir, format string, written map[string]bool) error {
 	files, err := os.ReadDir(dir)
 	for _, file := range files {

@@ -13,9 +13,9 @@ var tokenColours = []string{"#0072b2", "#d55e00", "#009e73", "#aa4499", "#b07d00
 // A legend gives token names their colours, in the order in which they were added.
 type legend []string
 
-// add gives the last colour to all the names that come too late for one of their own.
-func (l *legend) add(heaps []heap) {
-	for _, h := range heaps {
+// add notes new names. It keeps one more than there are colours, to show that some share the last.
+func (l *legend) add(groups []tokenGroup) {
+	for _, h := range groups {
 		for _, name := range h.names {
 			if len(*l) <= len(tokenColours) && !slices.Contains(*l, name) {
 				*l = append(*l, name)

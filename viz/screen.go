@@ -47,7 +47,8 @@ func (s *screen) show(shapes []shape) []image.Rectangle {
 	s.canvas.beforePaint = func(box image.Rectangle) {
 		p := image.NewRGBA(box)
 		draw.Draw(p, box, s.canvas.RGBA, box.Min, draw.Src)
-		s.under, changed = append(s.under, p), append(changed, box)
+		s.under = append(s.under, p)
+		changed = append(changed, box)
 	}
 	s.canvas.draw(shapes)
 	for _, box := range changed {
@@ -56,7 +57,7 @@ func (s *screen) show(shapes []shape) []image.Rectangle {
 	return changed
 }
 
-// refresh takes a part of the canvas into the palette.
+// refresh converts a part of the canvas to the nearest colours of the palette.
 func (s *screen) refresh(box image.Rectangle) {
 	last, index := uint32(0xffffffff), uint8(0)
 	for y := box.Min.Y; y < box.Max.Y; y++ {
@@ -64,7 +65,8 @@ func (s *screen) refresh(box image.Rectangle) {
 		for x := range to {
 			if pixel := binary.LittleEndian.Uint32(from[4*x:]); pixel != last {
 				var known bool
-				if index, known = s.nearest[pixel]; !known {
+				index, known = s.nearest[pixel]
+				if !known {
 					index = uint8(s.Palette.Index(s.canvas.RGBAAt(box.Min.X+x, y)))
 					s.nearest[pixel] = index
 				}

@@ -37,7 +37,7 @@ func disc(at layout.Point, radius float64, fill string) shape {
 	return shape{form: circle, points: []layout.Point{at}, size: radius, fill: fill}
 }
 
-func write(at layout.Point, text string, size float64, fill string) shape {
+func textAt(at layout.Point, text string, size float64, fill string) shape {
 	return shape{form: words, points: []layout.Point{at}, text: text, size: size, fill: fill}
 }
 
@@ -69,7 +69,7 @@ func (f *Figure) shapes() (shapes []shape) {
 		for k, text := range l.Lines {
 			at := l.LineCentre(k)
 			at.Y += (labelDrop - baselineDrop) * size
-			shapes = append(shapes, write(at, text, size, ink))
+			shapes = append(shapes, textAt(at, text, size, ink))
 		}
 	}
 	for _, p := range f.Places {

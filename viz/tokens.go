@@ -16,26 +16,27 @@ const (
 	fewTokens   = 4 // more are shown as a number
 )
 
-// A heap is the contents of a place: how many tokens, and the names of the first few.
-type heap struct {
+// A tokenGroup is some tokens drawn together: how many tokens, and the names of the first few.
+type tokenGroup struct {
 	count int
 	names []string
 }
 
-func (h *heap) add(name string) {
-	if h.count++; len(h.names) < fewTokens {
+func (h *tokenGroup) add(name string) {
+	h.count++
+	if len(h.names) < fewTokens {
 		h.names = append(h.names, name)
 	}
 }
 
-// heap draws one token with its monogram, a few as dots, and many as their number.
-func (l legend) heap(at layout.Point, h heap) []shape {
+// draw shows one token with its monogram, a few as dots, and many as their number.
+func (l legend) draw(at layout.Point, h tokenGroup) []shape {
 	var shapes []shape
 	switch {
 	case h.count == 0:
 	case h.count == 1:
 		letters := l.monogram(h.names[0])
-		shapes = append(shapes, disc(at, tokenRadius, l.colour(h.names[0])), write(at, letters, fitting(letters, 12), paper))
+		shapes = append(shapes, disc(at, tokenRadius, l.colour(h.names[0])), textAt(at, letters, fitting(letters, 12), paper))
 	case h.count <= fewTokens:
 		for i, name := range h.names {
 			sin, cos := math.Sincos(math.Pi + 2*math.Pi*float64(i)/float64(h.count))
@@ -47,7 +48,7 @@ func (l legend) heap(at layout.Point, h heap) []shape {
 		if slices.Min(h.names) != slices.Max(h.names) {
 			colour = ink
 		}
-		shapes = append(shapes, disc(at, layout.Radius-1.5, colour), write(at, text, fitting(text, 17), paper))
+		shapes = append(shapes, disc(at, layout.Radius-1.5, colour), textAt(at, text, fitting(text, 17), paper))
 	}
 	return classed("token", shapes...)
 }
@@ -76,9 +77,9 @@ func compact(n int64) string {
 	return fmt.Sprintf("%.3g%c", x, prefixes[0])
 }
 
-func (f *Figure) marking(heaps []heap, l legend) (shapes []shape) {
-	for i, h := range heaps {
-		shapes = append(shapes, l.heap(f.Places[i].Centre, h)...)
+func (f *Figure) marking(groups []tokenGroup, l legend) (shapes []shape) {
+	for i, h := range groups {
+		shapes = append(shapes, l.draw(f.Places[i].Centre, h)...)
 	}
 	return shapes
 }
@@ -91,11 +92,11 @@ func (f *Figure) counts(flow []traffic) (shapes []shape) {
 	for i, p := range f.Places {
 		if text := compact(flow[i].in); flow[i].in > 0 {
 			at := layout.Point{X: p.In.Count.Min.X + 1 + typeface.Width(text, layout.CountFont)/2, Y: p.In.Count.Centre().Y}
-			shapes = append(shapes, write(at, text, layout.CountFont, accent))
+			shapes = append(shapes, textAt(at, text, layout.CountFont, accent))
 		}
 		if text := compact(flow[i].out); flow[i].out > 0 {
 			at := layout.Point{X: p.Out.Count.Max.X - 1 - typeface.Width(text, layout.CountFont)/2, Y: p.Out.Count.Centre().Y}
-			shapes = append(shapes, write(at, text, layout.CountFont, accent))
+			shapes = append(shapes, textAt(at, text, layout.CountFont, accent))
 		}
 	}
 	return classed("count", shapes...)

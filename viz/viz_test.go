@@ -261,12 +261,13 @@ func TestGIFShowsEachMarking(t *testing.T) {
 		t.Error(diff)
 	}
 
-	// The travellers must have left no trace.
+	// The moving tokens must have left no trace.
 	page, last := must(film.page()), film.scenes[3]
 	fresh := f.newScreen(page, gifScale, gifPixels, gifShades)
 	fresh.show(page.with(f.marking(last.after, film.names), page.caption(last.caption)).shapes)
 	want := image.NewRGBA(view.Rect)
-	if draw.Draw(want, want.Rect, fresh.Paletted, image.Point{}, draw.Src); !bytes.Equal(view.Pix, want.Pix) {
+	draw.Draw(want, want.Rect, fresh.Paletted, image.Point{}, draw.Src)
+	if !bytes.Equal(view.Pix, want.Pix) {
 		t.Error("the last frame differs from the same picture drawn afresh")
 	}
 }

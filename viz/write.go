@@ -38,24 +38,24 @@ func (f *Figure) flow(result *gn.Result) overlay {
 	for _, p := range result.Places {
 		flow[f.place[p.Name]].out = p.Left
 	}
-	heaps := f.heaps(result.Places)
+	groups := f.groups(result.Places)
 	var names legend
-	names.add(heaps)
+	names.add(groups)
 	caption := "After " + moment(result.Step, result.Time) + ". Numbers count the tokens that passed."
 	page := f.page(names, typeface.Width(caption, captionFont))
-	return page.with(f.counts(flow), f.marking(heaps, names), page.caption(caption))
+	return page.with(f.counts(flow), f.marking(groups, names), page.caption(caption))
 }
 
-func (f *Figure) heaps(marking gn.Marking) []heap {
-	heaps := make([]heap, len(f.Places))
+func (f *Figure) groups(marking gn.Marking) []tokenGroup {
+	groups := make([]tokenGroup, len(f.Places))
 	for _, p := range marking {
-		h := &heaps[f.place[p.Name]]
+		h := &groups[f.place[p.Name]]
 		for _, token := range p.Tokens[:min(len(p.Tokens), fewTokens)] {
 			h.add(token.Name)
 		}
 		h.count = p.Count
 	}
-	return heaps
+	return groups
 }
 
 // encoder returns a function that writes the figure with an overlay of the size of page.

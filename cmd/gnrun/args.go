@@ -21,12 +21,12 @@ func oneArg(cmd *cobra.Command, args []string) error {
 	return fmt.Errorf("%s takes one %s, but got %d: %s", cmd.Name(), what, len(args), strings.Join(args, " "))
 }
 
-// completeShipped completes the names on the shelves. When none fits, the shell offers files.
-func completeShipped(shelves ...nets.Shelf) cobra.CompletionFunc {
+// completeShipped completes the names of shipped files. When none fits, the shell offers files.
+func completeShipped(catalogues ...nets.Catalogue) cobra.CompletionFunc {
 	return func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 		var names []string
-		for _, shelf := range shelves {
-			for _, name := range shelf.Names() {
+		for _, catalogue := range catalogues {
+			for _, name := range catalogue.Names() {
 				if strings.HasPrefix(name, typed) {
 					names = append(names, name)
 				}

@@ -85,7 +85,7 @@ func checkFile(arg string, flags *netFlags) []check.Finding {
 	return findings
 }
 
-// problemToCheck reads arg if it is a problem: by its name or, failing that, by its having states.
+// problemToCheck reads arg if it is a problem, which shows in its name or else in a key "states".
 func problemToCheck(arg string) (source ndp.Source, ok bool, err error) {
 	if nets.IsName(arg) {
 		data, err := nets.Problems.Read(arg)
@@ -108,7 +108,8 @@ func printFindings(w io.Writer, file string, findings []check.Finding) {
 	var list diag.List
 	warnings := 0
 	for _, f := range findings {
-		if list = append(list, f.Diagnostic); f.Warning {
+		list = append(list, f.Diagnostic)
+		if f.Warning {
 			warnings++
 		}
 	}

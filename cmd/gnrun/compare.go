@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -14,10 +13,9 @@ import (
 	"gnrun/internal/chart"
 	"gnrun/ndp"
 	"gnrun/transitions"
-	"gnrun/viz/plot"
 )
 
-// An attempt is what one method made of a problem.
+// An attempt is the outcome of one method on a problem.
 type attempt struct {
 	method   string
 	solution *transitions.Solution // nil if it failed
@@ -25,7 +23,7 @@ type attempt struct {
 	seconds  float64
 }
 
-// compare runs the methods one after another, so that their times mean something.
+// compare runs the methods one after another, so that their times can be compared.
 func (c *solveCommand) compare(cmd *cobra.Command, p *ndp.Problem, jobs []*transitions.Job, options gn.RunOptions) error {
 	var attempts []attempt
 	var faults []error
@@ -46,17 +44,18 @@ func (c *solveCommand) compare(cmd *cobra.Command, p *ndp.Problem, jobs []*trans
 	if out := cmd.OutOrStdout(); c.outputs.json {
 		list := make([]any, len(attempts))
 		for i, a := range attempts {
-			if list[i] = a.solution; a.solution == nil {
+			list[i] = a.solution
+			if a.solution == nil {
 				list[i] = unsolved{p.Name, a.method, false, a.failure.Error()}
 			}
 		}
-		faults = append(faults, json.NewEncoder(out).Encode(list))
+		faults = append(faults, printJSON(out, list))
 	} else {
 		printComparison(out, p, attempts)
 	}
 	return errors.Join(append(faults,
-		writeOutput(c.csv, func(w io.Writer) error { return writeCSV(w, comparisonRows(attempts)) }),
-		writeOutput(c.plot, func(w io.Writer) error { return plot.Write(w, extension(c.plot), overlay(attempts)) }),
+		writeOutput(c.csv, comparisonRows(attempts).writeCSV),
+		writePlot(c.plot, overlay(attempts)),
 		cmd.Context().Err())...)
 }
 
@@ -86,7 +85,7 @@ func printComparison(w io.Writer, p *ndp.Problem, attempts []attempt) {
 		}
 		rows = append(rows, []string{a.method, estimate(s.Objective, s.StdErr), grouped(s.Iterations), seconds, remark})
 		if own := reportFigures(s); len(own) > 0 {
-			figures = append(figures, hang(fold(assignments(own), pageWidth-30), a.method)...)
+			figures = append(figures, headedRows(fold(assignments(own), pageWidth-30), a.method)...)
 		}
 	}
 	fmt.Fprintf(w, "%s%s of each method's policy\n\n", titled(p.Name), objectiveTitle(p))
@@ -134,14 +133,15 @@ func overlay(attempts []attempt) []chart.Chart {
 			})
 			if i < 0 {
 				c.Series = nil
-				i, charts = len(charts), append(charts, c)
+				i = len(charts)
+				charts = append(charts, c)
 			}
 			for len(charts[i].Series) < len(charts[0].Series)-1 { // a method keeps its colour
 				charts[i].Series = append(charts[i].Series, chart.Series{})
 			}
 			for _, curve := range series {
-				if name := curve.Name; len(series) > 1 {
-					curve.Name = a.method + ": " + name
+				if len(series) > 1 {
+					curve.Name = a.method + ": " + curve.Name
 				} else {
 					curve.Name = a.method
 				}

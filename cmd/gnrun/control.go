@@ -56,7 +56,8 @@ func runControl(cmd *cobra.Command, args []string) error {
 		}
 		defer file.Close()
 		session.Name, session.In = args[1], file
-	} else if session.Typed = term.IsTerminal(int(os.Stdin.Fd())); session.Typed {
+	} else if term.IsTerminal(int(os.Stdin.Fd())) {
+		session.Typed = true
 		fmt.Fprintf(session.Notes, "Type the header %s and then a row for each measurement, or lines of JSON. Ctrl-C ends.\n",
 			printable(control.Header(policy.Problem())))
 	}

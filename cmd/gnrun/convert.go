@@ -29,19 +29,22 @@ that needs it stops and says so. Without -o, the net file goes to standard outpu
 			if err != nil {
 				return badInput(err)
 			}
-			write := func(w io.Writer) error { return netfile.Write(w, net) }
+			if err := outfile.Check([]string{output}, netfile.Inputs(args[0], net)); err != nil {
+				return badInput(err)
+			}
 			if output == "" {
-				err = write(cmd.OutOrStdout())
-			} else if err = badInput(outfile.Check([]string{output}, netfile.Inputs(args[0], net))); err == nil {
-				err = outfile.Write(output, write)
+				err = netfile.Write(cmd.OutOrStdout(), net)
+			} else {
+				err = outfile.Write(output, func(w io.Writer) error { return netfile.Write(w, net) })
 			}
-			if err == nil {
-				printUntranslated(cmd.ErrOrStderr(), net)
-				if _, err := gn.Compile(net, new(netFlags).options(args[0])); err != nil {
-					fmt.Fprintln(cmd.ErrOrStderr(), `The net has errors, and cannot run as it is; "gnrun check" lists them.`)
-				}
+			if err != nil {
+				return err
 			}
-			return err
+			printUntranslated(cmd.ErrOrStderr(), net)
+			if _, err := gn.Compile(net, new(netFlags).options(args[0])); err != nil {
+				fmt.Fprintln(cmd.ErrOrStderr(), `The net has errors, and cannot run as it is; "gnrun check" lists them.`)
+			}
+			return nil
 		},
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE`")

@@ -74,7 +74,7 @@ func writeDocument(arg, output string) error {
 	if err := writeSVG(figureFile, figure); err != nil {
 		return err
 	}
-	// A method gives the net that it shares some parameters of its own.
+	// Methods that share a net differ in its parameters, so show this method's values.
 	net := *program.Net()
 	net.Params = slices.Clone(net.Params)
 	for i, p := range net.Params {

@@ -47,10 +47,10 @@ and any table that it reads. An existing file is never replaced.`,
 }
 
 func listExamples(w io.Writer) error {
-	for i, shelf := range []nets.Shelf{nets.Nets, nets.Problems} {
+	for i, catalogue := range []nets.Catalogue{nets.Nets, nets.Problems} {
 		var rows [][]string
-		for _, name := range shelf.Names() {
-			data, err := shelf.Read(name)
+		for _, name := range catalogue.Names() {
+			data, err := catalogue.Read(name)
 			if err != nil {
 				return err
 			}
@@ -58,11 +58,8 @@ func listExamples(w io.Writer) error {
 			if err != nil {
 				return err
 			}
-			pairs := file.Pairs(file.Root, name)
-			title := slices.IndexFunc(pairs, func(p yamlfile.Pair) bool { return p.Name == "name" })
-			if rows = append(rows, []string{name, ""}); title >= 0 {
-				rows[len(rows)-1][1] = file.Text(pairs[title].Value, "name")
-			}
+			title := yamlfile.Fields(file.Pairs(file.Root, name)).Get("name")
+			rows = append(rows, []string{name, file.Text(title, "name")})
 		}
 		fmt.Fprintln(w, [...]string{`Nets, for "gnrun run NAME":`, `Problems, for "gnrun solve NAME":`}[i])
 		printTable(w, "l", rows)
@@ -73,45 +70,46 @@ func listExamples(w io.Writer) error {
 }
 
 func copyExample(cmd *cobra.Command, name, output string) error {
-	shelf := nets.Problems
+	catalogue := nets.Problems
 	var tables []string
-	if !shelf.Has(name) {
-		shelf = nets.Nets
-		if !shelf.Has(shippedNet(name).Net) {
+	if !catalogue.Has(name) {
+		catalogue = nets.Nets
+		if !catalogue.Has(shippedNet(name).Net) {
 			var unknown diag.List
 			unknown.Unknown(diag.Pos{}, "example", name, "", func() []string { return append(nets.Nets.Names(), nets.Problems.Names()...) })
 			return unknown
 		}
 		method := shippedNet(name)
-		if name = method.Net; len(method.Params) > 0 {
+		name = method.Net
+		if len(method.Params) > 0 {
 			var flags string
 			for _, param := range slices.Sorted(maps.Keys(method.Params)) {
 				flags += fmt.Sprintf(" --set %q", param+"="+method.Params[param].String())
 			}
 			fmt.Fprintf(cmd.ErrOrStderr(), "%s is the net %s, run with%s\n", method.Name, name, flags)
 		}
-		net, err := netfile.LoadFS(shelf.FS(), shelf.File(name))
+		net, err := netfile.LoadFS(catalogue.FS(), catalogue.File(name))
 		if err != nil {
 			return err
 		}
-		tables = netfile.Inputs(shelf.File(name), net)[1:]
+		tables = netfile.Inputs(catalogue.File(name), net)[1:]
 	}
 	if output == "" {
 		if len(tables) > 0 {
 			fmt.Fprintf(cmd.ErrOrStderr(), "This net reads %s, which -o writes beside it.\n", strings.Join(tables, ", "))
 		}
-		data, err := shelf.Read(name)
+		data, err := catalogue.Read(name)
 		cmd.OutOrStdout().Write(data)
 		return err
 	}
 	if info, err := os.Stat(output); err == nil && info.IsDir() {
-		output = filepath.Join(output, shelf.File(name))
+		output = filepath.Join(output, catalogue.File(name))
 	}
-	sources, targets := append([]string{shelf.File(name)}, tables...), []string{output}
+	sources, targets := append([]string{catalogue.File(name)}, tables...), []string{output}
 	for _, table := range tables {
 		targets = append(targets, filepath.Join(filepath.Dir(output), table))
 	}
-	return copyNew(cmd.OutOrStdout(), shelf.FS(), sources, targets)
+	return copyNew(cmd.OutOrStdout(), catalogue.FS(), sources, targets)
 }
 
 // copyNew writes nothing if a target exists with other contents: it may hold the user's edits.
@@ -119,7 +117,8 @@ func copyNew(w io.Writer, from fs.FS, sources, targets []string) error {
 	contents := make([][]byte, len(sources))
 	for i, source := range sources {
 		var err error
-		if contents[i], err = fs.ReadFile(from, source); err != nil {
+		contents[i], err = fs.ReadFile(from, source)
+		if err != nil {
 			return err
 		}
 		if info, err := os.Stat(targets[i]); err == nil && info.Mode().IsRegular() {

@@ -80,14 +80,16 @@ func (r *recording) open(program *gn.Program) (err error) {
 		if format := extension(path); format != "html" {
 			drawn, filmed = true, filmed || format == "gif"
 		} else if r.page == nil {
-			if r.page, err = player.NewRecorder(program, from, to); err != nil {
+			r.page, err = player.NewRecorder(program, from, to)
+			if err != nil {
 				return badInput(err)
 			}
 			r.observers = append(r.observers, r.page.Observe)
 		}
 	}
 	if drawn {
-		if r.figure, err = viz.New(program.Net()); err != nil {
+		r.figure, err = viz.New(program.Net())
+		if err != nil {
 			return badInput(err)
 		}
 	}
@@ -100,7 +102,8 @@ func (r *recording) open(program *gn.Program) (err error) {
 		if err != nil {
 			return err
 		}
-		if r.files = append(r.files, file); extension(path) == "csv" {
+		r.files = append(r.files, file)
+		if extension(path) == "csv" {
 			r.logs = append(r.logs, eventlog.NewCases(file, program.Net()))
 		} else {
 			r.logs = append(r.logs, eventlog.NewJSONLines(file, program.Net()))
@@ -129,7 +132,8 @@ func (r *recording) observe(s *gn.Step) error {
 			return err
 		}
 	}
-	if r.observers = left; len(left) == 0 {
+	r.observers = left
+	if len(left) == 0 {
 		return gn.ErrSeenEnough
 	}
 	return nil
@@ -155,18 +159,18 @@ func (r *recording) start(program *gn.Program, options gn.RunOptions) (*gn.Run, 
 	if r.page == nil && r.film == nil && r.resumed == nil {
 		return run, nil
 	}
-	sofar, err := run.Result()
+	soFar, err := run.Result()
 	if err != nil {
 		return nil, err
 	}
 	if r.page != nil {
-		r.page.Resume(sofar.Step, run.Marking())
+		r.page.Resume(soFar.Step, run.Marking())
 	}
 	if r.film != nil {
 		r.film.Restore(run.Marking())
 	}
 	if r.resumed != nil {
-		r.resumed(sofar)
+		r.resumed(soFar)
 	}
 	return run, nil
 }
@@ -187,23 +191,23 @@ func (r *recording) write(result *gn.Result, runErr error) error {
 		switch format := extension(path); {
 		case format == "html":
 			faults = append(faults, outfile.Write(path, func(w io.Writer) error { return r.page.WritePage(w, result, runErr) }))
-			r.remark(path, r.page.Held())
+			r.noteSteps(path, r.page.Held())
 		case format == "gif":
 			faults = append(faults, outfile.Write(path, r.film.WriteGIF))
-			r.remark(path, r.film.Held())
+			r.noteSteps(path, r.film.Held())
 		case result != nil:
 			faults = append(faults, outfile.Write(path, func(w io.Writer) error { return r.figure.Write(w, format, result) }))
 		}
 	}
 	if r.frames != "" {
 		faults = append(faults, r.film.WriteFrames(r.frames, r.frameFormat))
-		r.remark(r.frames, r.film.Held())
+		r.noteSteps(r.frames, r.film.Held())
 	}
 	return errors.Join(faults...)
 }
 
-// remark says which steps an output holds, if they are not all.
-func (r *recording) remark(path, held string) {
+// noteSteps says which steps an output holds, if they are not all.
+func (r *recording) noteSteps(path, held string) {
 	if held != "" {
 		fmt.Fprintf(r.cmd.ErrOrStderr(), "%s: %s --trace-steps chooses them.\n", path, held)
 	}

@@ -37,7 +37,7 @@ func badInput(err error) error {
 func usagef(format string, args ...any) error { return badInput(fmt.Errorf(format, args...)) }
 
 // interruptibly returns at Ctrl-C without waiting for load, which may be blocked on a pipe or
-// busy with a large file. Load must write nothing, as the process ends under it.
+// busy with a large file. Load must write nothing, as the process may exit while it runs.
 func interruptibly[T any](load func() (T, error)) (T, error) {
 	var loaded, none T
 	done := make(chan error, 1)
@@ -70,7 +70,7 @@ func status(err error) int {
 	return int(exitFailed)
 }
 
-func complain(w io.Writer, err error) {
+func printError(w io.Writer, err error) {
 	switch {
 	case err == nil, is[exit](err):
 	case errors.Is(err, context.Canceled):

@@ -73,7 +73,7 @@ func execute() int {
 	case err != nil && !accepted:
 		err = usagef("%s\nRun \"%s --help\" for usage.", strings.TrimSpace(err.Error()), cmd.CommandPath())
 	}
-	complain(os.Stderr, err)
+	printError(os.Stderr, err)
 	return status(err)
 }
 
@@ -95,7 +95,8 @@ func (s *stdout) Write(p []byte) (n int, err error) {
 	if s.err != nil {
 		return 0, s.err
 	}
-	if n, s.err = s.w.Write(p); s.err != nil {
+	n, s.err = s.w.Write(p)
+	if s.err != nil {
 		s.failed()
 	}
 	return n, s.err

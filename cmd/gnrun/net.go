@@ -38,7 +38,7 @@ func (f *netFlags) load(arg string) (*gn.Program, error) {
 	}
 	name := shippedNet(arg).Net
 	if _, err := nets.Nets.Read(name); err != nil {
-		return nil, notShipped(arg, err)
+		return nil, notShipped(nets.Nets, arg, err)
 	}
 	program, err := netfile.CompileFS(nets.Nets.FS(), nets.Nets.File(name), options, f.set...)
 	return program, badInput(err)
@@ -89,15 +89,19 @@ func shippedNet(name string) transitions.Method {
 	return transitions.Method{Net: name}
 }
 
-// notShipped improves on err when the name was surely meant for something else.
-func notShipped(name string, err error) error {
-	for _, path := range []string{nets.Nets.File(name), "./" + name} {
+// notShipped improves on err, the error for a name that is not in the catalogue of nets or of
+// problems, when the name was surely meant for something else.
+func notShipped(catalogue nets.Catalogue, name string, err error) error {
+	for _, path := range []string{catalogue.File(name), "./" + name} {
 		if info, err := os.Stat(path); err == nil && !info.IsDir() {
-			return usagef("no shipped net is called %q; for the file here, write %s", name, path)
+			return usagef("no shipped %s is called %q; for the file here, write %s", catalogue.Kind, name, path)
 		}
 	}
-	if nets.Problems.Has(name) {
+	switch {
+	case nets.Problems.Has(name):
 		return usagef("%s is a problem, not a net; try \"gnrun solve %s\"", name, name)
+	case nets.Nets.Has(name):
+		return usagef("%s is a net, not a problem; try \"gnrun run %s\"", name, name)
 	}
 	return err
 }

@@ -12,8 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"gnrun/gn"
+	"gnrun/internal/chart"
 	"gnrun/internal/outfile"
 	"gnrun/viz"
+	"gnrun/viz/plot"
 )
 
 // outputFlags say what is recorded of one run, besides its result.
@@ -54,17 +56,20 @@ func firstGiven(cmd *cobra.Command, names ...string) string {
 }
 
 // check finds, before any work, an output that could not be written or that would replace an input.
-// More are the command's own outputs.
+// The paths in more are outputs of the command's other flags.
 func (f *outputFlags) check(inputs []string, more ...string) error {
 	var faults []error
 	animated := f.trace || f.frames != ""
 	for _, path := range f.pictures {
 		format, err := formatOf("-o", path, append([]string{"html", "gif"}, viz.Formats...)...)
-		faults, animated = append(faults, err), animated || format == "html" || format == "gif"
+		faults = append(faults, err)
+		animated = animated || format == "html" || format == "gif"
 	}
 	for _, path := range f.events {
-		_, err := eventFormat(path)
-		faults = append(faults, err)
+		if extension(path) != "" { // a name with none, such as a pipe's, gets JSON lines
+			_, err := formatOf("--events", path, "jsonl", "csv")
+			faults = append(faults, err)
+		}
 	}
 	if !slices.Contains(viz.Formats, f.frameFormat) {
 		faults = append(faults, fmt.Errorf("got --frame-format %s, want %s", f.frameFormat, oneOf(viz.Formats)))
@@ -99,7 +104,7 @@ func checkFolder(dir string) error {
 	return outfile.Check([]string{filepath.Join(dir, "frames")}, nil)
 }
 
-// formatOf returns the extension of a flag's file, which must be one of formats. No file has none.
+// formatOf returns the extension of a flag's file, which must be one of formats. An empty path is accepted.
 func formatOf(flag, path string, formats ...string) (string, error) {
 	format := extension(path)
 	if path == "" || slices.Contains(formats, format) {
@@ -110,14 +115,6 @@ func formatOf(flag, path string, formats ...string) (string, error) {
 
 func extension(path string) string {
 	return strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
-}
-
-// eventFormat takes a name with no extension, such as /dev/stdout or a pipe's, for JSON lines.
-func eventFormat(path string) (string, error) {
-	if extension(path) == "" {
-		return "jsonl", nil
-	}
-	return formatOf("--events", path, "jsonl", "csv")
 }
 
 func oneOf(words []string) string {
@@ -134,6 +131,10 @@ func writeOutput(path string, write func(io.Writer) error) error {
 		return nil
 	}
 	return outfile.Write(path, write)
+}
+
+func writePlot(path string, charts []chart.Chart) error {
+	return writeOutput(path, func(w io.Writer) error { return plot.Write(w, extension(path), charts) })
 }
 
 // ending gives the exit status of a run whose result has been printed.

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -30,7 +29,8 @@ func prepareJobs(arg string, methods, set []string) (*ndp.Problem, []*transition
 	}
 	names := make([]string, len(set))
 	for i, setting := range set {
-		if names[i], _, err = yamlfile.Setting(setting); err != nil {
+		names[i], _, err = yamlfile.Setting(setting)
+		if err != nil {
 			return nil, nil, err
 		}
 		if slices.Contains(known, names[i]) {
@@ -70,7 +70,8 @@ func prepareJobs(arg string, methods, set []string) (*ndp.Problem, []*transition
 	}
 	jobs := make([]*transitions.Job, len(choices))
 	for i, choice := range choices {
-		if jobs[i], err = transitions.Prepare(problem, choice); err != nil {
+		jobs[i], err = transitions.Prepare(problem, choice)
+		if err != nil {
 			return nil, nil, settingFault(err)
 		}
 	}
@@ -100,7 +101,8 @@ func unknownSettings(names, known []string) error {
 // inParameter matches how the engine words the failure of a function in a computed parameter.
 var inParameter = regexp.MustCompile(`(?s)^\w+\.\w+: (.*) in the parameter \w+$`)
 
-// settingFault does for errors in compiling a method's net what cause does for those in running it.
+// settingFault rewords the errors in compiling a method's net, so that they speak of the user's
+// setting and not of a net that the user did not write.
 func settingFault(err error) error {
 	var faults diag.List
 	faults.Add(err)
@@ -118,20 +120,13 @@ func readProblem(arg string) (ndp.Source, error) {
 	}
 	text, err := nets.Problems.Read(arg)
 	if err != nil {
-		for _, path := range []string{nets.Problems.File(arg), "./" + arg} {
-			if info, missing := os.Stat(path); missing == nil && !info.IsDir() {
-				return ndp.Source{}, usagef("no shipped problem is called %q; for the file here, write %s", arg, path)
-			}
-		}
-		if nets.Nets.Has(arg) {
-			err = usagef("%s is a net, not a problem; try \"gnrun run %s\"", arg, arg)
-		}
+		return ndp.Source{}, notShipped(nets.Problems, arg, err)
 	}
-	return ndp.Source{File: nets.Problems.File(arg), Text: string(text)}, err
+	return ndp.Source{File: nets.Problems.File(arg), Text: string(text)}, nil
 }
 
-// settableIn names, as --set does, the parameters and predicates of a method's net, but for the
-// problem and what is computed.
+// settableIn lists the names that --set accepts for a method's net: its predicates, and its
+// parameters other than the problem and the computed ones.
 func settableIn(method transitions.Method) (names []string, err error) {
 	net, err := netfile.LoadFS(nets.Nets.FS(), nets.Nets.File(method.Net))
 	if err != nil {

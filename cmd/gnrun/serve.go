@@ -60,7 +60,7 @@ errors appear in the page, and the page asks you for the truth of prose predicat
 	register(cmd)
 }
 
-// checkServable refuses what no edit could mend. Errors in a file are shown in the page.
+// checkServable refuses an unknown name or an unreadable file. Errors in a file are shown in the page.
 func checkServable(net *netFlags, arg string) error {
 	if nets.IsName(arg) {
 		_, err := net.compile(arg)

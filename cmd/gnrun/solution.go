@@ -42,7 +42,7 @@ func printSolution(w io.Writer, s *transitions.Solution) {
 		printRows(w, "Values and policy", valueRows(s), maxValueRows, "--values FILE")
 		printTerminals(w, s)
 	}
-	// One random walk through a finite problem says less than its policy does.
+	// For a finite problem with noise, the policy above says more than one sampled run would.
 	random := len(s.Problem.Noise) > 0 || s.Problem.Table != nil || mixed(s)
 	if s.Trajectory != nil && (s.Values == nil || !random) {
 		title, most := "Controls and states", maxStageRows
@@ -57,7 +57,8 @@ func printSolution(w io.Writer, s *transitions.Solution) {
 	printNotes(w, s.Result.Notes)
 }
 
-// printTerminals names a table's terminal states, since it never declares them and a slip can make one.
+// printTerminals lists the terminal states of a problem given as CSV. That format does not declare
+// them, so a misspelt state becomes one unnoticed.
 func printTerminals(w io.Writer, s *transitions.Solution) {
 	if s.Problem.Table == nil {
 		return
@@ -205,9 +206,11 @@ func profile(s *transitions.Solution) (g grid) {
 				row = append(row, gn.Number(time))
 			}
 			for j, column := range t.Controls {
-				if row = append(row, gn.Absent); k < len(column) {
-					row[len(row)-1] = p.Controls[j].Value(column[k])
+				control := gn.Absent // after the last stage
+				if k < len(column) {
+					control = p.Controls[j].Value(column[k])
 				}
+				row = append(row, control)
 			}
 			for i, column := range t.States {
 				row = append(row, p.States[i].Value(column[k]))
@@ -251,7 +254,8 @@ func valueRows(s *transitions.Solution) (g grid) {
 	g.rows = func(yield func([]gn.Value) bool) {
 		var row []gn.Value
 		for v := range values {
-			if row = row[:0]; p.Stages > 0 {
+			row = row[:0]
+			if p.Stages > 0 {
 				row = append(row, gn.Number(float64(v.Stage)))
 			}
 			for i, x := range v.State {
@@ -297,7 +301,8 @@ func printRows(w io.Writer, title string, g grid, most int, flag string) {
 	}
 	n := 0
 	for values := range g.rows {
-		if n++; n > most {
+		n++
+		if n > most {
 			break
 		}
 		row := make([]string, len(values))
@@ -313,7 +318,7 @@ func printRows(w io.Writer, title string, g grid, most int, flag string) {
 	}
 }
 
-func writeCSV(w io.Writer, g grid) error {
+func (g grid) writeCSV(w io.Writer) error {
 	out := sheet.NewWriter(w)
 	out.Text(g.names...)
 	_ = out.EndRow() // Flush returns the first error

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"io"
 	"slices"
@@ -73,7 +72,7 @@ func (c *solveCommand) main(cmd *cobra.Command, args []string) error {
 		return usagef("%s needs one method, but --method names %d", flag, len(c.methods))
 	}
 	_, err = formatOf("--plot", c.plot, plot.Formats...)
-	if err = errors.Join(err, c.outputs.check(args, c.save, c.csv, c.values, c.plot)); err != nil {
+	if err := errors.Join(err, c.outputs.check(args, c.save, c.csv, c.values, c.plot)); err != nil {
 		return err
 	}
 	problem, jobs, err := prepareJobs(args[0], c.methods, c.set)
@@ -93,7 +92,7 @@ func (c *solveCommand) main(cmd *cobra.Command, args []string) error {
 func (c *solveCommand) solve(cmd *cobra.Command, job *transitions.Job, options gn.RunOptions) (*transitions.Solution, error) {
 	_, result, failure := c.outputs.execute(cmd, job.Program, options)
 	if result == nil && is[*gn.RunError](failure) {
-		return nil, cause(failure)
+		return nil, withoutPosition(failure)
 	} else if result == nil {
 		return nil, failure
 	}
@@ -107,8 +106,8 @@ func (c *solveCommand) solve(cmd *cobra.Command, job *transitions.Job, options g
 	return solution, errors.Join(err, failure)
 }
 
-// cause takes the position off a method's error: it lies in a net that the user did not write.
-func cause(err error) error {
+// withoutPosition drops the position from a method's error, as it points into a net that the user did not write.
+func withoutPosition(err error) error {
 	joined, ok := err.(interface{ Unwrap() []error })
 	if !ok {
 		return err
@@ -119,7 +118,7 @@ func cause(err error) error {
 	}
 	for i, part := range parts {
 		if is[*gn.RunError](part) {
-			parts[i] = cause(part)
+			parts[i] = withoutPosition(part)
 		}
 	}
 	return errors.Join(parts...)
@@ -130,7 +129,7 @@ func (c *solveCommand) once(cmd *cobra.Command, problem *ndp.Problem, job *trans
 	s, failure := c.solve(cmd, job, options)
 	if s == nil {
 		if c.outputs.json && errors.Is(failure, ndp.ErrInfeasible) {
-			_ = json.NewEncoder(out).Encode(unsolved{problem.Name, job.Method, false, failure.Error()}) // plain text cannot fail
+			_ = printJSON(out, unsolved{problem.Name, job.Method, false, failure.Error()}) // plain text cannot fail
 		}
 		return failure
 	}
@@ -140,9 +139,9 @@ func (c *solveCommand) once(cmd *cobra.Command, problem *ndp.Problem, job *trans
 		printSolution(out, s)
 	}
 	failure = errors.Join(failure,
-		writeOutput(c.csv, func(w io.Writer) error { return writeCSV(w, profile(s)) }),
-		writeOutput(c.values, func(w io.Writer) error { return writeCSV(w, valueRows(s)) }),
-		writeOutput(c.plot, func(w io.Writer) error { return plot.Write(w, extension(c.plot), s.Charts) }),
+		writeOutput(c.csv, profile(s).writeCSV),
+		writeOutput(c.values, valueRows(s).writeCSV),
+		writePlot(c.plot, s.Charts),
 		writeOutput(c.save, func(w io.Writer) error {
 			if !s.Feasible {
 				return errors.New("the policy was not saved, as it breaks the constraints")

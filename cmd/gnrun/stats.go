@@ -13,7 +13,7 @@ func printStats(w io.Writer, stats *gn.Stats) {
 	places := [][]string{{"place", "arrivals", "mean count", "peak", "mean stay", "50%", "90%", "95%", "99%", "longest"}}
 	sinks := [][]string{{"at sink", "tokens", "mean", "sd", "least", "50%", "90%", "95%", "99%", "most"}}
 	transitions := [][]string{{"transition", "firings"}}
-	// Under a fine tick, the single step that a token takes to pass through a place is only clutter.
+	// With a small tick, passing through a place takes a tiny time, which is shown as ≈0.
 	const slight = 1e-5
 	longest := 0.0
 	for _, p := range stats.Places {
@@ -44,7 +44,7 @@ func printStats(w io.Writer, stats *gn.Stats) {
 	}
 }
 
-// significant writes numbers to four digits, as one run's statistics deserve no more.
+// significant writes numbers to four digits, since one run's statistics are no more precise.
 func significant(negligible float64, xs ...float64) []string {
 	cells := make([]string, len(xs))
 	for i, x := range xs {

@@ -82,7 +82,8 @@ func (c *runCommand) many(cmd *cobra.Command, arg string, options gn.RunOptions)
 		if slices.ContainsFunc(c.net.set, func(s string) bool { name, _, _ := yamlfile.Setting(s); return name == axis.Name }) {
 			return usagef("%s has both --set and --sweep; drop one", axis.Name)
 		}
-		plan.Sweep, c.net.swept = append(plan.Sweep, axis), append(c.net.swept, axis.Values...)
+		plan.Sweep = append(plan.Sweep, axis)
+		c.net.swept = append(c.net.swept, axis.Values...)
 	}
 	program, err := c.prepare(arg)
 	if err != nil {
@@ -92,7 +93,8 @@ func (c *runCommand) many(cmd *cobra.Command, arg string, options gn.RunOptions)
 	if len(net.Report) == 0 && !options.Stats {
 		return usagef("the net has no report to estimate; give it one, or add --stats")
 	}
-	if plan.Compile, err = netfile.Set(net, c.net.options(arg), c.net.set...); err != nil {
+	plan.Compile, err = netfile.Set(net, c.net.options(arg), c.net.set...)
+	if err != nil {
 		return badInput(err)
 	}
 	line := newProgress()
@@ -184,7 +186,7 @@ func printMeasures(w io.Writer, r *study.Result) {
 		}
 		rows := [][]string{{"measure", "mean", "low", "high", "runs"}}
 		for j, e := range s.Estimates {
-			rows = append(rows, []string{r.Measures[j], plusMinus(e), within(e, e.Low), within(e, e.High), grouped(e.Runs)})
+			rows = append(rows, []string{r.Measures[j], plusMinus(e), toMargin(e, e.Low), toMargin(e, e.High), grouped(e.Runs)})
 		}
 		printTable(w, "lr", rows)
 	}
@@ -194,11 +196,11 @@ func plusMinus(e study.Estimate) string {
 	if !(e.Margin() > 0) {
 		return rounded(e.Mean)
 	}
-	return within(e, e.Mean) + " ± " + within(e, e.Margin())
+	return toMargin(e, e.Mean) + " ± " + toMargin(e, e.Margin())
 }
 
-// within writes x to the second digit of the estimate's margin, since further ones are noise.
-func within(e study.Estimate, x float64) string {
+// toMargin writes x to the second digit of the estimate's margin, since further ones are noise.
+func toMargin(e study.Estimate, x float64) string {
 	decimals := 1 - math.Floor(math.Log10(e.Margin()))
 	if !(decimals <= 8) || math.Abs(x) >= 1e15 {
 		return rounded(x)

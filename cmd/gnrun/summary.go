@@ -63,7 +63,7 @@ func printWaits(w io.Writer, waits []gn.Wait) {
 
 func fieldRows(fields []gn.Field) (rows [][]string) {
 	for _, f := range fields {
-		rows = append(rows, hang(valueLines(f.Value), f.Name)...)
+		rows = append(rows, headedRows(valueLines(f.Value), f.Name)...)
 	}
 	return rows
 }
@@ -115,7 +115,7 @@ func assignments(fields []gn.Field) []string {
 	return parts
 }
 
-// Places that are all numbered, as in papers, are looked up by number.
+// If all places are numbered, as in papers, they are listed in order of number.
 var numbered = regexp.MustCompile(`^\pL\d+$`)
 
 // printMarking lists every place of a small net, and of a large one the first that hold tokens.
@@ -130,7 +130,8 @@ func printMarking(w io.Writer, marking gn.Marking) {
 	shown, tokens := 0, 0
 	for _, p := range marking {
 		if len(marking) <= maxPlaces || p.Count > 0 && shown < maxPlaces {
-			shown, rows = shown+1, append(rows, hang(tokenLines(p), p.Name, grouped(p.Entered), grouped(p.Count))...)
+			shown++
+			rows = append(rows, headedRows(tokenLines(p), p.Name, grouped(p.Entered), grouped(p.Count))...)
 		} else {
 			tokens += p.Count
 		}
@@ -152,7 +153,8 @@ func tokenLines(p gn.PlaceState) (lines []string) {
 			lines = append(lines, t.Name)
 		}
 		for _, line := range fold(assignments(t.Chars), pageWidth-30) {
-			lines, lead = append(lines, lead+line), "  "
+			lines = append(lines, lead+line)
+			lead = "  "
 		}
 	}
 	if len(shown) < p.Count {

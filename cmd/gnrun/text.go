@@ -64,7 +64,7 @@ func tableRow(align string, widths []int, row []string) string {
 
 func width(s string) int { return utf8.RuneCountInString(s) }
 
-// printable keeps a file's text on its line, and from giving orders to the terminal.
+// printable replaces control characters, so that a file's text cannot send escape codes to the terminal.
 func printable(s string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {
@@ -91,8 +91,8 @@ func fold(parts []string, room int) []string {
 	return lines
 }
 
-// hang makes rows of lines, with heads beside the first of them.
-func hang(lines []string, heads ...string) [][]string {
+// headedRows makes a table row of each line. The first row starts with heads, and the others with empty cells.
+func headedRows(lines []string, heads ...string) [][]string {
 	rows := [][]string{heads}
 	for i, line := range lines {
 		if i > 0 {

@@ -13,7 +13,7 @@ import (
 	"gnrun/gn/explain"
 )
 
-// A tracer prints a run as a table: a row for each token tried, and under it where it came to rest.
+// A tracer prints a run as a table: a row for each token tried, and under it where the token arrived.
 type tracer struct {
 	out     *bufio.Writer
 	flushed time.Time
@@ -81,7 +81,7 @@ func (t *tracer) Observe(s *gn.Step) error {
 	return t.out.Flush()
 }
 
-// underLastParent files each arrival under the last of its parents to move.
+// underLastParent groups the arrivals by the last of their parents to move. Entries have no parent.
 func underLastParent(s *gn.Step) (results map[int64][]*gn.Arrival, entries []*gn.Arrival) {
 	order := map[int64]int{}
 	for _, f := range s.Firings {

@@ -78,10 +78,12 @@ func (p Pos) Within(text string, offset int) Pos {
 	for at := p; at.Line <= p.Line+int32(len(text)); at.Line, from = at.Line+1, 0 {
 		at.Col = 0
 		for _, r := range at.Text() {
-			if at.Col++; at.Col < from || r != want[0] {
+			at.Col++
+			if at.Col < from || r != want[0] {
 				continue
 			}
-			if want = want[1:]; len(want) == 0 {
+			want = want[1:]
+			if len(want) == 0 {
 				if atEnd {
 					at.Col++
 				}

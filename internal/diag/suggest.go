@@ -9,7 +9,7 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// Nearest returns the known name that name is most likely a slip for, or "".
+// Nearest returns the known name that name is most likely a misspelling of, or "".
 func Nearest(name string, known []string) string {
 	name = strings.ToLower(name)
 	length := utf8.RuneCountInString(name)
@@ -21,7 +21,7 @@ func Nearest(name string, known []string) string {
 		}
 		d := levenshtein.ComputeDistance(name, lower)
 		if d == 2 && sameLetters(name, lower) {
-			d = 1 // two letters swapped are one slip
+			d = 1 // two letters swapped count as one mistake
 		}
 		if d < length && (d < limit || d == limit && best != "" && k < best) {
 			best, limit = k, d

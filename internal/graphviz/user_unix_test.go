@@ -29,7 +29,8 @@ func TestSecondUserWithReadOnlyHome(t *testing.T) {
 		}
 	}
 	cmd := child(program, home, tmp)
-	if cmd.Dir = top; os.Getuid() == 0 { // who can write anywhere
+	cmd.Dir = top
+	if os.Getuid() == 0 { // who can write anywhere
 		const nobody = 65534
 		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 	}

@@ -87,7 +87,8 @@ func Text(name string, data []byte) (string, error) {
 	if !IsText(text) {
 		line := 0
 		for part := range strings.Lines(text) {
-			if line++; !IsText(part) {
+			line++
+			if !IsText(part) {
 				break
 			}
 		}

@@ -1,6 +1,6 @@
 // Package outfile writes the product's outputs, so that none is left half-written or replaces an input.
 //
-// A file is written under a temporary name beside its place and renamed when it is whole.
+// A file is written under a temporary name in its folder and renamed when it is whole.
 // Devices and pipes, which cannot be replaced, are written directly.
 package outfile
 
@@ -38,7 +38,8 @@ func (f *File) open() (err error) {
 	if f.path == "" {
 		return errors.New("the name is empty")
 	}
-	if f.file = standardStream(f.path); f.file != nil {
+	f.file = standardStream(f.path)
+	if f.file != nil {
 		return nil
 	}
 	old, err := os.Stat(f.path)
@@ -50,7 +51,8 @@ func (f *File) open() (err error) {
 		return err
 	default:
 		// Renaming would replace a read-only file too, so it is opened first.
-		if f.file, err = os.OpenFile(f.path, os.O_WRONLY, 0); err != nil || !old.Mode().IsRegular() {
+		f.file, err = os.OpenFile(f.path, os.O_WRONLY, 0)
+		if err != nil || !old.Mode().IsRegular() {
 			return err
 		}
 		f.file.Close()
@@ -110,7 +112,8 @@ func (f *File) Commit() error {
 		err = f.file.Sync() // or a crash could leave neither the old contents nor the new
 	}
 	if err == nil && f.target != "" {
-		if err = f.file.Close(); err == nil {
+		err = f.file.Close()
+		if err == nil {
 			err = os.Rename(f.file.Name(), f.target)
 		}
 	}

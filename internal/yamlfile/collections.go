@@ -77,7 +77,7 @@ func (r *Reader) Pairs(n *Node, what string) []Pair {
 }
 
 func (r *Reader) repeated(p Pair, what string, first diag.Pos) {
-	r.lose(p.Value)
+	r.skip(p.Value)
 	r.Faults.Errorf(p.Pos, "the key %q is repeated in %s", p.Name, what).Under(p.Name).
 		Remedy("it is first given on line %d; remove or rename one", first.Line)
 }
@@ -118,7 +118,7 @@ func (r *Reader) Keys(n *Node, what string, known ...string) Fields {
 		if p.Name != "" && fields.index(p.Name) < 0 {
 			fields = append(fields, p)
 		} else {
-			r.lose(p.Value)
+			r.skip(p.Value)
 		}
 	}
 	return fields
@@ -141,7 +141,7 @@ func (r *Reader) Items(n *Node) []*Node {
 
 // Want notes that n is not the kind of value that what takes.
 func (r *Reader) Want(n *Node, what, want string) *diag.Diagnostic {
-	r.lose(n)
+	r.skip(n)
 	got, hint := "a mapping", ""
 	switch {
 	case n == nil || isNull(n):

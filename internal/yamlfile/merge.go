@@ -7,24 +7,24 @@ import (
 	"gnrun/internal/expr"
 )
 
-// Void is a position for a stand-in. Merge drops the diagnostics that lie there.
+// Void is the position of a StandIn. Merge drops the diagnostics at that position.
 func (r *Reader) Void() diag.Pos { return r.void.At(1, 1) }
 
-// lose notes that n is left unread, so that a name which it may define is not reported as unknown.
-func (r *Reader) lose(n *Node) {
+// skip notes that n is left unread, so that a name which it may define is not reported as unknown.
+func (r *Reader) skip(n *Node) {
 	if n == nil {
 		return
 	}
-	r.lost[expr.Normal(n.Value)] = true
+	r.skipped[expr.Normal(n.Value)] = true
 	for _, child := range n.Content {
-		r.lose(child)
+		r.skip(child)
 	}
 }
 
 var unknownName = regexp.MustCompile(`^unknown [a-z ]+ "([^"]+)"`)
 
-// Merge returns the file's faults together with err, the faults of meaning found in what was
-// read, leaving out those that only follow from a fault of form. It is nil if there is no fault.
+// Merge returns the reader's faults together with those in err, which come from compiling what was
+// read. It leaves out any that is only a consequence of a reading fault, and is nil if none is left.
 func (r *Reader) Merge(err error) error {
 	var later diag.List
 	later.Add(err)
@@ -37,7 +37,7 @@ func (r *Reader) Merge(err error) error {
 		if d.Pos.File == r.void || d.Pos.Line > 0 && reported[d.Pos] {
 			continue
 		}
-		if m := unknownName.FindStringSubmatch(d.Message); m != nil && r.lost[m[1]] {
+		if m := unknownName.FindStringSubmatch(d.Message); m != nil && r.skipped[m[1]] {
 			continue
 		}
 		if i < diag.MaxShown {

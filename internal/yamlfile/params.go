@@ -99,7 +99,8 @@ func Value(name, text string) (expr.Value, error) {
 		value, err = r.Data(r.Root, name), r.Faults.Err()
 	}
 	var faults diag.List
-	if faults.Add(err); len(faults) > 0 {
+	faults.Add(err)
+	if len(faults) > 0 {
 		return value, &diag.Diagnostic{Message: fmt.Sprintf("--set %s=%s: %s", name, text, faults[0].Message), Hint: faults[0].Hint}
 	}
 	return value, nil

@@ -64,7 +64,7 @@ func (r *Reader) source(n *Node, what string, mayBeText bool) expr.Source {
 	return r.StandIn()
 }
 
-// StandIn is an expression for one that is faulty or missing. Whoever compiles it fails, and Merge drops that error.
+// StandIn is a placeholder for a faulty or missing expression. Compiling it fails, and Merge drops that error.
 func (r *Reader) StandIn() expr.Source { return expr.Source{Text: "?", Pos: r.Void()} }
 
 func (r *Reader) spell(n *Node, what string, mayBeText bool) (text string, ok bool) {
@@ -73,7 +73,8 @@ func (r *Reader) spell(n *Node, what string, mayBeText bool) (text string, ok bo
 	ok = true
 	part := func(prefix string, n *Node) {
 		text, good := r.spell(n, what, mayBeText)
-		parts, ok = append(parts, prefix+text), ok && good
+		parts = append(parts, prefix+text)
+		ok = ok && good
 	}
 	switch {
 	case IsList(n):

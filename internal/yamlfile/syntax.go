@@ -53,7 +53,7 @@ func (r *Reader) syntaxFault(err error) *diag.Diagnostic {
 		return diag.Errorf(r.Pos(nil), "this is not valid YAML: %v", err)
 	}
 	mark, said := e.Mark, e.ContextMsg+": "+e.Message
-	// What was left open is found only later, often at the end of the file.
+	// An unclosed quote or bracket is noticed far below, so point at where it opens.
 	if e.ContextMark.Line > 0 && e.ContextMark.Line < mark.Line && !strings.Contains(e.ContextMsg, "block") && !strings.Contains(e.ContextMsg, "plain") &&
 		(!strings.Contains(e.ContextMsg, "flow") || mark.Line-e.ContextMark.Line == 1 || r.file.At(mark.Line, 0).Text() == "") {
 		mark = e.ContextMark

@@ -91,6 +91,7 @@ func isDecimalComma(a, b *Node) bool {
 // decimalCommas reports a list such as [0,5, 1,5] or [0,5; 1,5], whose commas are of two kinds.
 func (r *Reader) decimalCommas(n *Node) {
 	suspect, spaced := -1, false
+items:
 	for i := 1; i < len(n.Content); i++ {
 		a, b := n.Content[i-1], n.Content[i]
 		switch {
@@ -99,7 +100,8 @@ func (r *Reader) decimalCommas(n *Node) {
 		case !isDecimalComma(a, b) || i > 1 && touches(n.Content[i-2], a):
 			return
 		case strings.Contains(b.Value, ";"):
-			suspect, spaced, i = i, true, len(n.Content)
+			suspect, spaced = i, true
+			break items
 		case suspect < 0:
 			suspect = i
 		}

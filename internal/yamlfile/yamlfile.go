@@ -38,11 +38,11 @@ type Reader struct {
 	Root   *Node
 	Faults diag.List
 
-	file   *diag.File
-	marker string          // what the library reads before the text
-	void   *diag.File      // where stand-ins for faulty values are, so that Merge can drop their errors
-	quoted []*Node         // formulas that may have been meant as text
-	lost   map[string]bool // the names in parts that could not be read
+	file    *diag.File
+	marker  string          // a document marker put before the text, or ""
+	void    *diag.File      // where stand-ins for faulty values are, so that Merge can drop their errors
+	quoted  []*Node         // formulas that may have been meant as text
+	skipped map[string]bool // the names in parts that could not be read
 }
 
 // Parse reads one YAML or JSON document. It fails only if nothing can be read.
@@ -54,7 +54,7 @@ func Parse(name string, data []byte) (*Reader, error) {
 		return nil, faults
 	}
 	text = tidy(text)
-	r := &Reader{file: diag.NewFile(name, text), void: diag.NewFile(name, ""), lost: map[string]bool{}}
+	r := &Reader{file: diag.NewFile(name, text), void: diag.NewFile(name, ""), skipped: map[string]bool{}}
 	if fault := r.parse(text); fault != nil {
 		return nil, diag.List{fault}
 	}
@@ -65,7 +65,7 @@ func Parse(name string, data []byte) (*Reader, error) {
 // zero-width spaces, soft hyphens and ligatures. Left in, they would make two names of one.
 var spelling = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u2007", " ", "\u202f", " ",
 	"\u200b", "", "\u2060", "", "\ufeff", "", "\u00ad", "", "ﬀ", "ff", "ﬁ", "fi", "ﬂ", "fl", "ﬃ", "ffi", "ﬄ", "ffl",
-	"%YAML 1.2", "%YAML 1.1") // the only version that the library admits to
+	"%YAML 1.2", "%YAML 1.1") // the library refuses any other version
 
 // jsonEscape matches an escaped backslash, or a character that JSON writes as a surrogate pair, which YAML does not take.
 var jsonEscape = regexp.MustCompile(`\\\\|(?i:\\ud[89ab]..\\ud[c-f]..)`)
@@ -139,10 +139,12 @@ func (e *expansion) visit(n *Node, depth int) (extent, *diag.Diagnostic) {
 	size := extent{1 + len(n.Value)/16, 1}
 	if n.Kind == yaml.AliasNode {
 		var finished bool
-		if size, finished = e.anchors[n.Alias]; !finished {
+		size, finished = e.anchors[n.Alias]
+		if !finished {
 			return size, diag.Errorf(e.r.Pos(n), "the alias *%s is inside the value that it names", n.Value)
 		}
-		if e.added += size.values; e.added > maxAliased {
+		e.added += size.values
+		if e.added > maxAliased {
 			return size, diag.Errorf(e.r.Pos(n), "aliases add more than %d values to the file", maxAliased)
 		}
 	}

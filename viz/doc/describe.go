@@ -91,13 +91,14 @@ var (
 	paragraphEnd = regexp.MustCompile(`([.:!?]) *\n|\n\s*\n`)
 )
 
-// prose sets the net's own words.
+// prose typesets the net's own text, with subscripts for the names in it.
 func (d *describer) prose(text string) (p phrase) {
 	text = strings.TrimSpace(tidy(text))
 	from := 0
 	for _, at := range word().FindAllStringIndex(text, -1) {
 		if w := expr.Normal(text[at[0]:at[1]]); d.symbols[w] {
-			p, from = append(p, say(text[from:at[0]], name(w))...), at[1]
+			p = append(p, say(text[from:at[0]], name(w))...)
+			from = at[1]
 		}
 	}
 	return append(p, say(text[from:])...)
@@ -224,7 +225,8 @@ func (d *describer) obtains(p gn.Place) item {
 	} else if p.Keep != nil {
 		notes = append(notes, say("It keeps no characteristic."))
 	}
-	if notes = append(notes, holding(p)...); len(notes) > 0 {
+	notes = append(notes, holding(p)...)
+	if len(notes) > 0 {
 		details = append(details, join(notes, " ", " "))
 	}
 	return item{text, details}

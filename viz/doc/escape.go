@@ -106,7 +106,8 @@ func (l *latex) escape(text string, inCode bool) string {
 		default:
 			b.WriteRune(r)
 		}
-		if word += end - i; r == ' ' {
+		word += end - i
+		if r == ' ' {
 			word = 0
 		} else if word >= 2*longestWord || word >= longestWord && unicode.IsPunct(r) {
 			b.WriteString("\\gnbreak%\n{}")

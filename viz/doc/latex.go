@@ -98,7 +98,8 @@ func (l *latex) matrix(m matrix) {
 			for _, cells := range m.cells {
 				width = max(width, length(cells[to]))
 			}
-			if room -= width; room < 0 && to > from {
+			room -= width
+			if room < 0 && to > from {
 				break
 			}
 		}

@@ -84,7 +84,7 @@ func each[T, U any](things []T, set func(T) U) []U {
 	return results
 }
 
-// join puts between between phrases, and last before the last.
+// join separates the phrases with between, but the last two with last.
 func join(phrases []phrase, between, last string) (p phrase) {
 	for i, next := range phrases {
 		switch {

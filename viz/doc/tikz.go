@@ -11,8 +11,8 @@ import (
 // The room for a figure on an A4 page with its caption, in points.
 const pageWidth, pageHeight = 450, 665
 
-// The size of a label as TeX sets it, the size below which a symbol grows to make up for the
-// figure's shrinking, and the most for which the layout has room.
+// Font sizes of labels. When a figure is shrunk to fit the page, its symbols are enlarged from
+// labelFont so as to print at printedFont, but never past largestFont, for which the layout has room.
 const labelFont, printedFont, largestFont = 12.0, 8.0, 24.0
 
 // figure draws the layout in TikZ, turned on its side if it would otherwise be too small to read.
@@ -35,7 +35,7 @@ func (l *latex) figure(caption string) error {
 		}
 		return strings.Join(texts, " -- ")
 	}
-	// A symbol grows from the point of its label that is nearest to what it names.
+	// An enlarged symbol is anchored at the side nearest to what it names, so that it does not cover it.
 	growth := min(max(printedFont/scale, labelFont), largestFont) / labelFont
 	label := func(owner string, label layout.Label, of layout.Point) {
 		if isSymbol(owner) {

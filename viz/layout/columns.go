@@ -7,7 +7,7 @@ import "slices"
 type visit struct{ node, edge int }
 
 // The orders in which a walk may take a transition's outputs. Authors list transitions along the
-// flow, so the first usually cuts loops where they would.
+// flow, so byReader usually cuts each loop where its author would.
 func (g *graph) byReader(a, b int) int     { return g.edges[a].to - g.edges[b].to }
 func (g *graph) byColumn(a, b int) int     { return g.edges[a].column - g.edges[b].column }
 func (g *graph) byLastReader(a, b int) int { return g.byReader(b, a) }
@@ -55,7 +55,7 @@ func (g *graph) columns(c cut) []int {
 			columns[t] = min(hint, MaxTransitions) - 1
 		}
 	}
-	// A transition that sends more arcs on than it receives moves up to its readers.
+	// A transition with more forward outputs than inputs moves right, to shorten its arcs.
 	for _, t := range finished {
 		pull, nearest := 0, 2*MaxTransitions
 		for _, e := range g.nodes[t].outputs {
@@ -93,7 +93,8 @@ func (g *graph) walk(order func(a, b int) int) (c cut, visits []visit) {
 			switch to := g.edges[e].to; {
 			case !g.edges[e].joins():
 			case open[to]:
-				c.back[e], closing[to] = true, append(closing[to], visit{none, e})
+				c.back[e] = true
+				closing[to] = append(closing[to], visit{none, e})
 			default:
 				visits = append(visits, visit{none, e})
 				if !seen[to] {
@@ -104,7 +105,8 @@ func (g *graph) walk(order func(a, b int) int) (c cut, visits []visit) {
 		// A returning arc passes under all that it loops around.
 		slices.Reverse(closing[t])
 		visits = append(visits, closing[t]...)
-		open[t], c.finished = false, append(c.finished, t)
+		open[t] = false
+		c.finished = append(c.finished, t)
 	}
 	for t := range g.nodes {
 		if !seen[t] {

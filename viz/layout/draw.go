@@ -94,7 +94,8 @@ func (d *diagram) measure() []column {
 		c.left, c.right = min(c.left, -inputLength, -half), max(c.right, half, c.place+out.after)
 	}
 	for c, in := range sources {
-		if columns[c].outer = columns[c].left; in.before > 0 {
+		columns[c].outer = columns[c].left
+		if in.before > 0 {
 			columns[c].outer = min(columns[c].left, columns[c].source-in.before-trackGap)
 		}
 	}

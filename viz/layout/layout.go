@@ -75,20 +75,20 @@ func New(net *gn.Net) (*Layout, error) {
 		if i > 0 && crossings == 0 {
 			break
 		}
-		// An arc that runs back hides the flow more than a crossing does.
+		// An arc that runs back is harder to follow than a crossing, so it counts as two.
 		const perReturn = 2
-		rival := newDiagram(g, other, math.MaxInt)
-		if n := rival.untangle(); i == 0 || n+perReturn*g.returns(other) < crossings+perReturn*g.returns(columns) {
-			d, columns, crossings = rival, other, n
+		candidate := newDiagram(g, other, math.MaxInt)
+		if n := candidate.reduceCrossings(); i == 0 || n+perReturn*g.returns(other) < crossings+perReturn*g.returns(columns) {
+			d, columns, crossings = candidate, other, n
 		}
 	}
 	if width := g.foldWidth(d.draw(), slices.Max(columns)+1); width > 0 {
-		// A shape that fits a page is worth a crossing for each fold.
-		if folded := newDiagram(g, columns, width); folded.untangle() <= crossings+slices.Max(columns)/width {
+		// Folding makes the figure fit a page, for which one more crossing per fold is accepted.
+		if folded := newDiagram(g, columns, width); folded.reduceCrossings() <= crossings+slices.Max(columns)/width {
 			d = folded
 		}
 	}
-	d.polish()
+	d.refine()
 	return d.draw(), nil
 }
 
@@ -102,7 +102,8 @@ func (g *graph) arrangements() (all [][]int) {
 	}
 	for _, order := range []func(a, b int) int{g.byReader, g.byColumn, g.byLastReader} {
 		c, _ := g.walk(order)
-		if add(c); len(g.edges) > smallNet {
+		add(c)
+		if len(g.edges) > smallNet {
 			return all
 		}
 	}

@@ -324,7 +324,7 @@ func TestProgramIsSolvedExactly(t *testing.T) {
 			p.stretch(r.IntN(v), v, r.IntN(3), r.IntN(4))
 		}
 		value := func(y []int) (sum int) {
-			for _, rule := range p.rules {
+			for _, rule := range p.constraints {
 				if y[rule.lower]-y[rule.upper] < rule.gap {
 					return math.MaxInt
 				}
@@ -373,7 +373,8 @@ func TestLoopsAreCutWhereTheAuthorCutsThem(t *testing.T) {
 			back = append(back, p.Name)
 		}
 	}
-	if slices.Sort(back); !slices.Equal(back, []string{"l31", "l50", "l51", "l58"}) {
+	slices.Sort(back)
+	if !slices.Equal(back, []string{"l31", "l50", "l51", "l58"}) {
 		t.Errorf("the arcs of %v run back", back)
 	}
 }

@@ -8,20 +8,20 @@ import (
 // The search is bounded by work and not by the clock, so that every machine draws the same figure.
 // A unit is about one test of two lines for crossing.
 const (
-	siftWork   = 60e6 // for improving the first order
-	shakeWork  = 2e5  // for trying others, for each item
-	polishWork = 20e6
+	siftWork    = 60e6 // for improving the first order
+	perturbWork = 2e5  // for trying others, for each item
+	refineWork  = 20e6
 )
 
-// around is greater than any rank.
-const around = 1 << 30
+// rimLength is the length of the way around a channel. It is more than twice any rank.
+const rimLength = 1 << 30
 
 // angle numbers the rim of a channel: down the left side, then up the right.
 // Two links cross if and only if their ends alternate around that rim. All ends at one bar
 // count as one point, as the bar's ports can always be sorted so that those links do not cross.
 func (e *end) angle() int {
 	if e.right {
-		return around - e.rank
+		return rimLength - e.rank
 	}
 	return e.rank
 }
@@ -45,7 +45,7 @@ func crossesWire(links []*link, it *item) (n int) {
 	}
 	for _, l := range links {
 		if it.first <= l.channel && l.channel < it.last {
-			n += alternate(l.from.angle(), l.to.angle(), it.rank, around-it.rank)
+			n += alternate(l.from.angle(), l.to.angle(), it.rank, rimLength-it.rank)
 		}
 	}
 	return n
@@ -110,9 +110,9 @@ func (d *diagram) options(found []option, it *item) []option {
 	return found
 }
 
-// sift moves each item in turn to its best position, until none gains or the work is spent
+// sift moves each item in turn to its best position, until no move helps or the work is spent
 // (Bachmaier, Brandenburg, Brunner and Hübner's global sifting). With a random source, an item
-// also wanders among equally good positions.
+// also moves at random among equally good positions.
 func (d *diagram) sift(items []*item, limit int, random *rand.Rand) {
 	var options []option
 	for gained := true; gained; {
@@ -127,7 +127,8 @@ func (d *diagram) sift(items []*item, limit int, random *rand.Rand) {
 				if o.extra < best.extra {
 					best, ties, gained = o, 1, true
 				} else if o.extra == best.extra && random != nil {
-					if ties++; random.IntN(ties) == 0 {
+					ties++
+					if random.IntN(ties) == 0 {
 						best = o
 					}
 				}
@@ -139,16 +140,16 @@ func (d *diagram) sift(items []*item, limit int, random *rand.Rand) {
 	}
 }
 
-// untangle searches for the order with the fewest crossings: it sifts, shakes the result
-// and sifts again. It returns how many are left.
-func (d *diagram) untangle() int {
+// reduceCrossings searches for the order with the fewest crossings: an iterated local search,
+// which sifts, perturbs the result and sifts again. It returns how many are left.
+func (d *diagram) reduceCrossings() int {
 	d.sift(slices.Clone(d.order), siftWork, nil)
 	fewest, best := d.crossings(), slices.Clone(d.order)
 	current := slices.Clone(best)
 	random := rand.New(rand.NewPCG(1, 1))
-	limit := d.work + shakeWork*min(len(d.order), 150)
+	limit := d.work + perturbWork*min(len(d.order), 150)
 	for tries := 30 * len(d.order); tries > 0 && fewest > 0 && d.work < limit; tries-- {
-		d.sift(d.shake(random), limit, random)
+		d.sift(d.perturb(random), limit, random)
 		n := d.crossings()
 		if n < fewest {
 			fewest = n
@@ -163,9 +164,9 @@ func (d *diagram) untangle() int {
 	return fewest
 }
 
-// shake makes a change that sifting cannot, near a random bar: it turns a stretch upside down,
+// perturb makes a change that sifting cannot, near a random bar: it turns a stretch upside down,
 // or moves the bar together with its wires. It returns the items of that neighbourhood.
-func (d *diagram) shake(random *rand.Rand) (nearby []*item) {
+func (d *diagram) perturb(random *rand.Rand) (nearby []*item) {
 	chosen, reach := d.bars[random.IntN(len(d.bars))], 1+random.IntN(6)
 	window := &item{first: chosen.first - reach, last: chosen.first + reach}
 	var positions []int
@@ -195,12 +196,12 @@ func (d *diagram) shake(random *rand.Rand) (nearby []*item) {
 	return nearby
 }
 
-// polish chooses the best-looking order among those with no more crossings.
-func (d *diagram) polish() {
-	limit := d.work + polishWork
-	least, best := d.rows().ugliness(), slices.Clone(d.order)
+// refine chooses the best-looking order among those with no more crossings.
+func (d *diagram) refine() {
+	limit := d.work + refineWork
+	least, best := d.rows().penalty(), slices.Clone(d.order)
 	try := func() bool {
-		if u := d.rows().ugliness(); u < least {
+		if u := d.rows().penalty(); u < least {
 			least = u
 			copy(best, d.order)
 			return true
@@ -224,7 +225,8 @@ func (d *diagram) polish() {
 				if o.extra > 0 || d.work > limit {
 					continue
 				}
-				if d.move(it, o.position); try() {
+				d.move(it, o.position)
+				if try() {
 					gained = true
 					break
 				}

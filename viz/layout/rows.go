@@ -17,7 +17,7 @@ const (
 	leastGap  = 4.0
 )
 
-// What a unit of length costs. A bar would rather stretch than let an arc bend.
+// What a unit of length costs. A longer bar costs less than a bend in an arc.
 const (
 	barCost    = 8
 	heightCost = 8
@@ -151,9 +151,10 @@ func (h *heights) stack(it *item, ports []port, outputs bool) (first int) {
 // that turn upwards, then those that go over the channel, then those that turn downwards.
 func (h *heights) ports(it *item) (inputs, outputs []port) {
 	for _, l := range it.links {
-		p := port{place: l.place, sweep: (l.from.angle() - l.to.angle() + around) % around}
+		p := port{place: l.place, sweep: (l.from.angle() - l.to.angle() + rimLength) % rimLength}
 		side := &outputs
-		if p.end, p.other = &l.from, l.to.item; p.other == it {
+		p.end, p.other = &l.from, l.to.item
+		if p.other == it {
 			p.end, p.other, side = &l.to, l.from.item, &inputs
 		}
 		if l.turns() {
@@ -173,13 +174,14 @@ func (h *heights) ports(it *item) (inputs, outputs []port) {
 	}
 	for _, place := range it.loops {
 		route := h.routes[place]
-		inputs, outputs = append(inputs, port{place: place, end: &route[1].to, other: it}), append(outputs, port{place: place, end: &route[0].from, other: it})
+		inputs = append(inputs, port{place: place, end: &route[1].to, other: it})
+		outputs = append(outputs, port{place: place, end: &route[0].from, other: it})
 	}
 	return inputs, outputs
 }
 
 // addEnds adds the places at which the net begins or ends. They cross nothing,
-// so each keeps its turn in the file, but outside any U-turn.
+// so they stay in the order of the file, but outside any U-turn.
 func (h *heights) addEnds(ports []port, places []int, index func(place int) int) []port {
 	at := 0
 	for _, place := range places {
@@ -221,9 +223,9 @@ func (g *graph) labelRise() float64 {
 	return cornerGap
 }
 
-// ugliness scores the result: length, bends, ports out of order, and loops that pass over the
+// penalty is what refine minimises: length, bends, ports out of order, and loops that pass over the
 // top, where papers draw them underneath.
-func (h *heights) ugliness() int {
+func (h *heights) penalty() int {
 	const bendCost, disorderCost, overCost = 160, 48, 30
 	score := h.disorder * disorderCost
 	for v, cost := range h.cost {

@@ -2,24 +2,26 @@ package layout
 
 import "math"
 
-// A program asks for whole numbers y that minimise Σ cost[v]·y[v], subject to rules of the form
+// A program asks for whole numbers y that minimise Σ cost[v]·y[v], subject to constraints of the form
 // y[lower] − y[upper] ≥ gap. Its dual is a minimum-cost flow, so the network simplex method solves
 // it in a sparse tree where a general solver would need a dense matrix.
 type program struct {
-	cost   []int
-	rules  []rule
-	effort int // spent by solve, in the units of the search
+	cost        []int
+	constraints []constraint
+	effort      int // spent by solve, in the units of the search
 }
 
-type rule struct{ upper, lower, gap int }
+type constraint struct{ upper, lower, gap int }
 
 func (p *program) variable() int {
 	p.cost = append(p.cost, 0)
 	return len(p.cost) - 1
 }
 
-// below keeps lower at least gap under upper. Such rules must not form a cycle.
-func (p *program) below(upper, lower, gap int) { p.rules = append(p.rules, rule{upper, lower, gap}) }
+// below keeps lower at least gap under upper. Such constraints must not form a cycle.
+func (p *program) below(upper, lower, gap int) {
+	p.constraints = append(p.constraints, constraint{upper, lower, gap})
+}
 
 // stretch is below, with a price on the distance.
 func (p *program) stretch(upper, lower, gap, price int) {
@@ -28,73 +30,75 @@ func (p *program) stretch(upper, lower, gap, price int) {
 	p.cost[upper] -= price
 }
 
-// near puts a price on |y[a] − y[b]|, through a variable that rests on the higher of the two.
+// near puts a price on |y[a] − y[b]|, through an extra variable that is at most both.
 func (p *program) near(a, b, price int) {
 	top := p.variable()
 	p.stretch(top, a, 0, price)
 	p.stretch(top, b, 0, price)
 }
 
-// A knot is a variable in the spanning tree of rules that hold exactly.
-type knot struct {
-	parent, child, next, previous *knot
+// A treeNode is a variable in the spanning tree of constraints that are tight.
+type treeNode struct {
+	parent, child, next, previous *treeNode
 	y, depth                      int
-	flow                          int  // on the rule that ties it to its parent
-	up                            bool // that rule points from it to its parent
+	flow                          int  // on the constraint that ties it to its parent
+	up                            bool // that constraint points from it to its parent
 }
 
 func (p *program) solve() []int {
 	const far = 1 << 28
-	knots, root := make([]knot, len(p.cost)), &knot{}
+	nodes, root := make([]treeNode, len(p.cost)), &treeNode{}
 	for v, cost := range p.cost {
-		knots[v] = knot{y: far, depth: 1, flow: -cost, up: true}
+		nodes[v] = treeNode{y: far, depth: 1, flow: -cost, up: true}
 		if cost > 0 {
-			knots[v] = knot{y: -far, depth: 1, flow: cost}
+			nodes[v] = treeNode{y: -far, depth: 1, flow: cost}
 		}
-		knots[v].hang(root)
+		nodes[v].attach(root)
 	}
-	// The most broken rule of each block enters the tree, until a whole round finds none.
-	block := int(math.Sqrt(float64(len(p.rules))))/2 + 1
-	for at, sound := 0, 0; sound < len(p.rules); {
+	// Block pivoting: the most violated constraint of each block enters the tree, until a whole round finds none.
+	block := int(math.Sqrt(float64(len(p.constraints))))/2 + 1
+	for at, satisfied := 0, 0; satisfied < len(p.constraints); {
 		worst, slack := 0, 0
 		for range block {
-			r := p.rules[at]
-			if s := knots[r.lower].y - knots[r.upper].y - r.gap; s < slack {
+			r := p.constraints[at]
+			if s := nodes[r.lower].y - nodes[r.upper].y - r.gap; s < slack {
 				worst, slack = at, s
 			}
-			if at++; at == len(p.rules) {
+			at++
+			if at == len(p.constraints) {
 				at = 0
 			}
 		}
 		p.effort += block
-		if sound += block; slack < 0 {
-			p.effort += 20 + 2*pivot(&knots[p.rules[worst].upper], &knots[p.rules[worst].lower], slack)
-			sound = 0
+		satisfied += block
+		if slack < 0 {
+			p.effort += 20 + 2*pivot(&nodes[p.constraints[worst].upper], &nodes[p.constraints[worst].lower], slack)
+			satisfied = 0
 		}
 	}
-	y := make([]int, len(knots))
-	for v := range knots {
-		y[v] = knots[v].y
+	y := make([]int, len(nodes))
+	for v := range nodes {
+		y[v] = nodes[v].y
 	}
 	return y
 }
 
-// pivot sends flow around the cycle that a broken rule closes, and swaps that rule for the one
-// which runs dry. Taking the last such rule from the cycle's apex keeps the method from cycling.
-// It returns how many knots moved.
-func pivot(upper, lower *knot, slack int) int {
-	var dry *knot
+// pivot sends flow around the cycle that a violated constraint closes, and swaps that constraint for the one
+// whose flow falls to zero. Taking the last such constraint from the cycle's apex keeps the method from cycling.
+// It returns how many nodes moved.
+func pivot(upper, lower *treeNode, slack int) int {
+	var leaving *treeNode
 	amount, onLower := math.MaxInt, false
 	u, l := upper, lower
 	for u != l {
 		if u.depth > l.depth {
 			if u.up && u.flow < amount {
-				dry, amount, onLower = u, u.flow, false
+				leaving, amount, onLower = u, u.flow, false
 			}
 			u = u.parent
 		} else {
 			if !l.up && l.flow <= amount {
-				dry, amount, onLower = l, l.flow, true
+				leaving, amount, onLower = l, l.flow, true
 			}
 			l = l.parent
 		}
@@ -106,10 +110,10 @@ func pivot(upper, lower *knot, slack int) int {
 	if onLower {
 		top, parent, up, shift = lower, upper, false, -slack
 	}
-	for k := top; parent != dry; {
+	for k := top; parent != leaving; {
 		next := k.parent
-		k.unhang()
-		k.hang(parent)
+		k.detach()
+		k.attach(parent)
 		k.flow, amount = amount, k.flow
 		k.up, up = up, !k.up
 		parent, k = k, next
@@ -118,7 +122,7 @@ func pivot(upper, lower *knot, slack int) int {
 }
 
 // send adds flow towards the root, from k as far as apex.
-func (k *knot) send(apex *knot, amount int) {
+func (k *treeNode) send(apex *treeNode, amount int) {
 	for ; k != apex; k = k.parent {
 		if k.up {
 			k.flow += amount
@@ -128,7 +132,7 @@ func (k *knot) send(apex *knot, amount int) {
 	}
 }
 
-func (k *knot) hang(parent *knot) {
+func (k *treeNode) attach(parent *treeNode) {
 	k.parent, k.previous, k.next = parent, nil, parent.child
 	if k.next != nil {
 		k.next.previous = k
@@ -136,7 +140,7 @@ func (k *knot) hang(parent *knot) {
 	parent.child = k
 }
 
-func (k *knot) unhang() {
+func (k *treeNode) detach() {
 	if k.previous != nil {
 		k.previous.next = k.next
 	} else {
@@ -148,7 +152,7 @@ func (k *knot) unhang() {
 }
 
 // shift moves a subtree, and returns its size.
-func (k *knot) shift(by int) int {
+func (k *treeNode) shift(by int) int {
 	k.y, k.depth = k.y+by, k.parent.depth+1
 	size := 1
 	for c := k.child; c != nil; c = c.next {

@@ -6,7 +6,8 @@ import (
 	"slices"
 )
 
-// A riser is a vertical line in a channel, and the horizontal lines at its two ends.
+// A riser is a vertical line in a channel, and the horizontal lines at its two ends. It is a
+// U-turn if both lead to the same side of the channel, and otherwise a jog.
 type riser struct {
 	link     *link
 	from, to float64 // heights, in the direction of travel
@@ -63,7 +64,9 @@ func (h *heights) tracks(links []*link) ([]*riser, int) {
 				r.track = max(r.track, s.track+1)
 			}
 		}
-		r.placed, placed, count = true, append(placed, r), max(count, r.track+1)
+		r.placed = true
+		placed = append(placed, r)
+		count = max(count, r.track+1)
 	}
 	for _, r := range ranked {
 		place(r)

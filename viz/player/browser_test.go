@@ -210,7 +210,8 @@ func TestControls(t *testing.T) {
 	zoomed := box()
 	b.Do(chromedp.DragAndDropXY(200, 200, 300, 260, 3))
 	panned := box()
-	if b.Press("0"); zoomed == whole || panned == zoomed || box() != whole {
+	b.Press("0")
+	if zoomed == whole || panned == zoomed || box() != whole {
 		t.Errorf("the view went %q, %q, %q, %q", whole, zoomed, panned, box())
 	}
 
@@ -222,7 +223,8 @@ func TestControls(t *testing.T) {
 
 	const ink = "getComputedStyle(document.querySelector('.drawing text')).fill"
 	light := browsertest.Eval[string](b, ink)
-	if b.Press("t"); browsertest.Eval[string](b, ink) == light {
+	b.Press("t")
+	if browsertest.Eval[string](b, ink) == light {
 		t.Error("the figure's labels keep their colour in the dark theme")
 	}
 	b.Do(chromedp.EmulateViewport(360, 640))
@@ -277,7 +279,8 @@ func TestNDPPage(t *testing.T) {
 	expect(t, b, "#charts figcaption", "Convergence", "Control", "State", "Fit")
 	const curves = "[...document.querySelectorAll('#charts .curve')].map(e => e.getAttribute('d')).join()"
 	last := browsertest.Eval[string](b, curves)
-	if b.Click("#scrubber"); browsertest.Eval[string](b, curves) == last {
+	b.Click("#scrubber")
+	if browsertest.Eval[string](b, curves) == last {
 		t.Error("the charts are the same half way as at the end")
 	}
 }
@@ -370,7 +373,8 @@ func TestAZoomedViewFollowsTheTokens(t *testing.T) {
 	const inView = `(() => { const [view, token] = ['#canvas', '#canvas .token'].map(s => document.querySelector(s).getBoundingClientRect());
 		return view.left < token.right && token.left < view.right; })()`
 	for step := 1; step <= 8; step++ {
-		if b.Press(kb.ArrowRight); !browsertest.Eval[bool](b, inView) {
+		b.Press(kb.ArrowRight)
+		if !browsertest.Eval[bool](b, inView) {
 			t.Errorf("the token is out of sight at step %d", step)
 		}
 	}

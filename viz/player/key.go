@@ -6,7 +6,7 @@ import (
 	"gnrun/gn"
 )
 
-// A key tells kinds apart. Lengths come before contents, so no two kinds spell the same key.
+// A key identifies a kind (see trace) in its table. Lengths come before contents, so no two kinds spell the same key.
 type key []byte
 
 func (k key) number(x float64) key { return append(strconv.AppendFloat(k, x, 'g', -1, 64), ' ') }

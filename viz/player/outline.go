@@ -29,8 +29,8 @@ type place struct {
 	Doc     string   `json:"doc"`
 	Rules   []string `json:"rules"`
 	Sink    bool     `json:"sink"`
-	Untried string   `json:"untried"` // why a ready token is here, if no route says
-	HeldUp  string   `json:"heldUp"`  // the same, up to what its transition waits for
+	Untried string   `json:"untried"` // the sentence for a ready token that no transition has tried
+	HeldUp  string   `json:"heldUp"`  // its start, to be followed by what the transition waits for
 	Delayed string   `json:"delayed"`
 }
 
@@ -42,7 +42,8 @@ type transition struct {
 	Matrix  [][]string `json:"matrix"`
 	Type    formula    `json:"type"`
 
-	// Prospects has a phrase for each way in which the run leaves the inputs marked, spelt as "0110".
+	// Prospects says whether the transition can fire, for each pattern of marked inputs that occurs
+	// in the run. A pattern is spelt as "0110".
 	Prospects map[string]string `json:"prospects"`
 }
 
@@ -67,7 +68,7 @@ func newOutline(program *gn.Program) *outline {
 	source := program.Net()
 	narrator := explain.New(source)
 	o := &outline{net: net{Name: source.Name, Doc: source.Doc, Unready: explain.Unready}, places: map[string]int{}, transitions: map[string]int{}}
-	const far = 1 << 30 // over one step, a large start would swallow the tick's digits
+	const far = 1 << 30 // measured over one step, the tick would lose digits beside a large start
 	o.Start, o.Tick = program.Time(0), (program.Time(far)-program.Time(0))/far
 	for _, p := range program.Params() {
 		o.Params = append(o.Params, p.Name+" = "+p.Value.Short())
@@ -123,7 +124,9 @@ func (o *outline) addTransition(t *gn.Transition) {
 		o.readers[out.Inputs[i]] = index
 	}
 	o.transitions[t.Name] = index
-	o.Transitions, o.types, o.changed = append(o.Transitions, out), append(o.types, typ), append(o.changed, index)
+	o.Transitions = append(o.Transitions, out)
+	o.types = append(o.types, typ)
+	o.changed = append(o.changed, index)
 }
 
 func (o *outline) formula(t gn.Type) formula {

@@ -44,7 +44,8 @@ func (r *Recorder) Trace(result *gn.Result, runErr error) (string, error) {
 		return "", errors.New("the marking has more tokens than a page can hold: try the net with fewer")
 	}
 	var err error
-	if t.Figure, err = newFigure(r.figure); err != nil {
+	t.Figure, err = newFigure(r.figure)
+	if err != nil {
 		return "", err
 	}
 	t.Version, t.Net, t.Held, t.Final = traceVersion, r.outline.net, r.Held(), !r.missed
@@ -68,8 +69,8 @@ func (r *Recorder) outcome(result *gn.Result, runErr error) *outcome {
 		return nil
 	}
 	o := &outcome{Says: explain.Ending(result), Failed: result.Stuck()}
-	for _, wait := range result.Waits {
-		if o.Failed {
+	if o.Failed {
+		for _, wait := range result.Waits {
 			o.Notes = append(o.Notes, wait.String())
 		}
 	}
@@ -92,8 +93,8 @@ func pack(t *trace) (string, error) {
 	return base64.StdEncoding.EncodeToString(packed.Bytes()), nil
 }
 
-// writePage fills in index.html. Of the user's text only the title stands in it as text, and the
-// policy allows no script, style or request beyond the page's own.
+// writePage fills in index.html. The title is the only unencoded user text in it, and the content
+// security policy allows no script, style or request beyond the page's own.
 func writePage(w io.Writer, title, entry, allow, data string) error {
 	script, style := bundle(entry, map[string]bool{}), source("layout.css")+source("stage.css")+source("panel.css")
 	policy := fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src data:; base-uri 'none'; form-action 'none'%s",

@@ -117,7 +117,8 @@ func (c column) MarshalJSON() ([]byte, error) {
 		if i > 0 {
 			b = append(b, ',')
 		}
-		b, last = strconv.AppendInt(b, n-last, 10), n
+		b = strconv.AppendInt(b, n-last, 10)
+		last = n
 	}
 	return append(b, ']'), nil
 }

@@ -24,7 +24,7 @@ type values struct {
 	buffer        []byte
 }
 
-// A compound is a value that its short form does not tell whole.
+// A compound is a value whose short form leaves something out.
 type compound struct {
 	Short  string  `json:"short"`
 	Full   string  `json:"full,omitempty"`
@@ -58,7 +58,7 @@ func (vs *values) describe(f gn.Field) any {
 	return short
 }
 
-// fits counts the items of v off room, and stops as soon as there is none.
+// fits subtracts the items of v from room, and reports false as soon as room runs out.
 func fits(v gn.Value, room *int) bool {
 	text, _ := v.Text()
 	items, _ := v.List()
@@ -96,7 +96,7 @@ func (vs *values) plot(name string, charts []chart.Chart) compound {
 	return value
 }
 
-// reduce leaves of a chart what a screen can show. It owns the chart's slices.
+// reduce thins a chart to what a screen can show. It overwrites the chart's slices.
 func reduce(c chart.Chart) chart.Chart {
 	for i, s := range c.Series {
 		stride := strideFor(len(s.Y), maxPoints)

@@ -25,7 +25,7 @@ func (s *span) add(v float64) {
 	s.lo, s.hi, s.fractional = min(s.lo, v), max(s.hi, v), s.fractional || v != math.Floor(v)
 }
 
-// widened returns a range of some length, so that rounding noise draws as flat.
+// widened returns a range of some length, so that values which differ only by rounding are drawn as a flat line.
 func (s span) widened() (lo, hi float64) {
 	size := max(math.Abs(s.lo), math.Abs(s.hi))
 	switch {

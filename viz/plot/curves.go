@@ -55,7 +55,8 @@ func addCurves(p *panel, ch chart.Chart) {
 	}
 	xs.fit(&p.X, room)
 	// Within a decade a logarithmic scale hardly differs, and has no ticks.
-	if c.decades = c.Log && ys.hi > 10*ys.lo; c.decades {
+	c.decades = c.Log && ys.hi > 10*ys.lo
+	if c.decades {
 		ys.fitLog(&p.Y)
 	} else {
 		ys.fit(&p.Y, 0.05)
@@ -123,7 +124,8 @@ func (c curves) Plot(area draw.Canvas, p *plot.Plot) {
 				runs = append(runs, nil)
 			}
 			run := &runs[len(runs)-1]
-			*run, last = append(*run, at(s.X[i], s.Y[i])), i
+			*run = append(*run, at(s.X[i], s.Y[i]))
+			last = i
 			if c.Kind == chart.Steps {
 				*run = append(*run, at(stepEnd(s, i), s.Y[i]))
 			}

@@ -20,7 +20,7 @@ type grid struct {
 }
 
 const (
-	// maxCells is the most rows or columns drawn; of more, every so many.
+	// maxCells is the most rows or columns drawn. A larger grid is sampled evenly.
 	maxCells = 150
 	barRoom  = 62
 )
@@ -131,7 +131,7 @@ func (g grid) colourAt(row, column int) color.Color {
 	return shade((v - g.lo) / (g.hi - g.lo))
 }
 
-// viridis grows steadily lighter, so it reads the same to all eyes and in grey.
+// viridis grows steadily lighter, so it suits colour-blind readers and print in grey.
 var viridis = []color.RGBA{rgb(0x440154), rgb(0x472d7b), rgb(0x3b528b), rgb(0x2c728e), rgb(0x21918c), rgb(0x28ae80), rgb(0x5ec962), rgb(0xaddc30), rgb(0xfde725)}
 
 // shade returns the colour of a share from 0 to 1.

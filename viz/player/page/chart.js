@@ -41,7 +41,7 @@ export function drawChart(chart, setting = {}) {
  */
 function drawCurves(chart, { later, now, pick }, readout) {
   const series = chart.series ?? [];
-  // Steady axes show growth, unless they would squeeze the curve so far into a corner.
+  // Fixed axes show the curve growing. They are given up if the curve would fill too little of them.
   const coming = (chart.chart !== 'scatter' && later?.series) || [];
   const all = breadth(series) * 12 >= breadth(coming) ? [...series, ...coming] : series;
   let xs = all.flatMap((s) => s.x ?? []);

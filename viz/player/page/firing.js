@@ -1,4 +1,4 @@
-// A transition as papers define it, with the truths that it had: its type and its index matrix.
+// A transition as papers define it, with the truth values of one firing: its type and its index matrix.
 
 import { html } from './dom.js';
 import { holds } from './trace.js';
@@ -45,7 +45,7 @@ export function arrivalLines(view, key, stays) {
 }
 
 /**
- * A line for each token. Of a crowd that all did the same, the first speaks for the rest.
+ * A line for each token. Tokens that all did the same share the line of the first.
  * @template {{stay: number, says: string}} T
  * @param {View} view
  * @param {string} key

@@ -38,7 +38,7 @@ export class Gallery {
       this.panels.get(title)?.charts.push(chart);
     });
     this.pins = html('div', { class: 'pins' });
-    // Charts that first come together take turns with the others, so that no long list hides the rest.
+    // Groups of charts that appear in the same step are interleaved, so that a long group hides no other.
     const lists = [...Map.groupBy(this.panels.values(), (panel) => panel.frames[0]).values()];
     const turns = lists.flatMap((list) => list.map((panel, turn) => ({ panel, turn })));
     fill(node, this.pins, turns.sort((a, b) => a.turn - b.turn).map(({ panel }) => panel.node));

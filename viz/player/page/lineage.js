@@ -7,7 +7,7 @@ export class Lineage {
   constructor(trace) {
     this.trace = trace;
     const count = trace.data.stays.kind.length;
-    // Of the parts of a split, the heir is the one whose line goes on longest.
+    // Of the parts of a split, follow the one whose descendants last longest.
     this.heir = new Int32Array(count).fill(-1);
     const reach = Int32Array.from({ length: count }, (_, stay) => stay);
     for (let stay = count - 1; stay >= 0; stay--) {

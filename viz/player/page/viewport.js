@@ -36,7 +36,7 @@ export class Viewport {
    * @param {number} height
    */
   frame(width, height) {
-    // A tiny net is not blown up to fill a wall.
+    // Limit the scale, so that a tiny net does not fill a large window.
     const w = Math.max(width + 2 * MARGIN, 300);
     const h = Math.max(height + 2 * MARGIN, 170);
     if (w === this.whole.width && h === this.whole.height) return;

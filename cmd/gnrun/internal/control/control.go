@@ -31,7 +31,7 @@ type Session struct {
 
 	problem  *ndp.Problem
 	next     int            // the stage of a row that gives none
-	counting bool           // the row at hand gives none
+	counting bool           // the current row gives none
 	lost     bool           // next is in doubt: a faulty row may or may not have used up a stage
 	noticed  map[string]int // how often each notice applied
 }
@@ -75,9 +75,11 @@ func (s *Session) Run(ctx context.Context) (faults int, err error) {
 	for err == nil {
 		var r row
 		a := answer{stage: -1}
-		if r, err = f.read(); ctx.Err() != nil {
+		r, err = f.read()
+		if ctx.Err() != nil {
 			break // the row may have been cut short
-		} else if err == nil {
+		}
+		if err == nil {
 			a = s.answer(r)
 		} else if fault, ok := errors.AsType[rowFault](err); ok {
 			a.fault, err = fault.error, nil
@@ -109,7 +111,7 @@ func (f flushing) Read(p []byte) (int, error) {
 	if err := f.out.Flush(); err != nil {
 		return 0, err
 	}
-	// A read cannot be interrupted, so it gets a goroutine and a buffer to be left with.
+	// A read cannot be interrupted. So it runs in a goroutine, with its own buffer, and can be abandoned.
 	var err error
 	own, done := make([]byte, min(len(p), 4096)), make(chan int, 1)
 	go func() {
@@ -125,7 +127,7 @@ func (f flushing) Read(p []byte) (int, error) {
 	}
 }
 
-// open tells the format by the first visible character.
+// open chooses the format by the first visible character.
 func (s *Session) open(in *bufio.Reader, out *bufio.Writer) (format, error) {
 	for n := 1; ; n++ {
 		head, err := in.Peek(n)
@@ -163,7 +165,8 @@ func (s *Session) answer(r row) (a answer) {
 	a.stage = stage
 	state := make([]float64, len(s.problem.States))
 	for i := range state {
-		if state[i], a.fault = measure(r, &s.problem.States[i]); a.fault != nil {
+		state[i], a.fault = measure(r, &s.problem.States[i])
+		if a.fault != nil {
 			return a
 		}
 	}
@@ -171,7 +174,8 @@ func (s *Session) answer(r row) (a answer) {
 		s.notice(r, fmt.Sprintf("the run is over at stage %d, as stages count from 0; there are no controls", stage))
 		return a
 	}
-	if a.Decision, err = s.Policy.Decide(stage, state); err != nil {
+	a.Decision, err = s.Policy.Decide(stage, state)
+	if err != nil {
 		fault := diag.Errorf(r.pos(), "%v", err)
 		if s.counting && stage == s.problem.Stages && stage > 0 {
 			fault.Remedy("rows without a stage count up from 0; give each its stage, or start again for a new run")
@@ -189,7 +193,8 @@ func (s *Session) answer(r row) (a answer) {
 }
 
 func (s *Session) notice(r row, text string) {
-	if s.noticed[text]++; s.Typed || s.noticed[text] < maxNotices {
+	s.noticed[text]++
+	if s.Typed || s.noticed[text] < maxNotices {
 		fmt.Fprintf(s.Notes, "%v: %s\n", r.pos(), text)
 	} else if s.noticed[text] == maxNotices {
 		fmt.Fprintf(s.Notes, "%v: %s (not repeated for later rows)\n", r.pos(), text)
@@ -207,7 +212,8 @@ func (s *Session) stageOf(r row) (int, error) {
 			step = s.problem.Step
 		}
 	}
-	if s.counting = !r.has(name); s.counting {
+	s.counting = !r.has(name)
+	if s.counting {
 		if s.lost && s.problem.Stages > 0 {
 			return 0, diag.Errorf(r.pos(), "the stage of this row is in doubt after a faulty one").Remedy("give each row its stage")
 		}
@@ -245,7 +251,8 @@ func measure(r row, s *ndp.State) (float64, error) {
 	i := slices.Index(s.Labels, text)
 	if i < 0 {
 		alike := func(label string) bool { return strings.EqualFold(label, text) }
-		if i = slices.IndexFunc(s.Labels, alike); i < 0 || slices.ContainsFunc(s.Labels[i+1:], alike) {
+		i = slices.IndexFunc(s.Labels, alike)
+		if i < 0 || slices.ContainsFunc(s.Labels[i+1:], alike) {
 			return 0, diag.Errorf(r.pos(), "%q is not a value of %s", text, s.Name).Remedy("%s", diag.Suggest(text, s.Labels))
 		}
 	}

@@ -18,7 +18,7 @@ import (
 	"gnrun/ndp"
 )
 
-// lines is JSON with one object on each line, and also its current row.
+// lines is the format of one JSON object a line. It is also the row that was read last.
 type lines struct {
 	problem *ndp.Problem
 	in      *bufio.Scanner
@@ -73,13 +73,14 @@ func (l *lines) read() (row, error) {
 	}
 }
 
-// field finds a key in any letter case, unless that leaves a doubt.
+// field finds a key in any letter case, unless several keys would match.
 func (l *lines) field(name string) (found any, ok bool) {
 	if v, ok := l.fields[name]; ok {
 		return v, true
 	}
 	for key, v := range l.fields {
-		if key = expr.Normal(key); key == name || strings.EqualFold(key, name) && !l.states[key] {
+		key = expr.Normal(key)
+		if key == name || strings.EqualFold(key, name) && !l.states[key] {
 			if ok {
 				return nil, false
 			}

@@ -12,7 +12,7 @@ import (
 	"gnrun/ndp"
 )
 
-// A table is CSV, and also its current row.
+// A table is the CSV format. It is also the row that was read last.
 type table struct {
 	problem *ndp.Problem
 	in      *sheet.Reader
@@ -57,7 +57,7 @@ func newTable(p *ndp.Problem, name string, in io.Reader, out io.Writer) (format,
 			Remedy("the policy needs every state, as in %s", Header(p))
 	}
 	if !find("stage", "") && !find("time", "") && p.Stages > 0 {
-		// Counting rows would silently pass over a column that was meant to say when.
+		// Rows would be counted as stages, which is wrong if some column was meant to give the time.
 		for _, heading := range r.Columns {
 			word, _, _ := strings.Cut(strings.ToLower(heading), " ")
 			if _, state := t.columns[heading]; !state && (word == "t" || word == "k" || word == "step" || diag.Nearest(word, []string{"stage", "time"}) != "" || strings.HasPrefix(word, "time")) {

@@ -10,26 +10,26 @@ import (
 	"gnrun/gn"
 )
 
-// An occasion names a question so that the same run finds it again.
-type occasion struct {
+// A questionKey identifies a question, so that its answer is found when the run is repeated.
+type questionKey struct {
 	step, token                  int64
 	transition, place, predicate string
 }
 
-func occasionOf(q gn.Question) occasion {
-	o := occasion{step: q.Step, transition: q.Transition, place: q.Place, predicate: q.Predicate}
+func keyOf(q gn.Question) questionKey {
+	o := questionKey{step: q.Step, transition: q.Transition, place: q.Place, predicate: q.Predicate}
 	if q.Token != nil {
 		o.token = q.Token.ID
 	}
 	return o
 }
 
-// answers are what a person has said of prose predicates.
-type answers map[occasion]bool
+// answers are the truth values that a person has given to prose predicates.
+type answers map[questionKey]bool
 
 // forget drops the answers given in a step and after it.
 func (a answers) forget(step int64) {
-	maps.DeleteFunc(a, func(o occasion, _ bool) bool { return o.step >= step })
+	maps.DeleteFunc(a, func(o questionKey, _ bool) bool { return o.step >= step })
 }
 
 // steps lists the steps that have answers, in order.

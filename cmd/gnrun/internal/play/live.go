@@ -34,7 +34,7 @@ type state struct {
 	Step     int64   `json:"step"`
 	Answered []int64 `json:"answered"`
 
-	occasion occasion
+	key questionKey
 }
 
 // A live keeps the state in step with the files and the answers.
@@ -66,8 +66,10 @@ func (l *live) watch(ctx context.Context) {
 		// The stamps come before the reading, so that a save during it is not missed.
 		stamps := stampsOf(watched)
 		program, files, err := l.source.Load()
-		// A faulty net names fewer files than it has, and the fault may be in one of the others.
-		if watched = slices.Compact(slices.Sorted(slices.Values(append(watched, files...)))); len(watched) > len(stamps) {
+		// A net that fails to load may not name all its files, so files seen earlier stay watched.
+		// If there are new ones, load again with their stamps taken first.
+		watched = slices.Compact(slices.Sorted(slices.Values(append(watched, files...))))
+		if len(watched) > len(stamps) {
 			continue
 		}
 		runCtx, cancel := context.WithCancel(ctx)
@@ -134,12 +136,12 @@ func (l *live) play(ctx context.Context, program *gn.Program, given answers) (ne
 	options := l.source.Options
 	options.Observe = recorder.Observe
 	options.Ask = func(q gn.Question) (bool, error) {
-		truth, known := given[occasionOf(q)]
+		truth, known := given[keyOf(q)]
 		if !known {
-			next.Question, next.Step, next.occasion = explain.Question(q), q.Step, occasionOf(q)
+			next.Question, next.Step, next.key = explain.Question(q), q.Step, keyOf(q)
 			return false, errUnanswered
 		}
-		used[occasionOf(q)] = truth
+		used[keyOf(q)] = truth
 		return truth, nil
 	}
 	run, err := program.Start(options)
@@ -196,7 +198,7 @@ func (l *live) answer(r reply) bool {
 	return l.amend(r, func() {
 		if l.state.Question != "" {
 			l.answers.forget(l.state.Step + 1) // left from before the file was edited
-			l.answers[l.state.occasion] = r.Truth
+			l.answers[l.state.key] = r.Truth
 		}
 	})
 }

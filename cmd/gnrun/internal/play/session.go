@@ -8,7 +8,7 @@ import (
 	"gnrun/gn/explain"
 )
 
-// A session is a run that can also go back. It stands only at steps in which something happened.
+// A session is a run that can also go back. It stops only at steps in which something happened.
 type session struct {
 	program  *gn.Program
 	options  gn.RunOptions
@@ -27,15 +27,16 @@ type session struct {
 func (s *session) seek(ctx context.Context, taken int) (err error) {
 	options := s.options
 	options.Observe, options.Ask = s.observe, s.answer
-	if s.run, err = s.program.Start(options); err != nil {
+	s.run, err = s.program.Start(options)
+	if err != nil {
 		return err
 	}
 	s.taken, s.step, s.stayed = 0, &gn.Step{Time: s.program.Time(0)}, map[int64]string{}
-	if err = s.advance(ctx); err != nil {
+	if err := s.advance(ctx); err != nil {
 		return err
 	}
 	for s.taken < taken && !s.ended {
-		if err = s.advance(ctx); err != nil {
+		if err := s.advance(ctx); err != nil {
 			return err
 		}
 	}
@@ -44,7 +45,7 @@ func (s *session) seek(ctx context.Context, taken int) (err error) {
 }
 
 // next takes a step, and reports whether there was one. After an error, or a question left
-// unanswered, the session stands where it stood.
+// unanswered, the session is back at the step before.
 func (s *session) next(ctx context.Context) (bool, error) {
 	taken := s.taken
 	for s.taken == taken && !s.ended {
@@ -61,7 +62,7 @@ func (s *session) next(ctx context.Context) (bool, error) {
 	return s.taken > taken, nil
 }
 
-// advance is never cut short, as an interrupted run has ended for good.
+// advance takes one step and ignores cancellation, because an interrupted run cannot go on.
 func (s *session) advance(ctx context.Context) error {
 	more, err := s.run.Step(context.WithoutCancel(ctx))
 	s.ended = !more
@@ -69,7 +70,8 @@ func (s *session) advance(ctx context.Context) error {
 }
 
 func (s *session) observe(step *gn.Step) error {
-	if s.step = step.Clone(); step.Step > 0 {
+	s.step = step.Clone()
+	if step.Step > 0 {
 		s.taken++
 	}
 	for _, f := range step.Firings {
@@ -85,10 +87,11 @@ func (s *session) observe(step *gn.Step) error {
 }
 
 func (s *session) answer(q gn.Question) (truth bool, err error) {
-	truth, known := s.answers[occasionOf(q)]
+	truth, known := s.answers[keyOf(q)]
 	if !known {
-		if truth, err = s.ask(q); err == nil {
-			s.answers[occasionOf(q)] = truth
+		truth, err = s.ask(q)
+		if err == nil {
+			s.answers[keyOf(q)] = truth
 		}
 	}
 	return truth, err

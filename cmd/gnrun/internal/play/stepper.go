@@ -36,7 +36,7 @@ type command struct {
 	do                   func(s *Stepper, ctx context.Context, argument string) error
 }
 
-// commands is a function because help reads it.
+// commands is a function, since a variable that refers to help would be an initialisation cycle.
 func commands() []command {
 	return []command{
 		{"next", "[N]", "take a step, or N steps; an empty line does the same", (*Stepper).forward},
@@ -58,8 +58,8 @@ func NewStepper(program *gn.Program, options gn.RunOptions, console Console) *St
 	return s
 }
 
-// Run obeys commands until the person quits or their input ends. A command that fails is reported
-// to them, and the run stands where it stood.
+// Run executes commands until the person quits or their input ends. A command that fails is reported
+// to them, and the run stays at its step.
 func (s *Stepper) Run(ctx context.Context) error {
 	if err := s.seek(ctx, 0); err != nil {
 		return err
@@ -67,7 +67,7 @@ func (s *Stepper) Run(ctx context.Context) error {
 	s.console.Say(`Press Enter for the next step, or type "help".`)
 	s.tell()
 	err := s.conclude()
-	for ; ctx.Err() == nil; err = s.obey(ctx) {
+	for ; ctx.Err() == nil; err = s.execute(ctx) {
 		switch {
 		case errors.Is(err, io.EOF):
 			return nil
@@ -97,7 +97,7 @@ func (s *Stepper) read(prompt string) (string, error) {
 	return strings.TrimSpace(line), err
 }
 
-func (s *Stepper) obey(ctx context.Context) error {
+func (s *Stepper) execute(ctx context.Context) error {
 	line, err := s.read(fmt.Sprintf("step %d> ", s.step.Step))
 	if err != nil {
 		return err
@@ -109,7 +109,8 @@ func (s *Stepper) obey(ctx context.Context) error {
 	word, argument = strings.ToLower(word), strings.TrimSpace(argument)
 	var names []string
 	for _, c := range commands() {
-		if names = append(names, c.name); !strings.HasPrefix(c.name, word) {
+		names = append(names, c.name)
+		if !strings.HasPrefix(c.name, word) {
 			continue
 		}
 		if (c.argument == "" && argument != "") || (c.argument == "EXPR" && argument == "") {
@@ -157,7 +158,8 @@ func (s *Stepper) forward(ctx context.Context, argument string) error {
 	n, err := howMany(argument)
 	for ; err == nil && n > 0 && !s.ended; n-- {
 		var moved bool
-		if moved, err = s.next(ctx); moved {
+		moved, err = s.next(ctx)
+		if moved {
 			s.tell()
 		}
 	}
@@ -182,7 +184,7 @@ func (s *Stepper) back(ctx context.Context, argument string) error {
 	return nil
 }
 
-// until tests the condition after each step, and so always moves on.
+// until tests the condition after each step, so it always takes at least one.
 func (s *Stepper) until(ctx context.Context, condition string) error {
 	// A misspelt condition is refused at once, but one that reads a token yet to come is only false.
 	holds := func() (bool, error) {
@@ -210,7 +212,8 @@ func (s *Stepper) finish(ctx context.Context, _ string) error {
 func (s *Stepper) runUntil(ctx context.Context, holds func() (bool, error)) (err error) {
 	start := s.taken
 	for reached := false; err == nil && !reached && !s.ended; {
-		if _, err = s.next(ctx); err == nil {
+		_, err = s.next(ctx)
+		if err == nil {
 			reached, err = holds()
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"gnrun/internal/expr"
 )
 
-// maxLines keeps a step with a crowd of tokens on one screen.
+// maxLines keeps a step with many tokens on one screen.
 const maxLines = 20
 
 // tell says what happened in the last step.
@@ -45,13 +45,15 @@ func (s *Stepper) list(indent string, lines []string) {
 	times := map[string]int{}
 	var distinct []string
 	for _, line := range lines {
-		if times[line]++; times[line] == 1 {
+		times[line]++
+		if times[line] == 1 {
 			distinct = append(distinct, line)
 		}
 	}
 	rest := len(lines)
 	for _, line := range distinct[:min(len(distinct), maxLines)] {
-		if rest -= times[line]; times[line] > 1 {
+		rest -= times[line]
+		if times[line] > 1 {
 			line = fmt.Sprintf("%d × %s", times[line], line)
 		}
 		s.console.Say(indent + line)
@@ -77,16 +79,20 @@ func (s *Stepper) explain(_ context.Context, name string) error {
 	var tokens []gn.Token
 	places := []string{name}
 	for _, t := range net.Transitions {
-		if known = append(known, t.Name); t.Name == name {
-			lines, places = s.prospects(marking, []gn.Transition{t}), append(places, t.Inputs()...)
+		known = append(known, t.Name)
+		if t.Name == name {
+			lines = s.prospects(marking, []gn.Transition{t})
+			places = append(places, t.Inputs()...)
 		}
 	}
 	for _, place := range marking {
-		if known = append(known, place.Name); place.Name == name && place.Count == 0 {
+		known = append(known, place.Name)
+		if place.Name == name && place.Count == 0 {
 			lines = append(lines, name+" is empty")
 		}
 		for _, token := range place.Tokens {
-			if known = append(known, token.Name); expr.Normal(token.Name) == name || id(token) == name || slices.Contains(places, place.Name) {
+			known = append(known, token.Name)
+			if expr.Normal(token.Name) == name || id(token) == name || slices.Contains(places, place.Name) {
 				tokens = append(tokens, token)
 			}
 		}
@@ -106,7 +112,7 @@ func (s *Stepper) explain(_ context.Context, name string) error {
 
 func id(token gn.Token) string { return "#" + strconv.FormatInt(token.ID, 10) }
 
-// prospects has a sentence for each transition, first for those with a token in an input.
+// prospects says of each transition whether it can fire. Those with a token in an input come first.
 func (s *Stepper) prospects(marking gn.Marking, transitions []gn.Transition) []string {
 	holding, waits := map[string]bool{}, map[string]string{}
 	for _, place := range marking {
