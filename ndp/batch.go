@@ -28,6 +28,22 @@ func (c Columns) SetLane(lane int, v []float64) {
 	}
 }
 
+// CopyLane sets one lane to a lane of other columns.
+func (c Columns) CopyLane(lane int, from Columns, source int) {
+	for i := range c {
+		c[i][lane] = from[i][source]
+	}
+}
+
+// Slice returns the lanes from lo up to hi, without copying them.
+func (c Columns) Slice(lo, hi int) Columns {
+	part := make(Columns, len(c))
+	for i := range c {
+		part[i] = c[i][lo:hi]
+	}
+	return part
+}
+
 // A Batch is one stage of many runs, one per lane. Its columns may be the caller's own slices,
 // and may be longer than N. Next may be X itself.
 type Batch struct {

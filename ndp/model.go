@@ -9,6 +9,7 @@ import (
 
 	"gnrun/internal/lanes"
 	"gnrun/internal/ode"
+	"gnrun/ndp/internal/num"
 )
 
 // huge is the size from which a value counts as having blown up.
@@ -22,7 +23,8 @@ type Model struct {
 	Problem // a copy, with its defaults filled in
 
 	HasTerminal, HasAllowed, HasInitial bool
-	UsesStage                           bool // false if no formula reads the stage or the time; true for Go functions
+	UsesStage                           bool  // false if no formula reads the stage or the time; true for Go functions
+	Continuous                          []int // the controls that range over an interval
 
 	formulas *Formulas
 	next     *function // next states and reward, if the model is no ODE
@@ -31,7 +33,9 @@ type Model struct {
 
 	slacks, final, terminal, allowed, features, initial *function
 
-	factors func() ([]*factor, error)
+	factors  func() ([]*factor, error)
+	scan     func() Columns // controls that cover their ranges
+	steppers sync.Pool      // of map[float64]*Stepper, by tolerance
 }
 
 // Compile checks a problem and prepares it for evaluation.
@@ -52,7 +56,7 @@ func Compile(p *Problem) (*Model, error) {
 	m.slacks = f.compile(m.duration(), 1, f.Slacks...)
 	m.final, m.terminal, m.allowed = m.compile(f.Final), m.compile(f.Terminal), m.compile(f.Allowed)
 	m.features, m.initial = m.compile(f.Features...), m.compile(f.Initial...)
-	m.factors = sync.OnceValues(m.factorise)
+	m.factors, m.scan = sync.OnceValues(m.factorise), sync.OnceValue(m.scanControls)
 	if m.Step == 0 {
 		m.next = m.compile(append(slices.Clone(f.Dynamics), f.Running)...)
 	} else {
@@ -60,6 +64,15 @@ func Compile(p *Problem) (*Model, error) {
 		m.findFloors()
 	}
 	return m, nil
+}
+
+// Margins returns the slack that a search for controls should aim for, in a constraint of the given
+// size, and the least that it may accept. They leave room for the integrator's error.
+func (m *Model) Margins(size float64) (aim, least float64) {
+	if m.Step == 0 || len(m.Continuous) == 0 {
+		return num.Margin * size / 10, -num.Roundoff * size
+	}
+	return num.Margin * size, num.Margin * size / 2
 }
 
 // duration is the time that a stage takes.
@@ -90,6 +103,8 @@ func (m *Model) fillDefaults() {
 	for i := range m.Controls {
 		if c := &m.Controls[i]; c.Discrete() {
 			c.Low, c.High = slices.Min(c.Values), slices.Max(c.Values)
+		} else if c.High > c.Low {
+			m.Continuous = append(m.Continuous, i)
 		}
 	}
 }

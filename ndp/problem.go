@@ -1,8 +1,13 @@
 package ndp
 
 import (
+	"cmp"
+	"math"
 	"math/rand/v2"
 	"slices"
+
+	"gnrun/internal/expr"
+	"gnrun/ndp/internal/num"
 )
 
 // A Problem is an optimal-control problem: choose the controls stage by stage so that the sum of
@@ -71,6 +76,35 @@ func (d *Domain) Label(v float64) (string, bool) {
 	return "", false
 }
 
+// Value returns v as users write it: its label if it has one, and otherwise the number.
+func (d *Domain) Value(v float64) expr.Value {
+	if label, ok := d.Label(v); ok {
+		return expr.Text(label)
+	}
+	return expr.Number(v)
+}
+
+// At maps a share in [0, 1] to a value of the domain.
+func (d *Domain) At(share float64) float64 {
+	share = num.Clamp(share, 0, 1)
+	if n := len(d.Values); n > 0 {
+		return d.Values[min(int(share*float64(n)), n-1)]
+	}
+	return min(d.Low+share*(d.High-d.Low), d.High)
+}
+
+// Nearest returns the value of the domain that is closest to v.
+func (d *Domain) Nearest(v float64) float64 {
+	best := min(max(v, d.Low), d.High)
+	distance := math.Inf(1)
+	for _, value := range d.Values {
+		if math.Abs(value-v) < distance {
+			best, distance = value, math.Abs(value-v)
+		}
+	}
+	return best
+}
+
 // A State is one state variable. For a continuous one, Low and High bound where a run may start,
 // not where it may go; when they are equal, Compile sets both to Initial.
 type State struct {
@@ -128,6 +162,9 @@ type Constraint struct {
 	Slack func(at *Point) float64
 	Scale float64 // the size of the bound, such as 200 for V <= 200; 0 when it has none
 }
+
+// Size is the unit in which the constraint's slack is judged.
+func (c *Constraint) Size() float64 { return cmp.Or(math.Abs(c.Scale), 1) }
 
 // A Feature is a function of the states. When a problem has any, they are all that an
 // approximator or a parametric policy sees.

@@ -1,12 +1,25 @@
 package ndp
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
+
+	"gnrun/ndp/internal/num"
+)
+
+// Errors of the methods that solve by simulation.
+var (
+	// ErrNoRun says that no policy that was tried gets through the horizon.
+	ErrNoRun = errors.New("every simulated run blew up, left the model's domain or had no allowed control: " +
+		"check the equations, the initial state and the controls' ranges")
+	// ErrInfeasible says that no policy was found that meets the constraints.
+	ErrInfeasible = errors.New("no feasible policy was found")
+	// ErrUnsettled says that the best policy's sum over an infinite horizon has no limit.
+	ErrUnsettled = errors.New("the objective keeps growing under the best policy found: give the horizon a discount below 1, or a number of stages")
 )
 
 // A Score is what a policy achieves from one start under accurate integration.
@@ -37,33 +50,42 @@ const (
 	feasibleShare = 0.99
 )
 
-func (t *Task) score(ctx context.Context, law law, start []float64, scale float64, seed uint64) (*Score, error) {
-	if start == nil {
-		start = t.Model.Start()
+// Scoring says how a policy is scored.
+type Scoring struct {
+	Start []float64 // nil for the initial state
+	Seed  uint64    // policies that are scored with one seed meet the same noise
+	Scale float64   // as in [Experiment]
+}
+
+// Score follows a law under accurate integration. With noise, the score is the mean of many runs.
+func (m *Model) Score(ctx context.Context, law Law, s Scoring) (*Score, error) {
+	return m.score(ctx, law.Apply, s)
+}
+
+func (m *Model) score(ctx context.Context, law func(*Cohort), s Scoring) (*Score, error) {
+	e := Experiment{Runs: 1, Stages: scoringStages, Scale: s.Scale, Tolerance: Accurate, Seed: s.Seed}
+	if s.Start != nil {
+		if err := m.CheckState(0, s.Start); err != nil {
+			return nil, err
+		}
+		e.Start = func(_ int, x []float64) { copy(x, s.Start) }
 	}
-	if err := t.Model.CheckState(0, start); err != nil {
-		return nil, err
-	}
-	e := experiment{
-		runs: 1, stages: scoringStages, scale: scale, precision: scoring, law: law, seed: seed,
-		start: func(_ int, x []float64) { copy(x, start) },
-	}
-	if t.noisy() {
-		e.runs = scoringRuns
-		if t.infinite() {
-			e.runs /= 4
+	if len(m.Noise) > 0 {
+		e.Runs = scoringRuns
+		if m.Stages == 0 {
+			e.Runs /= 4
 		}
 	}
-	runs, err := t.perform(ctx, e)
+	runs, err := m.Simulate(ctx, law, e)
 	if err != nil {
 		return nil, err
 	}
-	return t.tally(runs), nil
+	return m.Tally(runs), nil
 }
 
-// tally scores runs from one start.
-func (t *Task) tally(runs []Run) *Score {
-	s, limits := &Score{Runs: len(runs)}, t.plainLimits()
+// Tally scores runs from one start.
+func (m *Model) Tally(runs []Run) *Score {
+	s := &Score{Runs: len(runs)}
 	var objectives []float64
 	kept := 0
 	for i := range runs {
@@ -71,18 +93,21 @@ func (t *Task) tally(runs []Run) *Score {
 		if r.Failed {
 			continue
 		}
-		objectives = append(objectives, t.Model.Sign()*r.Gain)
+		objectives = append(objectives, m.Sign()*r.Gain)
 		if s.Trajectory == nil {
-			s.Trajectory = t.trajectory(r)
+			s.Trajectory = m.Trajectory(r)
 		}
-		s.Unsettled = s.Unsettled || r.unsettled && t.Model.Discount == 1
-		if violation(r.Shortfall, limits) == 0 {
-			kept++
-		}
-		for c, limit := range limits {
-			if name := t.Model.Constraints[c].Name; limit.brokenBy(r.Shortfall[c]) && !slices.Contains(s.Broken, name) {
-				s.Broken = append(s.Broken, name)
+		s.Unsettled = s.Unsettled || r.Unsettled && m.Discount == 1
+		keeps := true
+		for i, c := range m.Constraints {
+			broken := r.Shortfall[i] > num.Roundoff*c.Size()
+			keeps = keeps && !broken
+			if broken && !slices.Contains(s.Broken, c.Name) {
+				s.Broken = append(s.Broken, c.Name)
 			}
+		}
+		if keeps {
+			kept++
 		}
 	}
 	s.Kept = float64(kept) / float64(len(runs))
@@ -96,46 +121,7 @@ func (t *Task) tally(runs []Run) *Score {
 	return s
 }
 
-func (t *Task) trajectory(r *Run) *Trajectory {
-	return &Trajectory{byVariable(r.States, len(t.Model.States)), byVariable(r.Controls, len(t.Model.Controls))}
-}
-
-func byVariable(rows []float64, variables int) Columns {
-	c := NewColumns(variables, len(rows)/variables)
-	for i, v := range rows {
-		c[i%variables][i/variables] = v
-	}
-	return c
-}
-
-// A Law sets the first n lanes of u to the controls for the states in x. It is called from many
-// goroutines at once.
-type Law func(stage, n int, x, u Columns)
-
-func (l Law) apply(_ *workspace, c *cohort) { l(c.Stage, c.N, c.X, c.U) }
-
-// Replay returns the law that applies fixed controls, given by control and stage, whatever the
-// state. Past their end it holds the last ones.
-func Replay(controls Columns) Law {
-	return func(stage, n int, _, u Columns) {
-		for j, profile := range controls {
-			for lane := range n {
-				u[j][lane] = profile[min(stage, len(profile)-1)]
-			}
-		}
-	}
-}
-
-// Score follows any law as [Policy.Run] follows a policy. With the same seed both meet the same noise.
-func (t *Task) Score(ctx context.Context, law Law, start []float64, seed uint64) (*Score, error) {
-	return t.score(ctx, law.apply, start, 0, seed)
-}
-
-// plainLimits serve where only the fact of a violation counts.
-func (t *Task) plainLimits() []Limit {
-	limits := make([]Limit, len(t.Model.Constraints))
-	for c, constraint := range t.Model.Constraints {
-		limits[c] = Limit{Size: cmp.Or(math.Abs(constraint.Scale), 1), Price: 1}
-	}
-	return limits
+// Trajectory returns a run by variable and stage.
+func (m *Model) Trajectory(r *Run) *Trajectory {
+	return &Trajectory{num.ByVariable(r.States, len(m.States)), num.ByVariable(r.Controls, len(m.Controls))}
 }

@@ -4,128 +4,289 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"math/rand/v2"
+	"slices"
 
-	"gonum.org/v1/gonum/stat"
+	"gnrun/internal/parallel"
+	"gnrun/ndp/internal/num"
 )
 
-// Simulate runs the process under suboptimal policies: constant controls, the user's initial
-// policy, and the better ones among many simple profiles or feedback rules.
-func (t *Task) Simulate(ctx context.Context, seed uint64) (*Samples, error) {
-	n, heuristics, err := t.suboptimal(ctx, seed)
-	if err != nil {
-		return nil, err
-	}
-	if len(heuristics) == 0 {
-		return nil, ErrNoRun
-	}
-	scale := cmp.Or(max(math.Abs(heuristics[0].merit), lead(heuristics)), 1)
-	s := &Samples{
-		Spread: n.spread(heuristics),
-		Plan:   Plan{Scale: scale, Least: scale / 1000, Loss: max(2*lead(heuristics), scale/100), Stages: n.stages, Limits: n.limits},
-	}
-	if t.infinite() {
-		return s, t.simulateFeedback(ctx, s, n.law(func(int) heuristic { return heuristics[0] }), seed)
-	}
+// A Run is one simulated trajectory.
+type Run struct {
+	States   []float64 `json:"states"`   // state after state, one more than there are stages
+	Controls []float64 `json:"controls"` // stage after stage
+	Values   []float64 `json:"values"`   // the gain from each stage on
+	Past     []float64 `json:"past"`     // the gain before each stage
+	Slack    []float64 `json:"slack"`    // of the constraints, stage after stage
 
-	e := t.sampling(&s.Plan, seed)
-	bred, users := n.law(func(run int) heuristic { return heuristics[run%len(heuristics)] }), e.runs
-	if t.Model.HasInitial {
-		// The last cohort follows the user's policy.
-		users = (e.runs + cohortSize - 1) / cohortSize * cohortSize
-		e.runs = users + min(cohortSize, e.runs/8)
-	}
-	e.law = func(w *workspace, c *cohort) {
-		if c.members[0].index < users {
-			bred(w, c)
-		} else {
-			w.initialLaw(c)
-		}
-		w.disturb(c, s)
-	}
-	runs, err := t.perform(ctx, e)
-	if err != nil {
-		return nil, err
-	}
-	return s, t.keep(ctx, s, runs, nil, seed)
+	Gain      float64   `json:"gain"`
+	Shortfall []float64 `json:"shortfall"` // per constraint, summed over the stages
+	Tightest  []float64 `json:"-"`         // per constraint, the least slack
+
+	Failed    bool `json:"-"` // it blew up, left the model's domain, or had no allowed control
+	Ended     bool `json:"-"` // it reached a terminal state, or the end of a finite horizon
+	Unsettled bool `json:"-"` // its horizon is infinite, and its sum was still growing when it was cut off
 }
 
-// suboptimal breeds the heuristics for the first simulations. Profiles that stay scattered are
-// the sign of an unstable process, so feedback then gets its chance.
-func (t *Task) suboptimal(ctx context.Context, seed uint64) (best *nursery, heuristics []heuristic, err error) {
-	for _, feedback := range []bool{false, true} {
-		if t.infinite() && !feedback {
+// An Experiment is a number of runs.
+type Experiment struct {
+	Runs      int
+	Start     func(run int, x []float64) // changes the initial state; may be nil
+	Tolerance float64                    // of the integrator; 0 stands for Fast
+
+	Stages int     // where an infinite horizon is cut off
+	Scale  float64 // the usual size of the gain, if known: an infinite run stops once it adds far less
+
+	Seed   uint64
+	Draws  int  // if not 0, run i meets the same noise as run i % Draws
+	Median bool // every noise takes its median
+
+	Cohort int  // the runs that go side by side; 0 stands for CohortSize
+	Brief  bool // keep no States, Controls, Past or Slack
+}
+
+// CohortSize is the usual number of runs that go through the stages side by side.
+const CohortSize = 32
+
+// A Cohort is the runs that one goroutine is making. They are at the same stage, one in each lane.
+type Cohort struct {
+	*Batch
+	Runs []int // by lane, the number of its run
+
+	model   *Model
+	stepper *Stepper
+	members []member
+	flags   []bool
+	final   []float64
+}
+
+type member struct {
+	*Run
+	noise    *rand.Rand
+	discount float64
+	quiet    int // stages in a row that added next to nothing
+}
+
+// Simulate makes an experiment's runs, on all cores. At each stage, law sets a cohort's controls.
+func (m *Model) Simulate(ctx context.Context, law func(*Cohort), e Experiment) ([]Run, error) {
+	runs := make([]Run, e.Runs)
+	e.Stages, e.Tolerance, e.Draws = cmp.Or(m.Stages, e.Stages), cmp.Or(e.Tolerance, Fast), cmp.Or(e.Draws, e.Runs)
+	err := parallel.For(ctx, e.Runs, cmp.Or(e.Cohort, CohortSize), func(_, lo, hi int) {
+		steppers, _ := m.steppers.Get().(map[float64]*Stepper)
+		if steppers == nil {
+			steppers = map[float64]*Stepper{}
+		}
+		if steppers[e.Tolerance] == nil {
+			steppers[e.Tolerance] = m.NewStepper(e.Tolerance)
+		}
+		c := m.newCohort(&e, runs, lo, hi)
+		c.stepper = steppers[e.Tolerance]
+		c.retire(e.Stages)
+		for c.N > 0 && ctx.Err() == nil {
+			law(c)
+			c.step(&e)
+			c.retire(e.Stages)
+		}
+		m.steppers.Put(steppers)
+	})
+	return runs, err
+}
+
+func (m *Model) newCohort(e *Experiment, runs []Run, lo, hi int) *Cohort {
+	n := hi - lo
+	c := &Cohort{Batch: m.NewBatch(n), Runs: make([]int, n), model: m, members: make([]member, n), flags: make([]bool, n), final: make([]float64, n)}
+	for lane := range c.members {
+		index, x := lo+lane, m.Start()
+		if e.Start != nil {
+			e.Start(index, x)
+		}
+		c.X.SetLane(lane, x)
+		r := &runs[index]
+		r.Values = make([]float64, 0, m.Stages+1)
+		r.Shortfall, r.Tightest = make([]float64, len(m.Constraints)), slices.Repeat([]float64{num.MaxGain}, len(m.Constraints))
+		if !e.Brief {
+			r.States = append(make([]float64, 0, (m.Stages+1)*len(x)), x...)
+			r.Slack = make([]float64, 0, m.Stages*len(m.Constraints))
+			r.Past = make([]float64, 0, m.Stages)
+			r.Controls = make([]float64, 0, m.Stages*len(m.Controls))
+		}
+		c.Runs[lane], c.members[lane] = index, member{Run: r, discount: 1}
+		if len(m.Noise) > 0 {
+			c.members[lane].noise = num.Stream(e.Seed, uint64(index%e.Draws))
+		}
+	}
+	return c
+}
+
+// step takes a cohort through one stage.
+func (c *Cohort) step(e *Experiment) {
+	m, stepper := c.model, c.stepper
+	for i := range m.Noise {
+		if c.Stage == 0 || !m.Noise[i].PerEpisode {
+			for lane, r := range c.members {
+				if e.Median {
+					c.W[i][lane] = m.Noise[i].Quantile(0.5)
+				} else {
+					c.W[i][lane] = m.Noise[i].Sample(r.noise)
+				}
+			}
+		}
+	}
+	stepper.Step(c.Batch)
+	if m.HasAllowed {
+		stepper.Allowed(c.Stage, c.X, c.U, c.flags[:c.N])
+	}
+	for lane := range c.members {
+		r := &c.members[lane]
+		gain := m.Sign() * c.Reward[lane]
+		if !c.Valid[lane] || m.HasAllowed && !c.flags[lane] || !(math.Abs(gain) < num.MaxGain) {
+			r.Failed = true
 			continue
 		}
-		n, err := t.newNursery(ctx, feedback, seed)
-		if err != nil {
-			return nil, nil, err
+		if !e.Brief {
+			r.Past = append(r.Past, r.Gain)
 		}
-		bred, err := n.breed(ctx)
-		if err != nil {
-			return nil, nil, err
+		for k := range c.Slack {
+			r.Shortfall[k] += max(0, -c.Slack[k][lane])
+			r.Tightest[k] = min(r.Tightest[k], c.Slack[k][lane])
 		}
-		if len(heuristics) == 0 || len(bred) > 0 && bred[0].merit > heuristics[0].merit {
-			best, heuristics = n, bred
+		for i := range c.Next {
+			r.Failed = r.Failed || !(math.Abs(c.Next[i][lane]) < num.MaxGain)
 		}
-		if len(heuristics) > 0 && !scattered(heuristics) {
-			break
-		}
-	}
-	return best, heuristics, nil
-}
-
-// simulateFeedback samples an infinite horizon. One approximator can hold the cost-to-go of only
-// one policy, so all runs follow the better of the heuristic and the user's policy. They differ
-// by their starts, as noise on the controls would add to the cost for ever.
-func (t *Task) simulateFeedback(ctx context.Context, s *Samples, heuristic law, seed uint64) error {
-	laws, plan := []law{heuristic}, &s.Plan
-	if t.Model.HasInitial {
-		laws = append(laws, (*workspace).initialLaw)
-	}
-	var chosen law
-	for _, law := range laws {
-		runs, err := t.trial(ctx, law, plan.Scale)
-		if err != nil {
-			return err
-		}
-		if merit := average(runs, plan.Scale).merit(plan.Limits); chosen == nil || merit > plan.Benchmark {
-			chosen, plan.Benchmark, plan.Anchors = law, merit, t.anchors(runs)
-		}
-	}
-	if plan.Anchors == nil {
-		return ErrNoRun
-	}
-	plan.Loss = widest * plan.Scale
-	e := t.sampling(plan, seed)
-	e.law = chosen
-	runs, err := t.perform(ctx, e)
-	if err != nil {
-		return err
-	}
-	var lastGains []float64
-	for _, r := range runs {
-		if !r.Failed && len(r.Values) > 0 {
-			lastGains = append(lastGains, r.Values[len(r.Values)-1])
-		}
-	}
-	t.removeDrift(runs, lastGains)
-	return t.keep(ctx, s, runs, nil, seed)
-}
-
-// spread is the noise for the first simulations: a part of how the heuristics differ.
-func (n *nursery) spread(heuristics []heuristic) Columns {
-	spread := NewColumns(n.layers(), len(n.Model.Controls))
-	shares, least := make([]float64, len(heuristics)), 0.005
-	if n.varied() || n.feedback {
-		least = 0.03
-	}
-	for k := range spread {
-		for j, control := range n.Model.Controls {
-			for i, h := range heuristics {
-				shares[i] = h.shares[j*n.width+n.slot(k)]
+		if !e.Brief {
+			for i := range c.Next {
+				r.States = append(r.States, c.Next[i][lane])
 			}
-			spread[k][j] = (control.High - control.Low) * clamp(stat.PopStdDev(shares, nil)/2, least, 0.1)
+			for k := range c.Slack {
+				r.Slack = append(r.Slack, c.Slack[k][lane])
+			}
+			for j := range c.U {
+				r.Controls = append(r.Controls, c.U[j][lane])
+			}
+		}
+		r.Values = append(r.Values, gain)
+		r.Gain += r.discount * gain
+		r.discount *= m.Discount
+		r.quiet++
+		if !c.negligible(lane, gain, e.Scale) {
+			r.quiet = 0
 		}
 	}
-	return spread
+	c.X, c.Next = c.Next, c.X
+	c.Stage++
+}
+
+// settled is the share of an infinite sum below which further terms are dropped.
+const settled = 1e-6
+
+// negligible reports whether a lane's infinite sum has come to rest with the latest gain.
+func (c *Cohort) negligible(lane int, gain, scale float64) bool {
+	r := &c.members[lane]
+	if c.model.Discount < 1 {
+		return r.discount < math.Sqrt(settled)
+	}
+	// A run that has gained nothing yet may be on its way to a terminal state.
+	return math.Abs(gain) <= settled*max(math.Abs(r.Gain), scale) && !c.model.HasTerminal && (math.Abs(r.Gain) > scale/1000 || c.Stage > 50)
+}
+
+// retire ends the runs that are over, and closes the gaps that they leave in the cohort.
+func (c *Cohort) retire(stages int) {
+	m, stepper := c.model, c.stepper
+	ended, final := c.flags[:c.N], c.final[:c.N]
+	clear(ended)
+	if m.HasTerminal {
+		stepper.Terminal(c.Stage, c.X, ended)
+	}
+	if m.HasTerminal || c.Stage == stages {
+		stepper.Final(c.Stage, c.X, final)
+	}
+	kept := 0
+	for lane, r := range c.members {
+		switch {
+		case r.Failed:
+		case ended[lane] || c.Stage == stages && m.Stages > 0:
+			r.Ended = true
+			r.close(m.Sign()*final[lane], m.Discount)
+		case m.Stages == 0 && (c.Stage == stages || r.quiet >= 5):
+			r.Unsettled = r.quiet == 0 && math.Abs(r.Values[c.Stage-1]) > 100*settled*math.Abs(r.Gain)
+			// With a discount, the latest gain stands for all that follow.
+			tail := 0.0
+			if m.Discount < 1 && c.Stage > 0 {
+				tail = r.Values[c.Stage-1] / (1 - m.Discount)
+			}
+			r.close(tail, m.Discount)
+		default:
+			if kept < lane {
+				c.members[kept], c.Runs[kept] = r, c.Runs[lane]
+				c.X.CopyLane(kept, c.X, lane)
+				c.W.CopyLane(kept, c.W, lane)
+			}
+			kept++
+		}
+	}
+	c.N, c.members, c.Runs = kept, c.members[:kept], c.Runs[:kept]
+}
+
+// close pays the final gain, and turns the gains of the stages into their cost-to-go.
+func (r *member) close(final, discount float64) {
+	r.Gain += r.discount * final
+	r.Failed = !(math.Abs(r.Gain) < num.MaxGain)
+	for k := len(r.Values) - 1; k >= 0; k-- {
+		final = r.Values[k] + discount*final
+		r.Values[k] = final
+	}
+}
+
+// FollowInitial sets the controls by the user's present policy. The model must have one.
+func (c *Cohort) FollowInitial() {
+	c.stepper.Initial(c.N, c.Stage, c.X, c.U)
+	c.KeepAllowed()
+}
+
+// KeepAllowed replaces controls that are not allowed by the nearest allowed ones of a scan.
+func (c *Cohort) KeepAllowed() {
+	if !c.model.HasAllowed {
+		return
+	}
+	c.stepper.Allowed(c.Stage, c.X, c.U, c.flags[:c.N])
+	if !slices.Contains(c.flags[:c.N], false) {
+		return
+	}
+	controls := c.model.Controls
+	x, scan := NewColumns(len(c.X), scanPoints), c.model.scan()
+	wanted, allowed := make([]float64, len(controls)), make([]bool, scanPoints)
+	for lane, ok := range c.flags[:c.N] {
+		if ok {
+			continue
+		}
+		for i := range x {
+			repeatEach(x[i], c.X[i][lane:lane+1], scanPoints)
+		}
+		c.stepper.Allowed(c.Stage, x, scan, allowed)
+		c.U.Lane(lane, wanted)
+		nearest := math.Inf(1)
+		for k, ok := range allowed {
+			distance := 0.0
+			for j := range controls {
+				distance += math.Abs(scan[j][k]-wanted[j]) / max(controls[j].High-controls[j].Low, 1e-300)
+			}
+			if ok && distance < nearest {
+				nearest = distance
+				c.U.CopyLane(lane, scan, k)
+			}
+		}
+	}
+}
+
+// scanPoints is the number of controls among which KeepAllowed chooses.
+const scanPoints = 256
+
+func (m *Model) scanControls() Columns {
+	scan := NewColumns(len(m.Controls), scanPoints)
+	for j, column := range scan {
+		for k := range column {
+			column[k] = m.Controls[j].At(num.Scan(k, j))
+		}
+	}
+	return scan
 }

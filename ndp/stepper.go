@@ -1,7 +1,6 @@
 package ndp
 
 import (
-	"math"
 	"math/bits"
 	"slices"
 
@@ -88,20 +87,9 @@ func (s *Stepper) Initial(n, stage int, x, u Columns) {
 	s.evaluateAt(s.m.initial, n, stage, x, nil, u)
 	for i := range u {
 		for lane, v := range u[i][:n] {
-			u[i][lane] = s.m.Controls[i].nearest(v)
+			u[i][lane] = s.m.Controls[i].Nearest(v)
 		}
 	}
-}
-
-func (d *Domain) nearest(v float64) float64 {
-	best := min(max(v, d.Low), d.High)
-	distance := math.Inf(1)
-	for _, value := range d.Values {
-		if math.Abs(value-v) < distance {
-			best, distance = value, math.Abs(value-v)
-		}
-	}
-	return best
 }
 
 func (s *Stepper) decide(f *function, stage int, x, u Columns, out []bool) {

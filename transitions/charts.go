@@ -6,13 +6,14 @@ import (
 
 	"gnrun/internal/chart"
 	"gnrun/ndp"
+	"gnrun/ndp/neuro"
 )
 
 // charts shows how the policies improved, from the best suboptimal one on, and what the best one does.
-func (o *owner) charts(first float64, history []ndp.Update, t *ndp.Trajectory) []chart.Chart {
+func (o *owner) charts(first float64, history []neuro.Update, t *ndp.Trajectory) []chart.Chart {
 	convergence := chart.Chart{Kind: chart.Line, Title: "Convergence", XLabel: "policy update", YLabel: "objective"}
 	each, best := chart.Series{Name: "each policy"}, chart.Series{Name: "best so far"}
-	for i, update := range append([]ndp.Update{{Finished: true, Objective: first, Best: first}}, history...) {
+	for i, update := range append([]neuro.Update{{Finished: true, Objective: first, Best: first}}, history...) {
 		if update.Finished {
 			each.X, each.Y = append(each.X, float64(i)), append(each.Y, update.Objective)
 		}

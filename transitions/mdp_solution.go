@@ -187,6 +187,6 @@ func sampledSolution(ctx context.Context, m *ndp.Model, policy *sampled.Policy, 
 		Iterations: iterations, Trajectory: score.Trajectory,
 		Charts: append(profileCharts(&m.Problem, score.Trajectory), policy.Picture()...),
 	}
-	s.Initial, s.Constant, err = policy.Baselines(ctx, seed)
+	s.Initial, s.Constant, err = m.Baselines(ctx, seed)
 	return s, err
 }

@@ -6,10 +6,10 @@ import (
 
 	"gnrun/gn"
 	"gnrun/internal/chart"
-	"gnrun/ndp"
+	"gnrun/ndp/neuro"
 )
 
-// ndpLibrary has the functions of the Z1–Z4 net. Each calls one step of package ndp.
+// ndpLibrary has the functions of the Z1–Z4 net. Each calls one step of package neuro.
 func ndpLibrary(s *shelf) gn.Library {
 	function := func(name string, args int, doc string, call func(*gn.Call, *arguments) (gn.Value, error)) gn.Func {
 		return gn.Func{Name: name, Doc: doc, MinArgs: args, MaxArgs: args, Call: func(c *gn.Call, values []gn.Value) (gn.Value, error) {
@@ -58,7 +58,7 @@ func arg[T any](a *arguments, i int) *T {
 }
 
 // result wraps what a step gives, unless the arguments were at fault.
-func result[T any](a *arguments, step func(*ndp.Task) (*T, error)) (gn.Value, error) {
+func result[T any](a *arguments, step func(*neuro.Task) (*T, error)) (gn.Value, error) {
 	if a.err != nil {
 		return gn.Value{}, a.err
 	}
@@ -80,7 +80,7 @@ func (s *shelf) task(_ *gn.Call, a *arguments) (gn.Value, error) {
 		}
 		return v.Short()
 	}
-	settings := ndp.Settings{Approximator: text(a.values[1]), Guard: text(a.values[2])}
+	settings := neuro.Settings{Approximator: text(a.values[1]), Guard: text(a.values[2])}
 	if settings.Size, err = wholeArg("size", a.values[3]); err != nil {
 		return gn.Value{}, err
 	}
@@ -96,19 +96,19 @@ func (s *shelf) task(_ *gn.Call, a *arguments) (gn.Value, error) {
 
 func simulate(c *gn.Call, a *arguments) (gn.Value, error) {
 	arg[taskItself](a, 0)
-	return result(a, func(t *ndp.Task) (*ndp.Samples, error) { return t.Simulate(c.Context(), c.Rand().Uint64()) })
+	return result(a, func(t *neuro.Task) (*neuro.Samples, error) { return t.Simulate(c.Context(), c.Rand().Uint64()) })
 }
 
 func explore(c *gn.Call, a *arguments) (gn.Value, error) {
-	earlier, performance := arg[ndp.Samples](a, 0), arg[ndp.Performance](a, 1)
-	return result(a, func(t *ndp.Task) (*ndp.Samples, error) {
+	earlier, performance := arg[neuro.Samples](a, 0), arg[neuro.Performance](a, 1)
+	return result(a, func(t *neuro.Task) (*neuro.Samples, error) {
 		return t.Explore(c.Context(), earlier, performance, c.Rand().Uint64())
 	})
 }
 
 func backup(c *gn.Call, a *arguments) (gn.Value, error) {
-	samples, bellman := arg[ndp.Samples](a, 0), arg[ndp.Bellman](a, 1)
-	return result(a, func(t *ndp.Task) (*ndp.Targets, error) {
+	samples, bellman := arg[neuro.Samples](a, 0), arg[neuro.Bellman](a, 1)
+	return result(a, func(t *neuro.Task) (*neuro.Targets, error) {
 		iteration, err := wholeArg("the iteration", a.values[2])
 		if err != nil {
 			return nil, err
@@ -118,18 +118,20 @@ func backup(c *gn.Call, a *arguments) (gn.Value, error) {
 }
 
 func fit(c *gn.Call, a *arguments) (gn.Value, error) {
-	targets := arg[ndp.Targets](a, 0)
-	return result(a, func(t *ndp.Task) (*ndp.Bellman, error) { return t.Fit(c.Context(), targets, c.Rand().Uint64()) })
+	targets := arg[neuro.Targets](a, 0)
+	return result(a, func(t *neuro.Task) (*neuro.Bellman, error) { return t.Fit(c.Context(), targets, c.Rand().Uint64()) })
 }
 
 func judge(c *gn.Call, a *arguments) (gn.Value, error) {
-	record, samples, bellman := arg[ndp.Performance](a, 0), arg[ndp.Samples](a, 1), arg[ndp.Bellman](a, 2)
-	return result(a, func(t *ndp.Task) (*ndp.Performance, error) { return t.Judge(c.Context(), record, samples, bellman) })
+	record, samples, bellman := arg[neuro.Performance](a, 0), arg[neuro.Samples](a, 1), arg[neuro.Bellman](a, 2)
+	return result(a, func(t *neuro.Task) (*neuro.Performance, error) { return t.Judge(c.Context(), record, samples, bellman) })
 }
 
 func conclude(c *gn.Call, a *arguments) (gn.Value, error) {
-	performance := arg[ndp.Performance](a, 0)
-	return result(a, func(t *ndp.Task) (*ndp.Result, error) { return t.Conclude(c.Context(), performance, c.Rand().Uint64()) })
+	performance := arg[neuro.Performance](a, 0)
+	return result(a, func(t *neuro.Task) (*neuro.Result, error) {
+		return t.Conclude(c.Context(), performance, c.Rand().Uint64())
+	})
 }
 
 func charts(_ *gn.Call, a *arguments) (gn.Value, error) {
@@ -137,7 +139,7 @@ func charts(_ *gn.Call, a *arguments) (gn.Value, error) {
 	if d != nil && d.result() != nil {
 		return chart.List(d.owner.charts(d.result().First, d.result().History, d.result().Score.Trajectory)...), nil
 	}
-	samples := arg[ndp.Samples](a, 0)
+	samples := arg[neuro.Samples](a, 0)
 	if a.err != nil {
 		return gn.List(), nil // no run to show yet
 	}
@@ -145,7 +147,7 @@ func charts(_ *gn.Call, a *arguments) (gn.Value, error) {
 }
 
 func fitChart(_ *gn.Call, a *arguments) (gn.Value, error) {
-	targets, bellman := arg[ndp.Targets](a, 0), arg[ndp.Bellman](a, 1)
+	targets, bellman := arg[neuro.Targets](a, 0), arg[neuro.Bellman](a, 1)
 	if a.err != nil {
 		return gn.Value{}, a.err
 	}

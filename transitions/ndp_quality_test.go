@@ -13,6 +13,7 @@ import (
 	"gnrun/gn"
 	"gnrun/ndp"
 	"gnrun/ndp/approx"
+	"gnrun/ndp/neuro"
 	"gnrun/ndp/problemfile"
 )
 
@@ -47,22 +48,18 @@ func solveWithSeed(t *testing.T, p *ndp.Problem, seed uint64) *Solution {
 	return s
 }
 
-func taskOf(t *testing.T, p *ndp.Problem) *ndp.Task {
+func modelOf(t *testing.T, p *ndp.Problem) *ndp.Model {
 	t.Helper()
 	m, err := ndp.Compile(p)
 	if err != nil {
 		t.Fatal(err)
 	}
-	task, err := ndp.NewTask(m, ndp.Settings{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return task
+	return m
 }
 
 func scoreFrom(t *testing.T, s *Solution, start []float64) *ndp.Score {
 	t.Helper()
-	score, err := s.Policy.(*ndp.Policy).Run(t.Context(), start, 7)
+	score, err := s.Policy.(*neuro.Policy).Run(t.Context(), start, 7)
 	if err != nil || !score.Feasible || score.Unsettled {
 		t.Fatalf("from %v: got %+v and error %v", start, score, err)
 	}
@@ -170,7 +167,7 @@ func TestOutsideItsSamplesAPolicyStaysSensible(t *testing.T) {
 		}
 		u.SetLane(0, d.Controls)
 	}
-	score, err := taskOf(t, s.Problem).Score(t.Context(), misread, nil, 1)
+	score, err := modelOf(t, s.Problem).Score(t.Context(), misread, ndp.Scoring{Seed: 1})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -185,7 +182,7 @@ func TestFeedbackBeatsReplayUnderUncertainKinetics(t *testing.T) {
 	p := textbookProblem(t, "uncertain-reactor")
 	policy := scoreFrom(t, solveWithSeed(t, p, 1), nil)
 	nominal := optima(t, "optima.json")[0]
-	replayed, err := taskOf(t, p).Score(t.Context(), ndp.Replay(ndp.Columns{nominal.Controls["u"]}), nil, 7)
+	replayed, err := modelOf(t, p).Score(t.Context(), ndp.Replay(ndp.Columns{nominal.Controls["u"]}), ndp.Scoring{Seed: 7})
 	if err != nil || nominal.Problem != "park-ramirez" {
 		t.Fatal(nominal.Problem, err)
 	}

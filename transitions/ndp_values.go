@@ -8,9 +8,10 @@ import (
 	"gnrun/gn"
 	"gnrun/ndp"
 	"gnrun/ndp/mdp"
+	"gnrun/ndp/neuro"
 )
 
-// A datum is a value of package ndp on a token, with the task that it belongs to.
+// A datum is a value of package neuro on a token, with the task that it belongs to.
 type datum struct {
 	owner    *owner
 	contents any // a pointer to one of the types in kindOf
@@ -18,13 +19,13 @@ type datum struct {
 
 // An owner is a task, and the way to make it again.
 type owner struct {
-	*ndp.Task
+	*neuro.Task
 	key taskKey
 }
 
 type taskKey struct {
-	Problem  problemRef   `json:"problem"`
-	Settings ndp.Settings `json:"settings"`
+	Problem  problemRef     `json:"problem"`
+	Settings neuro.Settings `json:"settings"`
 }
 
 // taskItself is the contents of the datum that is just its owner.
@@ -40,7 +41,7 @@ func (s *shelf) owner(key taskKey) (*owner, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.owners[key] == nil {
-		task, err := ndp.NewTask(problem.Model, key.Settings)
+		task, err := neuro.NewTask(problem.Model, key.Settings)
 		if err != nil {
 			return nil, err
 		}
@@ -51,15 +52,15 @@ func (s *shelf) owner(key taskKey) (*owner, error) {
 
 func kindOf(contents any) string {
 	switch contents.(type) {
-	case *ndp.Samples:
+	case *neuro.Samples:
 		return "ndp.visited"
-	case *ndp.Bellman:
+	case *neuro.Bellman:
 		return "ndp.bellman"
-	case *ndp.Targets:
+	case *neuro.Targets:
 		return "ndp.backup"
-	case *ndp.Performance:
+	case *neuro.Performance:
 		return "ndp.performance"
-	case *ndp.Result:
+	case *neuro.Result:
 		return "ndp.solution"
 	}
 	return "ndp.task"
@@ -78,11 +79,11 @@ func (d *datum) Save() (string, []byte, error) {
 func (s *shelf) ndpLoaders() map[string]func([]byte) (gn.Value, error) {
 	loaders := map[string]func([]byte) (gn.Value, error){}
 	addLoader[taskItself](loaders, s)
-	addLoader[ndp.Samples](loaders, s)
-	addLoader[ndp.Bellman](loaders, s)
-	addLoader[ndp.Targets](loaders, s)
-	addLoader[ndp.Performance](loaders, s)
-	addLoader[ndp.Result](loaders, s)
+	addLoader[neuro.Samples](loaders, s)
+	addLoader[neuro.Bellman](loaders, s)
+	addLoader[neuro.Targets](loaders, s)
+	addLoader[neuro.Performance](loaders, s)
+	addLoader[neuro.Result](loaders, s)
 	return loaders
 }
 
@@ -102,24 +103,24 @@ func addLoader[T any](loaders map[string]func([]byte) (gn.Value, error), s *shel
 
 func (d *datum) Describe() string {
 	switch c := d.contents.(type) {
-	case *ndp.Samples:
+	case *neuro.Samples:
 		if c.Update == 0 {
 			return fmt.Sprintf("%d states visited by suboptimal policies", c.States())
 		}
 		return fmt.Sprintf("%d states visited by policy %d", c.States(), c.Update)
-	case *ndp.Bellman:
+	case *neuro.Bellman:
 		if c.Fitted() == 0 {
 			return "not yet approximated"
 		}
 		return fmt.Sprintf("cost-to-go of %s", counted(c.Fitted(), "stage"))
-	case *ndp.Targets:
+	case *neuro.Targets:
 		return fmt.Sprintf("%s at %s", counted(len(c.Values), "value"), d.owner.stageName(c.Stage))
-	case *ndp.Performance:
+	case *neuro.Performance:
 		if c.Updates() == 0 {
 			return "no policy yet"
 		}
 		return fmt.Sprintf("%s after %s", describeScore(c.Best.Score), counted(c.Updates(), "update"))
-	case *ndp.Result:
+	case *neuro.Result:
 		text := fmt.Sprintf("a policy for %s with objective %s after %s", d.owner.Model.Name, describeScore(c.Score), counted(len(c.History), "update"))
 		if c.Constant != nil && c.Constant.Feasible {
 			text += fmt.Sprintf("; the best constant controls give %.6g", c.Constant.Objective)
@@ -165,21 +166,21 @@ func (d *datum) Field(name string) (gn.Value, bool) {
 		fields = map[string]func() gn.Value{
 			"criterion":   func() gn.Value { return gn.Text(o.criterion()) },
 			"controls":    func() gn.Value { return controls.domains() },
-			"bellman":     func() gn.Value { return o.wrap(&ndp.Bellman{}) },
-			"performance": func() gn.Value { return o.wrap(&ndp.Performance{}) },
+			"bellman":     func() gn.Value { return o.wrap(&neuro.Bellman{}) },
+			"performance": func() gn.Value { return o.wrap(&neuro.Performance{}) },
 		}
-	case *ndp.Samples:
+	case *neuro.Samples:
 		fields = map[string]func() gn.Value{
 			"states": number(float64(c.States())), "best": number(c.Best), "update": number(float64(c.Update)),
 			"controls": func() gn.Value { return controls.profiles(c.Example.Controls) },
 		}
-	case *ndp.Targets:
+	case *neuro.Targets:
 		fields = map[string]func() gn.Value{
 			"states": number(float64(len(c.Values))), "stage": number(float64(c.Stage)), "last": truth(c.Last),
 			"controls": func() gn.Value { return controls.point(rounded(c.Controls, 5)) },
 			"bellman":  func() gn.Value { return o.wrap(c.Bellman) },
 		}
-	case *ndp.Performance:
+	case *neuro.Performance:
 		fields = map[string]func() gn.Value{
 			"updates": number(float64(c.Updates())), "feasible": truth(c.Updates() > 0 && c.Best.Score.Feasible),
 			"doubt": number(c.Doubt), "change": number(c.Change),
@@ -226,11 +227,11 @@ func (vs variables) domains() gn.Value {
 }
 
 // result returns the datum's result, or the best so far of a performance, or else nil.
-func (d *datum) result() *ndp.Result {
+func (d *datum) result() *neuro.Result {
 	switch c := d.contents.(type) {
-	case *ndp.Result:
+	case *neuro.Result:
 		return c
-	case *ndp.Performance:
+	case *neuro.Performance:
 		if c.Updates() > 0 && c.Best.Score.Trajectory != nil {
 			return c.SoFar()
 		}

@@ -17,6 +17,7 @@ import (
 
 	"gnrun/ndp"
 	"gnrun/ndp/mdp"
+	"gnrun/ndp/neuro"
 	"gnrun/ndp/policyfile"
 	"gnrun/transitions"
 )
@@ -84,14 +85,14 @@ func solveRandom(size, method string) (any, error) {
 	return map[string]float64{"seconds": time.Since(began).Seconds(), "value": solution.Objective}, nil
 }
 
-func load(path string) (*ndp.Policy, error) {
+func load(path string) (*neuro.Policy, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
 	c, err := policyfile.Load(f)
-	policy, ok := c.(*ndp.Policy)
+	policy, ok := c.(*neuro.Policy)
 	if err == nil && !ok {
 		err = fmt.Errorf("%s holds no policy of neuro-dynamic programming", path)
 	}

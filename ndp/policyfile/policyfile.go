@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"gnrun/ndp"
+	"gnrun/ndp/neuro"
 	"gnrun/ndp/problemfile"
 )
 
@@ -41,18 +42,18 @@ type kind struct {
 var kinds = []kind{{"ndp", greedyContents, loadGreedy}}
 
 func greedyContents(c ndp.Controller) any {
-	if p, ok := c.(*ndp.Policy); ok {
+	if p, ok := c.(*neuro.Policy); ok {
 		return p.Bellman()
 	}
 	return nil
 }
 
 func loadGreedy(m *ndp.Model, data json.RawMessage) (ndp.Controller, error) {
-	var bellman ndp.Bellman
+	var bellman neuro.Bellman
 	if err := json.Unmarshal(data, &bellman); err != nil {
 		return nil, err
 	}
-	task, err := ndp.NewTask(m, ndp.Settings{})
+	task, err := neuro.NewTask(m, neuro.Settings{})
 	if err != nil {
 		return nil, err
 	}

@@ -67,14 +67,12 @@ const (
 // Grid puts so many points along each state, and tries so many levels of each continuous control.
 // With 0 for either, the problem decides. The grid covers what simple policies visit, stage by stage.
 func Grid(ctx context.Context, m *ndp.Model, points, levels int, seed uint64) (*Approximation, error) {
-	p, err := newProcess(m, frame{})
-	if err != nil {
-		return nil, err
-	}
+	p := newProcess(m, frame{})
 	if levels == 0 && m.Stages == 0 && len(m.Controls) <= 2 { // one layer can afford finer controls
 		levels = []int{61, 13}[len(m.Controls)-1]
 	}
-	if points, err = p.gridPoints(points, levels); err != nil {
+	points, err := p.gridPoints(points, levels)
+	if err != nil {
 		return nil, err
 	}
 	if p, _, err = survey(ctx, m, 0, seed); err != nil {
@@ -120,7 +118,7 @@ func (p *process) gridPoints(points, levels int) (int, error) {
 		}
 		return n
 	}
-	each := float64(p.layers() * len(choices[0]) * len(p.weights))
+	each := float64(p.layers() * len(choices[0]) * len(p.scenarios.Weights))
 	if points == 0 {
 		for points = 3; points < 401 && nodes(points+1)*each <= usualGridWork && nodes(points+1) <= 20_000; {
 			points++
@@ -148,17 +146,16 @@ func (p *process) axis(layer, i, points int) []float64 {
 func (w *worker) gridRow(stage int, x, choices ndp.Columns, next [][]float64, r *mdp.Row) {
 	var ended [1]bool
 	var final [1]float64
-	if w.stepper.Terminal(stage, x, ended[:]); ended[0] {
-		if w.stepper.Final(stage, x, final[:]); !math.IsNaN(final[0]) {
+	if w.Stepper.Terminal(stage, x, ended[:]); ended[0] {
+		if w.Stepper.Final(stage, x, final[:]); !math.IsNaN(final[0]) {
 			r.End(w.Sign() * final[0])
 			return
 		}
 	}
-	w.begin(stage, len(choices[0])*len(w.weights))
 	for j := range choices[0] {
-		w.addScenarios(x, 0, choices, j)
+		w.AddLane(0, choices, j)
 	}
-	verdicts, over := w.judge((*worker).toll), int(count(next))
+	verdicts, over := w.judge(stage, x, (*worker).toll), int(count(next))
 	least := slices.MinFunc(verdicts, func(a, b verdict) int { return a.fault - b.fault }).fault
 	var corners []corner
 	for j, v := range verdicts {
@@ -166,13 +163,13 @@ func (w *worker) gridRow(stage int, x, choices ndp.Columns, next [][]float64, r 
 			continue
 		}
 		r.Action(j, v.gain)
-		for scenario, weight := range w.weights {
-			lane := j*len(w.weights) + scenario
-			if w.over[lane] {
+		for scenario, weight := range w.Weights {
+			lane := j*len(w.Weights) + scenario
+			if w.Over[lane] {
 				r.Outcome(over, weight)
 				continue
 			}
-			corners = locate(next, w.Batch.Next, lane, corners)
+			corners = locate(next, w.Next, lane, corners)
 			for _, c := range corners {
 				r.Outcome(c.node, weight*c.weight)
 			}

@@ -13,6 +13,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"gnrun/ndp"
+	"gnrun/ndp/internal/lookahead"
+	"gnrun/ndp/internal/num"
 	"gnrun/ndp/mdp"
 )
 
@@ -81,10 +83,7 @@ func Kernel(ctx context.Context, m *ndp.Model, points, levels int, seed uint64) 
 	if endless(m) && !m.Finite() {
 		return nil, errors.New("kernel-based Q-learning needs a discount below 1, a terminal state or a number of stages; use --method ndp or grid")
 	}
-	p, err := newProcess(m, frame{})
-	if err != nil {
-		return nil, err
-	}
+	p := newProcess(m, frame{})
 	choices, err := p.choices(levels)
 	if err != nil {
 		return nil, err
@@ -118,7 +117,7 @@ func Kernel(ctx context.Context, m *ndp.Model, points, levels int, seed uint64) 
 		w := p.worker()
 		defer w.release()
 		l := layers[stage]
-		l.row(l.weigh(w.inputs(1, window(from.States, state, state+1)), 0), len(choices[0]), states, p.Price, r)
+		l.row(l.weigh(w.inputs(1, from.States.Slice(state, state+1)), 0), len(choices[0]), states, p.Price, r)
 	})
 	return a, err
 }
@@ -171,8 +170,8 @@ func (p *process) nodes(layer int, visited cloud, points int) ndp.Columns {
 	for k := range min(points, visited.size()) {
 		if visited.States.Lane(k, x); p.Stages == 0 && k%4 > 0 {
 			for i := range x {
-				if x[i] = p.Low[layer][i] + ndp.Halton(k-k/4, i)*(p.High[layer][i]-p.Low[layer][i]); p.States[i].Discrete() {
-					x[i] = nearest(&p.States[i].Domain, x[i])
+				if x[i] = p.Low[layer][i] + num.Halton(k-k/4, i)*(p.High[layer][i]-p.Low[layer][i]); p.States[i].Discrete() {
+					x[i] = p.States[i].Nearest(x[i])
 				}
 			}
 		}
@@ -206,7 +205,8 @@ func (s *stateSet) index(x []float64) int {
 
 func (p *process) sample(ctx context.Context, stage int, nodes, choices ndp.Columns, draws int, r *rand.Rand) (*sampling, error) {
 	w, s := p.worker(), &sampling{}
-	defer w.release()
+	// The worker gets scenarios of its own, so it does not go back to the pool.
+	w.Scenarios = lookahead.Scenarios{Draws: ndp.NewColumns(len(p.Noise), draws), Weights: slices.Repeat([]float64{1 / float64(draws)}, draws)}
 	s.Nodes = w.inputs(len(nodes[0]), nodes)
 	for _, column := range s.Nodes {
 		s.Scale = append(s.Scale, cmp.Or(stat.PopStdDev(column, nil), 1))
@@ -217,21 +217,21 @@ func (p *process) sample(ctx context.Context, stage int, nodes, choices ndp.Colu
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		w.draw(stage, nodes, i, choices, draws, r)
+		w.draw(stage, nodes, i, choices, r)
 		for j := range choices[0] {
 			var outcomes []corner
 			gain, legal := 0.0, true
 			clear(places)
 			for lane := j * draws; lane < (j+1)*draws; lane++ {
 				next := -1
-				if !w.over[lane] {
-					next = reached.index(w.Batch.Next.Lane(lane, x))
+				if !w.Over[lane] {
+					next = reached.index(w.Next.Lane(lane, x))
 				}
 				if _, seen := places[next]; !seen {
 					places[next], outcomes = len(outcomes), append(outcomes, corner{node: next})
 				}
 				outcomes[places[next]].weight += 1 / float64(draws)
-				gain, legal = gain+w.gain[lane]/float64(draws), legal && !w.illegal[lane]
+				gain, legal = gain+w.Gain(lane)/float64(draws), legal && w.Valid[lane]
 				if w.broken[lane] && p.Step == 0 && p.discreteStates() < math.Inf(1) {
 					legal = false
 				}
@@ -244,26 +244,16 @@ func (p *process) sample(ctx context.Context, stage int, nodes, choices ndp.Colu
 }
 
 // draw steps every choice from one node. All meet the same noise, drawn evenly from its strata.
-func (w *worker) draw(stage int, nodes ndp.Columns, i int, choices ndp.Columns, draws int, r *rand.Rand) {
-	w.begin(stage, len(choices[0])*draws)
-	for j := range len(choices[0]) * draws {
-		w.add(nodes, i, choices, j/draws, 0)
-	}
-	for k := range w.Noise {
-		for lane, stratum := range r.Perm(draws) {
-			value := w.Noise[k].Quantile((float64(stratum) + max(r.Float64(), 1e-12)) / float64(draws))
-			for ; lane < w.N; lane += draws {
-				w.W[k][lane] = value
-			}
+func (w *worker) draw(stage int, nodes ndp.Columns, i int, choices ndp.Columns, r *rand.Rand) {
+	for k, values := range w.Draws {
+		for draw, stratum := range r.Perm(len(values)) {
+			values[draw] = w.Noise[k].Quantile((float64(stratum) + max(r.Float64(), 1e-12)) / float64(len(values)))
 		}
 	}
-	w.step()
-	w.toll(stage+1, w.Batch.Next, w.future[:w.N])
-	for lane, toll := range w.future[:w.N] {
-		if !w.over[lane] {
-			w.gain[lane] += w.Discount * toll
-		}
+	for j := range choices[0] {
+		w.AddLane(i, choices, j)
 	}
+	w.judge(stage, nodes, (*worker).toll)
 }
 
 // row writes the actions of a state that lies among some nodes.
@@ -321,11 +311,10 @@ func (rule kernelRule) decide(w *worker, stage, n int, x, u, choices ndp.Columns
 	inputs := w.inputs(n, x)
 	for lane := range n {
 		near := l.weigh(inputs, lane)
-		w.begin(stage, k*len(w.weights))
 		for j := range k {
-			w.addScenarios(x, lane, choices, j)
+			w.AddLane(lane, choices, j)
 		}
-		for j, v := range w.judge(nil) {
+		for j, v := range w.judge(stage, x, nil) {
 			v.gain = -w.Price
 			if total := l.total(near, k, j); total > 0 {
 				v.gain = 0
@@ -337,7 +326,7 @@ func (rule kernelRule) decide(w *worker, stage, n int, x, u, choices ndp.Columns
 			}
 			if j == 0 || v.beats(best[lane]) {
 				best[lane] = v
-				copyLane(u, lane, choices, j)
+				u.CopyLane(lane, choices, j)
 			}
 		}
 	}

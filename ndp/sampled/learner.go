@@ -71,7 +71,7 @@ func (l *Learner) FitCritic(ctx context.Context, seed uint64) (*Learner, error) 
 		if l.Current != nil {
 			gains = make([]float64, c.size())
 			err := p.inPieces(ctx, c.size(), func(w *worker, lo, hi int) {
-				w.evaluate(l.Current, next.Critic, k, l.depth(), window(c.States, lo, hi), gains[lo:hi], rand.New(rand.NewPCG(seed, uint64(lo))))
+				w.evaluate(l.Current, next.Critic, k, l.depth(), c.States.Slice(lo, hi), gains[lo:hi], rand.New(rand.NewPCG(seed, uint64(lo))))
 			})
 			if err != nil {
 				return nil, err
@@ -113,8 +113,8 @@ func (w *worker) evaluate(r *rule, ahead critic, stage, steps int, states ndp.Co
 				gains[lane] += weights[lane] * (v.gain - here[lane])
 			}
 			scenario := w.scenario(lane, random)
-			copyLane(x, lane, w.Batch.Next, scenario)
-			if weights[lane] *= w.Discount; w.over[scenario] {
+			x.CopyLane(lane, w.Next, scenario)
+			if weights[lane] *= w.Discount; w.Over[scenario] {
 				weights[lane] = 0
 			}
 		}
@@ -129,10 +129,10 @@ func (w *worker) evaluate(r *rule, ahead critic, stage, steps int, states ndp.Co
 // scenario draws one of a choice's lanes.
 func (w *worker) scenario(choice int, r *rand.Rand) int {
 	p, k := r.Float64(), 0
-	for ; k < len(w.weights)-1 && p >= w.weights[k]; k++ {
-		p -= w.weights[k]
+	for ; k < len(w.Weights)-1 && p >= w.Weights[k]; k++ {
+		p -= w.Weights[k]
 	}
-	return choice*len(w.weights) + k
+	return choice*len(w.Weights) + k
 }
 
 var errNoCritic = errors.New("the critic has not been fitted yet")
@@ -159,7 +159,7 @@ func (l *Learner) FitActor(ctx context.Context, seed uint64) (*Learner, error) {
 	for k, c := range l.Clouds {
 		u := ndp.NewColumns(len(p.Controls), c.size())
 		err := p.inPieces(ctx, c.size(), func(w *worker, lo, hi int) {
-			next.Current.decide(w, k, hi-lo, window(c.States, lo, hi), window(u, lo, hi))
+			next.Current.decide(w, k, hi-lo, c.States.Slice(lo, hi), u.Slice(lo, hi))
 		})
 		if err != nil {
 			return nil, err
@@ -229,7 +229,7 @@ func (w *worker) wander(r *rule, n, stages int, noise float64, random *rand.Rand
 	x, u, wanted := ndp.NewColumns(len(w.States), n), ndp.NewColumns(len(w.Controls), n), ndp.NewColumns(len(w.Controls), n)
 	for i, s := range w.States {
 		for lane := range n {
-			x[i][lane] = nearest(&s.Domain, s.Low+(1.1*random.Float64()-0.05)*(s.High-s.Low))
+			x[i][lane] = s.Nearest(s.Low + (1.1*random.Float64()-0.05)*(s.High-s.Low))
 		}
 	}
 	over := make([]bool, n)
@@ -242,7 +242,7 @@ func (w *worker) wander(r *rule, n, stages int, noise float64, random *rand.Rand
 			}
 			for j := range w.Controls {
 				c := &w.Controls[j].Domain
-				u[j][lane] = nearest(c, wanted[j][lane]+noise*2*float64(lane%4)/3*(c.High-c.Low)*random.NormFloat64())
+				u[j][lane] = c.Nearest(wanted[j][lane] + noise*2*float64(lane%4)/3*(c.High-c.Low)*random.NormFloat64())
 				if c.Discrete() && random.Float64() < 2*noise {
 					u[j][lane] = c.Values[random.IntN(len(c.Values))]
 				}
@@ -250,14 +250,14 @@ func (w *worker) wander(r *rule, n, stages int, noise float64, random *rand.Rand
 		}
 		for lane, v := range w.assess(stage, n, x, u, nil) {
 			if v.fault == impossible {
-				copyLane(u, lane, wanted, lane)
+				u.CopyLane(lane, wanted, lane)
 			}
 		}
 		w.assess(stage, n, x, u, nil)
 		for lane := range n {
 			scenario := w.scenario(lane, random)
-			if over[lane] = over[lane] || w.over[scenario]; !over[lane] {
-				copyLane(x, lane, w.Batch.Next, scenario)
+			if over[lane] = over[lane] || w.Over[scenario]; !over[lane] {
+				x.CopyLane(lane, w.Next, scenario)
 			}
 		}
 	}
@@ -270,7 +270,7 @@ func (l *Learner) Judge(ctx context.Context) (*Learner, error) {
 		return nil, errNoPolicy
 	}
 	p, next := l.p, *l
-	score, err := p.task.Score(ctx, (&Policy{p, *l.Current}).Law, nil, l.Seed)
+	score, err := p.Score(ctx, (&Policy{p, *l.Current}).Law, ndp.Scoring{Seed: l.Seed})
 	if err != nil {
 		return nil, err
 	}
@@ -350,6 +350,5 @@ func LoadLearner(m *ndp.Model, data []byte) (*Learner, error) {
 	if err := json.Unmarshal(data, &saved); err != nil {
 		return nil, err
 	}
-	p, err := newProcess(m, saved.frame)
-	return &Learner{p, saved.learning}, err
+	return &Learner{newProcess(m, saved.frame), saved.learning}, nil
 }

@@ -142,13 +142,13 @@ func (r *rule) act(w *worker, stage, n int, x, u ndp.Columns) []verdict {
 	for j, network := range r.Actor[w.layer(stage)] {
 		network.Fit.Predict(u[j][:n], inputs)
 		for lane := range n {
-			u[j][lane] = nearest(&w.Controls[j].Domain, u[j][lane]+network.Offset)
+			u[j][lane] = w.Controls[j].Nearest(u[j][lane] + network.Offset)
 		}
 	}
 	verdicts := w.assess(stage, n, x, u, r.Critic.value)
 	for lane, v := range verdicts {
 		if v.fault != sound {
-			verdicts[lane] = w.lookAhead(stage, 1, window(x, lane, lane+1), window(u, lane, lane+1), r.Choices, r.Critic.wary)[0]
+			verdicts[lane] = w.lookAhead(stage, 1, x.Slice(lane, lane+1), u.Slice(lane, lane+1), r.Choices, r.Critic.wary)[0]
 		}
 	}
 	return verdicts

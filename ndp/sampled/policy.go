@@ -46,10 +46,7 @@ func LoadPolicy(m *ndp.Model, data []byte) (*Policy, error) {
 	if err := json.Unmarshal(data, &saved); err != nil {
 		return nil, err
 	}
-	p, err := newProcess(m, saved.frame)
-	if err != nil {
-		return nil, err
-	}
+	p := newProcess(m, saved.frame)
 	if !saved.fits(p) {
 		return nil, errors.New("it does not fit its problem")
 	}
@@ -100,7 +97,7 @@ func (p *Policy) Law(stage, n int, x, u ndp.Columns) {
 	defer w.release()
 	for lo := 0; lo < n; lo += piece {
 		hi := min(n, lo+piece)
-		p.decide(w, stage, hi-lo, window(x, lo, hi), window(u, lo, hi))
+		p.decide(w, stage, hi-lo, x.Slice(lo, hi), u.Slice(lo, hi))
 	}
 }
 
@@ -138,7 +135,7 @@ func (p *Policy) Decide(stage int, state []float64) (ndp.Decision, error) {
 // the policy breaks a constraint, or its total has no limit.
 func (p *Policy) Score(ctx context.Context, seed uint64) (*ndp.Score, error) {
 	const remedy = "; use --method ndp"
-	s, err := p.p.task.Score(ctx, p.Law, nil, seed)
+	s, err := p.p.Score(ctx, p.Law, ndp.Scoring{Seed: seed})
 	switch {
 	case err != nil:
 		return nil, err
@@ -150,11 +147,6 @@ func (p *Policy) Score(ctx context.Context, seed uint64) (*ndp.Score, error) {
 		return nil, fmt.Errorf("%w: the policy neither ends nor comes to rest, so its total grows for ever; give a discount below 1, or use --method ndp", mdp.ErrDiverged)
 	}
 	return s, nil
-}
-
-// Baselines scores the problem's initial policy and the best constant controls, as [ndp.Task.Baselines] does.
-func (p *Policy) Baselines(ctx context.Context, seed uint64) (initial, constant *ndp.Score, err error) {
-	return p.p.task.Baselines(ctx, seed)
 }
 
 // Picture draws the values and controls at the first stage, if the problem has two states.

@@ -11,16 +11,17 @@ import (
 	"gonum.org/v1/gonum/optimize"
 
 	"gnrun/ndp"
+	"gnrun/ndp/internal/lookahead"
+	"gnrun/ndp/internal/num"
+	"gnrun/ndp/neuro"
 )
 
 // A process is a problem as these methods see it. It never changes.
 type process struct {
 	*ndp.Model
 	frame
-	task    *ndp.Task
-	noise   ndp.Columns // a few scenarios that stand for the noise
-	weights []float64
-	workers sync.Pool
+	scenarios lookahead.Scenarios
+	workers   sync.Pool
 }
 
 // A frame is what the first simulations tell about a problem.
@@ -35,14 +36,8 @@ type frame struct {
 	Rest []float64 `json:"rest,omitempty"`
 }
 
-func newProcess(m *ndp.Model, f frame) (*process, error) {
-	task, err := ndp.NewTask(m, ndp.Settings{})
-	if err != nil {
-		return nil, err
-	}
-	p := &process{Model: m, frame: f, task: task}
-	p.noise, p.weights = task.Scenarios()
-	return p, nil
+func newProcess(m *ndp.Model, f frame) *process {
+	return &process{Model: m, frame: f, scenarios: lookahead.NewScenarios(&m.Problem)}
 }
 
 // layers is the number of stages that have values of their own.
@@ -76,11 +71,8 @@ func (c *cloud) add(x []float64) {
 
 // survey simulates a problem under simple policies, and returns the states that they visit.
 func survey(ctx context.Context, m *ndp.Model, samples int, seed uint64) (*process, []cloud, error) {
-	p, err := newProcess(m, frame{})
-	if err != nil {
-		return nil, nil, err
-	}
-	task, err := ndp.NewTask(m, ndp.Settings{Samples: samples})
+	p := newProcess(m, frame{})
+	task, err := neuro.NewTask(m, neuro.Settings{Samples: samples})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -170,7 +162,7 @@ func (p *process) findRest() []float64 {
 				v[i] = p.Low[0][i] + share*p.width(0, i)
 			} else {
 				c := &p.Controls[i-d].Domain
-				v[i] = nearest(c, c.Low+share*(c.High-c.Low))
+				v[i] = c.Nearest(c.Low + share*(c.High-c.Low))
 			}
 		}
 		return v
@@ -195,7 +187,7 @@ func (p *process) findRest() []float64 {
 	for try := range 8 {
 		shares := make([]float64, d+len(p.Controls))
 		for i := range shares {
-			shares[i] = ndp.Halton(try+1, i)
+			shares[i] = num.Halton(try+1, i)
 		}
 		settings := &optimize.Settings{Converger: &optimize.FunctionConverge{Relative: 1e-3, Iterations: 200}, FuncEvaluations: 20_000}
 		if found, err := optimize.Minimize(unrest, shares, settings, &optimize.NelderMead{}); err == nil && found.F < 1e-13 {
@@ -203,14 +195,6 @@ func (p *process) findRest() []float64 {
 		}
 	}
 	return nil
-}
-
-// nearest is the value of a domain that is closest to v.
-func nearest(d *ndp.Domain, v float64) float64 {
-	if !d.Discrete() {
-		return max(d.Low, min(d.High, v))
-	}
-	return slices.MinFunc(d.Values, func(a, b float64) int { return cmp.Compare(math.Abs(a-v), math.Abs(b-v)) })
 }
 
 // spaced gives at most n values across a domain, ascending.

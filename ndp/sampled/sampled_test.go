@@ -5,8 +5,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
-
-	"gnrun/ndp"
 )
 
 func TestInterpolationIsAnAveragerThatIsExactForPlanes(t *testing.T) {
@@ -22,7 +20,7 @@ func TestInterpolationIsAnAveragerThatIsExactForPlanes(t *testing.T) {
 			}
 			got, total = got+c.weight*plane(node(axes, c.node, make([]float64, 4))), total+c.weight
 		}
-		x[0] = nearest(&ndp.Domain{Low: -1, High: 3}, x[0])
+		x[0] = min(max(x[0], -1), 3)
 		if math.Abs(total-1) > 1e-12 || math.Abs(got-plane(x)) > 1e-12 {
 			t.Fatalf("at %v the weights add up to %v and give %v, want 1 and %v", x, total, got, plane(x))
 		}

@@ -1,101 +1,31 @@
 package sampled
 
 import (
-	"cmp"
 	"math"
+	"slices"
 
 	"gnrun/ndp"
+	"gnrun/ndp/internal/lookahead"
+	"gnrun/ndp/internal/num"
 )
 
-// A worker is one goroutine's means of trying controls. Lanes are added, and then stepped together.
+// A worker is one goroutine's means of trying controls.
 type worker struct {
 	*process
-	*ndp.Batch
-	stepper *ndp.Stepper
-
-	gain    []float64 // of the stage, with the final term if it ends the run, less the price of what it broke
-	over    []bool    // nothing follows
-	illegal []bool    // the controls are not allowed, or the model has no value
-	broken  []bool    // a constraint is
-	future  []float64
-	flags   []bool
+	*lookahead.Lookahead
+	broken []bool // by lane: it breaks a constraint
 }
 
 func (p *process) worker() *worker {
-	w, _ := p.workers.Get().(*worker)
-	if w == nil {
-		w = &worker{process: p, Batch: p.NewBatch(0), stepper: p.NewStepper(1e-6)}
+	if w, ok := p.workers.Get().(*worker); ok {
+		return w
 	}
+	w := &worker{process: p, Lookahead: lookahead.New(p.Model, p.scenarios)}
+	w.Stepper = p.NewStepper(1e-6)
 	return w
 }
 
 func (w *worker) release() { w.workers.Put(w) }
-
-// begin makes room for n lanes.
-func (w *worker) begin(stage, n int) {
-	if n > len(w.gain) {
-		w.Batch, w.gain, w.future = w.NewBatch(n), make([]float64, n), make([]float64, n)
-		w.over, w.illegal, w.broken, w.flags = make([]bool, n), make([]bool, n), make([]bool, n), make([]bool, n)
-	}
-	w.N, w.Stage = 0, stage
-}
-
-// add takes lane i of x and lane j of u, with one scenario of the noise.
-func (w *worker) add(x ndp.Columns, i int, u ndp.Columns, j, scenario int) {
-	copyLane(w.X, w.N, x, i)
-	copyLane(w.U, w.N, u, j)
-	copyLane(w.W, w.N, w.noise, scenario)
-	w.N++
-}
-
-func (w *worker) addScenarios(x ndp.Columns, i int, u ndp.Columns, j int) {
-	for scenario := range w.weights {
-		w.add(x, i, u, j, scenario)
-	}
-}
-
-func copyLane(to ndp.Columns, lane int, from ndp.Columns, source int) {
-	for i := range to {
-		to[i][lane] = from[i][source]
-	}
-}
-
-// step takes the lanes through the stage.
-func (w *worker) step() {
-	m, n := w.Model, w.N
-	w.stepper.Step(w.Batch)
-	w.stepper.Allowed(w.Stage, w.X, w.U, w.flags[:n])
-	for lane := range n {
-		if w.illegal[lane] = !w.flags[lane] || !w.Valid[lane]; w.illegal[lane] {
-			copyLane(w.Batch.Next, lane, w.X, lane)
-		}
-	}
-	w.stepper.Terminal(w.Stage+1, w.Batch.Next, w.over[:n])
-	last := w.Stage+1 == m.Stages
-	if last || m.HasTerminal {
-		w.stepper.Final(w.Stage+1, w.Batch.Next, w.future[:n])
-	}
-	margin := -1e-10
-	if m.Step > 0 {
-		margin = 1e-5 // for the error of integration
-	}
-	for lane := range n {
-		gain := m.Sign() * w.Reward[lane]
-		if w.over[lane] = w.over[lane] || last; w.over[lane] {
-			gain += m.Discount * m.Sign() * w.future[lane]
-		}
-		w.broken[lane] = false
-		for c, constraint := range m.Constraints {
-			if lack := margin - w.Slack[c][lane]/cmp.Or(math.Abs(constraint.Scale), 1); lack > 0 {
-				gain, w.broken[lane] = gain-w.Price*lack, true
-			}
-		}
-		if w.illegal[lane] || !(math.Abs(gain) < 1e150) {
-			gain, w.over[lane], w.illegal[lane] = -w.Price, true, true
-		}
-		w.gain[lane] = gain
-	}
-}
 
 // A valuer sets out to the gain that is expected from len(out) states at the start of a stage.
 type valuer func(w *worker, stage int, x ndp.Columns, out []float64)
@@ -116,35 +46,65 @@ func (v verdict) beats(other verdict) bool {
 	return v.fault < other.fault || v.fault == other.fault && v.gain > other.gain
 }
 
-// judge steps lanes that were added with all their scenarios, and gives each choice's verdict.
-func (w *worker) judge(value valuer) []verdict {
-	w.step()
-	if clear(w.future); value != nil && w.Stage+1 != w.Model.Stages {
-		value(w, w.Stage+1, w.Batch.Next, w.future[:w.N])
-	}
-	verdicts := make([]verdict, w.N/len(w.weights))
-	for lane := range w.N {
-		v, gain := &verdicts[lane/len(w.weights)], w.gain[lane]
-		if !w.over[lane] {
-			gain += w.Discount * w.future[lane]
+// judge takes the trials that were added through a stage, and gives each one's verdict. Without a
+// valuer, only this stage and the final term count. The lanes' results hold until the next call.
+func (w *worker) judge(stage int, x ndp.Columns, value valuer) []verdict {
+	verdicts := make([]verdict, len(w.From))
+	w.Try(stage, x, 0, len(verdicts))
+	w.Reset()
+	for lane, valid := range w.Valid[:w.N] {
+		if !valid { // a valuer must see only numbers
+			w.Next.CopyLane(lane, w.X, lane)
 		}
-		v.gain += w.weights[lane%len(w.weights)] * gain
-		if w.illegal[lane] || math.IsNaN(gain) {
-			v.fault = impossible
-		} else if w.broken[lane] {
-			v.fault = max(v.fault, breaks)
+	}
+	w.Value(stage+1, w.Next, w.N, func(stage int, x ndp.Columns, out, _ []float64) {
+		if value != nil {
+			value(w, stage, x, out)
+		}
+	})
+	w.charge()
+	for trial := range verdicts {
+		gain, _, valid := w.Expect(trial)
+		verdicts[trial].gain = gain
+		if k := len(w.Weights); !valid || math.IsNaN(gain) {
+			verdicts[trial].fault = impossible
+		} else if slices.Contains(w.broken[trial*k:][:k], true) {
+			verdicts[trial].fault = breaks
 		}
 	}
 	return verdicts
 }
 
+// charge takes the price of broken constraints off each lane's reward. A lane that is not valid
+// pays the whole price, and its run ends.
+func (w *worker) charge() {
+	sign := w.Sign()
+	_, least := w.Margins(1)
+	w.broken = num.Resize(w.broken, w.N)
+	for lane := range w.N {
+		w.broken[lane] = false
+		for c := range w.Constraints {
+			if lack := least - w.Slack[c][lane]/w.Constraints[c].Size(); lack > 0 {
+				w.Reward[lane] -= sign * w.Price * lack
+				w.broken[lane] = true
+			}
+		}
+		known := w.Reward[lane]
+		if w.Over[lane] {
+			known = w.Gain(lane)
+		}
+		if !w.Valid[lane] || !(math.Abs(known) < 1e150) {
+			w.Reward[lane], w.Ahead[lane], w.Over[lane], w.Valid[lane] = -sign*w.Price, 0, true, false
+		}
+	}
+}
+
 // assess gives the verdicts on the controls u in the first n states of x.
 func (w *worker) assess(stage, n int, x, u ndp.Columns, value valuer) []verdict {
-	w.begin(stage, n*len(w.weights))
 	for i := range n {
-		w.addScenarios(x, i, u, i)
+		w.AddLane(i, u, i)
 	}
-	return w.judge(value)
+	return w.judge(stage, x, value)
 }
 
 // halvings is how often the search around the best choice halves its step.
@@ -154,17 +114,16 @@ const halvings = 11
 // then of ever closer neighbours along each continuous control.
 func (w *worker) lookAhead(stage, n int, x, u, choices ndp.Columns, value valuer) []verdict {
 	k := len(choices[0])
-	w.begin(stage, n*k*len(w.weights))
 	for i := range n {
 		for j := range k {
-			w.addScenarios(x, i, choices, j)
+			w.AddLane(i, choices, j)
 		}
 	}
 	best := make([]verdict, n)
-	for at, v := range w.judge(value) {
+	for at, v := range w.judge(stage, x, value) {
 		if at%k == 0 || v.beats(best[at/k]) {
 			best[at/k] = v
-			copyLane(u, at/k, choices, at%k)
+			u.CopyLane(at/k, choices, at%k)
 		}
 	}
 	reach := 1 / math.Pow(float64(k), 1/float64(len(u)))
@@ -181,19 +140,14 @@ func (w *worker) lookAhead(stage, n int, x, u, choices ndp.Columns, value valuer
 
 // nudge tries control j a step lower and a step higher.
 func (w *worker) nudge(stage int, x, u ndp.Columns, j int, step float64, best []verdict, value valuer) {
-	scenarios := len(w.weights)
-	w.begin(stage, 2*len(best)*scenarios)
 	for i := range best {
 		for _, side := range [...]float64{-step, step} {
-			w.addScenarios(x, i, u, i)
-			for lane := w.N - scenarios; lane < w.N; lane++ {
-				w.U[j][lane] = nearest(&w.Controls[j].Domain, u[j][i]+side)
-			}
+			w.AddLane(i, u, i)[j] = w.Controls[j].Nearest(u[j][i] + side)
 		}
 	}
-	for at, v := range w.judge(value) {
+	for at, v := range w.judge(stage, x, value) {
 		if v.beats(best[at/2]) {
-			best[at/2], u[j][at/2] = v, w.U[j][at*scenarios]
+			best[at/2], u[j][at/2] = v, w.U[j][at*len(w.Weights)]
 		}
 	}
 }
@@ -201,22 +155,14 @@ func (w *worker) nudge(stage int, x, u ndp.Columns, j int, step float64, best []
 // inputs gives what an approximator sees of n states.
 func (w *worker) inputs(n int, x ndp.Columns) ndp.Columns {
 	if len(w.Features) == 0 {
-		return window(x, 0, n)
+		return x.Slice(0, n)
 	}
 	out := ndp.NewColumns(len(w.Features), n)
-	w.stepper.Features(n, x, out)
+	w.Stepper.Features(n, x, out)
 	return out
 }
 
-// window shares some lanes of c.
-func window(c ndp.Columns, lo, hi int) ndp.Columns {
-	part := make(ndp.Columns, len(c))
-	for i := range c {
-		part[i] = c[i][lo:hi]
-	}
-	return part
-}
-
+// single returns one vector as columns with one lane.
 func single(x []float64) ndp.Columns {
 	c := ndp.NewColumns(len(x), 1)
 	c.SetLane(0, x)

@@ -1,4 +1,4 @@
-package ndp
+package neuro
 
 import (
 	"cmp"
@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"gnrun/internal/parallel"
+	"gnrun/ndp"
+	"gnrun/ndp/internal/num"
 )
 
 // breed returns heuristics whose runs do not fail, the best first.
@@ -18,8 +20,8 @@ func (n *nursery) breed(ctx context.Context) ([]heuristic, error) {
 		size, generations = 64, min(5*n.width*len(n.Model.Controls), 100)
 	}
 	all := make([]heuristic, constants+4*size)
-	err := parallel.For(ctx, len(all), cohortSize, func(_, lo, hi int) {
-		random := stream(n.seed, inventStream+uint64(lo))
+	err := parallel.For(ctx, len(all), ndp.CohortSize, func(_, lo, hi int) {
+		random := num.Stream(n.seed, inventStream+uint64(lo))
 		for i := lo; i < hi; i++ {
 			if i < constants {
 				all[i] = n.constant(i)
@@ -32,7 +34,7 @@ func (n *nursery) breed(ctx context.Context) ([]heuristic, error) {
 		return nil, err
 	}
 	if n.Model.HasInitial && !n.feedback {
-		runs, err := n.perform(ctx, experiment{runs: 1, calm: true, law: (*workspace).initialLaw})
+		runs, err := n.perform(ctx, initialLaw, nil, ndp.Experiment{Runs: 1, Median: true})
 		if err != nil {
 			return nil, err
 		}
@@ -117,11 +119,11 @@ func (n *nursery) tooShort(ctx context.Context, h heuristic) (bool, error) {
 	if !n.infinite() || n.stages >= longestRun {
 		return false, nil
 	}
-	runs, err := n.perform(ctx, experiment{runs: 1, stages: n.stages, calm: true, law: n.law(func(int) heuristic { return h })})
+	runs, err := n.perform(ctx, n.law(func(int) heuristic { return h }), nil, ndp.Experiment{Runs: 1, Stages: n.stages, Median: true})
 	if err != nil {
 		return false, err
 	}
-	return !runs[0].ended && n.lifetime(&runs[0]) > n.stages/2, nil
+	return !runs[0].Ended && n.lifetime(&runs[0]) > n.stages/2, nil
 }
 
 // try sets the heuristics' merits. The first trial also sets the prices of the constraints.
@@ -130,11 +132,10 @@ func (n *nursery) try(ctx context.Context, heuristics []heuristic) error {
 	if n.varied() {
 		starts = heuristicStarts
 	}
-	runs, err := n.perform(ctx, experiment{
-		runs: len(heuristics) * starts, stages: n.stages, seed: n.seed, brief: true, precision: sketching,
-		start: func(run int, x []float64) { n.spreadStart(run%starts, x) },
-		luck:  func(run int) int { return run % starts },
-		law:   n.law(func(run int) heuristic { return heuristics[run/starts] }),
+	law := n.law(func(run int) heuristic { return heuristics[run/starts] })
+	runs, err := n.perform(ctx, law, nil, ndp.Experiment{
+		Runs: len(heuristics) * starts, Stages: n.stages, Seed: n.seed, Draws: starts, Brief: true, Tolerance: 10 * ndp.Fast,
+		Start: func(run int, x []float64) { n.spreadStart(run%starts, x) },
 	})
 	if err != nil {
 		return err
@@ -168,7 +169,7 @@ func (t *Task) priceConstraints(runs []Run) []Limit {
 	gain := spread(func(r *Run) float64 { return r.Gain })
 	limits := make([]Limit, len(t.Model.Constraints))
 	for c, constraint := range t.Model.Constraints {
-		slack := spread(func(r *Run) float64 { return r.tightest[c] })
+		slack := spread(func(r *Run) float64 { return r.Tightest[c] })
 		size := cmp.Or(math.Abs(constraint.Scale), slack)
 		limits[c] = Limit{Size: size, Price: 3 * gain / min(slack, size)}
 	}

@@ -1,4 +1,4 @@
-package ndp
+package neuro
 
 import (
 	"errors"
@@ -6,7 +6,9 @@ import (
 	"slices"
 	"sync"
 
+	"gnrun/ndp"
 	"gnrun/ndp/approx"
+	"gnrun/ndp/internal/lookahead"
 )
 
 // Settings are the choices that a user may make. The zero value adapts to the problem.
@@ -26,21 +28,19 @@ const (
 
 // A Task is a model together with the settings for solving it. It never changes.
 type Task struct {
-	Model    *Model
+	Model    *ndp.Model
 	Settings Settings
 
 	approximator  approx.Approximator
 	extrapolation approx.Extrapolation // nil without a guard
 	samples       int
-	continuous    []int       // the controls that are not discrete
-	choices       [][]float64 // settings of the discrete controls; the other entries are unused
-	scenarios     scenarios
+	scenarios     lookahead.Scenarios
 	workspaces    sync.Pool
 }
 
 // NewTask checks the settings against the model.
-func NewTask(m *Model, s Settings) (*Task, error) {
-	t := &Task{Model: m, Settings: s, samples: s.Samples, scenarios: newScenarios(m)}
+func NewTask(m *ndp.Model, s Settings) (*Task, error) {
+	t := &Task{Model: m, Settings: s, samples: s.Samples, scenarios: lookahead.NewScenarios(&m.Problem)}
 	var err error
 	if s.Approximator == "" {
 		s.Approximator = approx.Names()[0]
@@ -82,12 +82,6 @@ func NewTask(m *Model, s Settings) (*Task, error) {
 	} else if s.Samples < minSamples || s.Samples > most {
 		return nil, fmt.Errorf("got %d samples, want %d to %d, or 0 to let the problem decide", s.Samples, minSamples, most)
 	}
-	for j := range m.Controls {
-		if c := &m.Controls[j]; !c.Discrete() && c.High > c.Low {
-			t.continuous = append(t.continuous, j)
-		}
-	}
-	t.choices = discreteChoices(m.Controls)
 	return t, nil
 }
 
@@ -99,7 +93,7 @@ func (t *Task) defaultSamples() int {
 	if t.infinite() {
 		n *= 3
 	}
-	const unit = 2 * cohortSize // so that two cores share the cohorts evenly
+	const unit = 2 * ndp.CohortSize // so that two cores share the cohorts evenly
 	return (n + unit - 1) / unit * unit
 }
 
@@ -121,7 +115,7 @@ func (t *Task) inputs() int {
 
 // ranged reports whether a run may start in more than one state.
 func (t *Task) ranged() bool {
-	return slices.ContainsFunc(t.Model.States, func(s State) bool { return s.High > s.Low })
+	return slices.ContainsFunc(t.Model.States, func(s ndp.State) bool { return s.High > s.Low })
 }
 
 func (t *Task) noisy() bool { return len(t.Model.Noise) > 0 }
@@ -132,70 +126,6 @@ func (t *Task) varied() bool { return t.ranged() || t.noisy() }
 // single reports whether all runs of one policy are the same run, of known length. Samples then
 // differ only by their controls, so they can be ranked by their gain.
 func (t *Task) single() bool { return !t.varied() && !t.infinite() }
-
-// at maps a share in [0, 1] to a value of the domain.
-func (d *Domain) at(share float64) float64 {
-	share = clamp(share, 0, 1)
-	if n := len(d.Values); n > 0 {
-		return d.Values[min(int(share*float64(n)), n-1)]
-	}
-	return min(d.Low+share*(d.High-d.Low), d.High)
-}
-
-// maxChoices bounds the settings of the discrete controls that one search tries.
-const maxChoices = 512
-
-// discreteChoices lists every setting of the discrete controls, or an even selection of too many.
-func discreteChoices(controls []Control) [][]float64 {
-	count := 1
-	for j := range controls {
-		count = min(count*max(len(controls[j].Values), 1), maxChoices+1)
-	}
-	if !slices.ContainsFunc(controls, func(c Control) bool { return c.Discrete() }) {
-		return nil
-	}
-	choices := make([][]float64, min(count, maxChoices))
-	for i := range choices {
-		choices[i] = make([]float64, len(controls))
-		rest := i
-		for j := range controls {
-			if n := len(controls[j].Values); count > maxChoices {
-				choices[i][j] = controls[j].at(Halton(i, j))
-			} else if n > 0 {
-				choices[i][j] = controls[j].Values[rest%n]
-				rest /= n
-			} else {
-				choices[i][j] = controls[j].Low
-			}
-		}
-	}
-	return choices
-}
-
-var haltonBases = [...]int{2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53}
-
-// Halton is one coordinate of point i of a sequence that fills the unit cube evenly.
-func Halton(i, coordinate int) float64 {
-	base := haltonBases[coordinate%len(haltonBases)]
-	// Multiplying the digits keeps large bases from rising in step with each other.
-	twist := max(1, base*5/8)
-	v, unit := 0.0, 1.0
-	for i += 61 * (coordinate / len(haltonBases)); i > 0; i /= base {
-		unit /= float64(base)
-		v += unit * float64(i%base*twist%base)
-	}
-	return v
-}
-
-func clamp(v, low, high float64) float64 {
-	if v > high {
-		return high
-	}
-	if v >= low {
-		return v
-	}
-	return low
-}
 
 // quantile returns the value that the given share of the values lie below.
 func quantile(values []float64, share float64) float64 {

@@ -1,4 +1,4 @@
-package ndp
+package neuro
 
 import (
 	"cmp"
@@ -6,6 +6,9 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"gnrun/ndp"
+	"gnrun/ndp/internal/num"
 )
 
 // A heuristic is a suboptimal policy, with controls given as shares of their ranges. It is a
@@ -36,19 +39,19 @@ const (
 )
 
 func (t *Task) newNursery(ctx context.Context, feedback bool, seed uint64) (*nursery, error) {
-	n := &nursery{Task: t, feedback: feedback, random: stream(seed, breedStream), seed: seed, width: t.Model.Stages, stages: t.Model.Stages}
+	n := &nursery{Task: t, feedback: feedback, random: num.Stream(seed, breedStream), seed: seed, width: t.Model.Stages, stages: t.Model.Stages}
 	if !feedback {
 		return n, nil
 	}
 	n.width, n.stages = 1+t.inputs(), cmp.Or(n.stages, heuristicStages)
 	n.centre, n.unit = make([]float64, t.inputs()), slices.Repeat([]float64{1}, t.inputs())
 	// Feedback needs the features' scales: their spread over the starts, or else after a few stages.
-	runs, err := t.perform(ctx, experiment{runs: cohortSize, stages: heuristicStages, calm: true, start: t.spreadStart, law: n.law(n.constant)})
+	runs, err := t.perform(ctx, n.law(n.constant), nil, ndp.Experiment{Runs: ndp.CohortSize, Stages: heuristicStages, Median: true, Start: t.spreadStart})
 	if err != nil {
 		return nil, err
 	}
 	d := len(t.Model.States)
-	states := NewColumns(d, 2*len(runs))
+	states := ndp.NewColumns(d, 2*len(runs))
 	for i, r := range runs {
 		states.SetLane(i, r.States)
 		if states.SetLane(len(runs)+i, r.States); !r.Failed {
@@ -71,7 +74,7 @@ func (t *Task) newNursery(ctx context.Context, feedback bool, seed uint64) (*nur
 func (t *Task) spreadStart(i int, x []float64) {
 	for k := range x {
 		if s := &t.Model.States[k]; i > 0 && s.High > s.Low {
-			x[k] = s.at(Halton(i, k))
+			x[k] = s.At(num.Halton(i, k))
 		}
 	}
 }
@@ -82,7 +85,7 @@ func (n *nursery) constant(i int) heuristic {
 	for j := range n.Model.Controls {
 		for k := range n.width {
 			if k == 0 || !n.feedback {
-				shares[j*n.width+k] = scanShare(i, j)
+				shares[j*n.width+k] = num.Scan(i, j)
 			}
 		}
 	}
@@ -117,7 +120,7 @@ func (n *nursery) invent(r *rand.Rand) heuristic {
 				own[k] = math.Exp(rate*time - max(rate, 0))
 			default:
 				if r.Float64()*float64(n.width) < switches {
-					from = clamp(1.5*r.Float64()-0.25, 0, 1)
+					from = num.Clamp(1.5*r.Float64()-0.25, 0, 1)
 				}
 				own[k] = from
 			}
@@ -156,7 +159,7 @@ func (n *nursery) vary(parent heuristic, ranked []heuristic) heuristic {
 		}
 	}
 	for i := range shares {
-		shares[i] = clamp(shares[i], 0, 1)
+		shares[i] = num.Clamp(shares[i], 0, 1)
 	}
 	return heuristic{shares: shares}
 }
@@ -171,22 +174,22 @@ func (n *nursery) slot(stage int) int {
 
 // law sets a cohort's controls by the heuristic of each run.
 func (n *nursery) law(of func(run int) heuristic) law {
-	return func(w *workspace, c *cohort) {
-		var features Columns
+	return func(w *workspace, c *ndp.Cohort) {
+		var features ndp.Columns
 		if n.feedback {
 			features = w.featuresOf(c.X, c.N)
 		}
-		for lane, r := range c.members {
+		for lane, run := range c.Runs {
 			for j := range c.U {
-				own := of(r.index).shares[j*n.width:]
+				own := of(run).shares[j*n.width:]
 				share := own[n.slot(c.Stage)]
 				for i, column := range features {
 					share += own[1+i] * (column[lane] - n.centre[i]) / n.unit[i]
 				}
-				c.U[j][lane] = n.Model.Controls[j].at(share)
+				c.U[j][lane] = n.Model.Controls[j].At(share)
 			}
 		}
-		w.permit(c)
+		c.KeepAllowed()
 	}
 }
 
@@ -202,10 +205,4 @@ func (n *nursery) imitate(controls []float64) heuristic {
 		h.shares[i%m*n.width+i/m] = share
 	}
 	return h
-}
-
-// initialLaw is the user's present policy.
-func (w *workspace) initialLaw(c *cohort) {
-	w.stepper(learning).Initial(c.N, c.Stage, c.X, c.U)
-	w.permit(c)
 }

@@ -1,6 +1,10 @@
-package ndp
+package search
 
-import "math"
+import (
+	"math"
+
+	"gnrun/ndp/internal/num"
+)
 
 // A parabola is a quadratic function of the offset from a stencil's centre.
 type parabola struct {
@@ -16,7 +20,7 @@ func stencilSize(n int) int { return 1 + 2*n + n*(n-1)/2 }
 // through makes p pass through a stencil's values. Its points lie near and far along each axis.
 func (p *parabola) through(values, near, far []float64) {
 	n := len(near)
-	p.height, p.slope, p.bend = values[0], resize(p.slope, n), resize(p.bend, n*n)
+	p.height, p.slope, p.bend = values[0], num.Resize(p.slope, n), num.Resize(p.bend, n*n)
 	pair := 1 + 2*n
 	for i := range n {
 		a, b := (values[1+2*i]-p.height)/near[i], (values[2+2*i]-p.height)/far[i]
@@ -57,7 +61,7 @@ func (p *parabola) climb(d, low, high []float64) {
 			}
 			top := d[i]
 			if rise := slope + bend*(low[i]+high[i])/2; bend < 0 {
-				top = clamp(-slope/bend, low[i], high[i])
+				top = num.Clamp(-slope/bend, low[i], high[i])
 			} else if rise > 0 {
 				top = high[i]
 			} else if rise < 0 || bend > 0 {
@@ -88,7 +92,7 @@ type localProblem struct {
 // solve sets d to the best offset. It finds each constraint's multiplier in turn.
 func (l *localProblem) solve(d []float64) {
 	l.gain.climb(d, l.low, l.high)
-	l.multipliers = resize(l.multipliers, len(l.slacks))
+	l.multipliers = num.Resize(l.multipliers, len(l.slacks))
 	clear(l.multipliers)
 	for range 4 * len(l.slacks) {
 		worst, most := -1, 0.0
@@ -107,7 +111,7 @@ func (l *localProblem) solve(d []float64) {
 // meet raises one multiplier until its constraint holds at d, or its price is reached.
 func (l *localProblem) meet(c int, d []float64) {
 	slack := &l.slacks[c]
-	l.short, l.spare = append(l.short[:0], d...), resize(l.spare, len(d))
+	l.short, l.spare = append(l.short[:0], d...), num.Resize(l.spare, len(d))
 	low, high := max(l.multipliers[c], 1e-10*l.prices[c]), l.prices[c]
 	if l.respond(c, high, l.spare); slack.at(l.spare) < 0 {
 		copy(d, l.spare)

@@ -1,4 +1,4 @@
-package ndp
+package neuro
 
 import (
 	"context"
@@ -9,18 +9,21 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"gnrun/internal/parallel"
+	"gnrun/ndp"
+	"gnrun/ndp/internal/num"
+	"gnrun/ndp/internal/search"
 )
 
 // Targets are the result of one backup: new values at the samples of one stage.
 type Targets struct {
-	Bellman  *Bellman  `json:"bellman"` // as before the backup, with this stage's new guide
-	Stage    int       `json:"stage"`
-	Features Columns   `json:"features"`
-	Values   []float64 `json:"values"` // gains
-	Weights  []float64 `json:"weights"`
-	Axes     []Affine  `json:"axes"` // as in [CostToGo]
-	Trend    Affine    `json:"trend"`
-	Controls []float64 `json:"controls"` // the mean of the greedy controls
+	Bellman  *Bellman    `json:"bellman"` // as before the backup, with this stage's new guide
+	Stage    int         `json:"stage"`
+	Features ndp.Columns `json:"features"`
+	Values   []float64   `json:"values"` // gains
+	Weights  []float64   `json:"weights"`
+	Axes     []Affine    `json:"axes"` // as in [CostToGo]
+	Trend    Affine      `json:"trend"`
+	Controls []float64   `json:"controls"` // the mean of the greedy controls
 	// Last says that the sweep is over: it has reached the first stage or, for an infinite
 	// horizon, the values have settled. A decision looks only at later states, so these need no fit.
 	Last bool `json:"last"`
@@ -70,7 +73,7 @@ func (t *Task) Backup(ctx context.Context, s *Samples, bellman *Bellman, iterati
 			changes = next.Value.at(out.Features, len(l.values))
 		}
 		floats.Sub(changes, l.values)
-		next.Change, next.Largest = clamp(floats.Norm(changes, 1), 0, maxGain), floats.Norm(l.values, math.Inf(1))
+		next.Change, next.Largest = num.Clamp(floats.Norm(changes, 1), 0, num.MaxGain), floats.Norm(l.values, math.Inf(1))
 	})
 	if err != nil {
 		return nil, err
@@ -87,14 +90,14 @@ func (t *Task) Backup(ctx context.Context, s *Samples, bellman *Bellman, iterati
 // A layer is the samples of one stage.
 type layer struct {
 	stage                    int
-	states, controls, spread Columns
+	states, controls, spread ndp.Columns
 	simulated, values        []float64 // the cost-to-go before and after the backup
 	weights, past            []float64
 }
 
 // columns calls f on each of the layer's columns.
 func (l *layer) columns(f func(*[]float64)) {
-	for _, columns := range []Columns{l.states, l.controls, l.spread} {
+	for _, columns := range []ndp.Columns{l.states, l.controls, l.spread} {
 		for i := range columns {
 			f(&columns[i])
 		}
@@ -106,7 +109,7 @@ func (l *layer) columns(f func(*[]float64)) {
 
 func (t *Task) gather(s *Samples, stage int) *layer {
 	n, m, room := len(t.Model.States), len(t.Model.Controls), len(s.Runs)
-	l := &layer{stage: stage, states: make(Columns, n), controls: make(Columns, m), spread: make(Columns, m)}
+	l := &layer{stage: stage, states: make(ndp.Columns, n), controls: make(ndp.Columns, m), spread: make(ndp.Columns, m)}
 	l.columns(func(c *[]float64) { *c = make([]float64, room) })
 	count := 0
 	for i := range s.Runs {
@@ -144,42 +147,36 @@ func (t *Task) improve(ctx context.Context, l *layer, s *Samples, bellman *Bellm
 	if len(l.values) == 0 {
 		return nil
 	}
-	guide := &Guide{Temperature: t.temperature(&s.Plan)}
+	options := search.Options{Passes: 4, Temperature: t.temperature(&s.Plan)}
 	for j, used := range l.controls {
 		low, high := slices.Min(used), slices.Max(used)
 		if s.Update == 0 && t.varied() {
 			// One profile served all starts, and each may want quite other controls.
 			low, high = t.Model.Controls[j].Low, t.Model.Controls[j].High
 		}
-		guide.Low, guide.High = append(guide.Low, low), append(guide.High, high)
-		guide.Spread = append(guide.Spread, 1.5*s.Spread[l.stage][j])
+		options.Low, options.High = append(options.Low, low), append(options.High, high)
+		options.Spread = append(options.Spread, 1.5*s.Spread[l.stage][j])
 	}
 	// Once the samples follow one good path, their own controls are guess enough.
-	scan := 0
 	if s.Update < 2 || t.infinite() || t.ranged() {
-		scan = 2 + 2*len(t.continuous)
+		options.Scan = 2 + 2*len(t.Model.Continuous)
 	}
-	return parallel.For(ctx, len(l.values), cohortSize/2, func(_, lo, hi int) {
-		w, states := t.workspace(), make(Columns, len(l.states))
-		for i := range states {
-			states[i] = l.states[i][lo:hi]
-		}
-		search := &w.search
-		search.question = question{bellman: bellman, stage: l.stage, states: states}
-		search.guide, search.scan, search.passes = guide, scan, 4
-		climbers := w.begin(hi - lo)
+	return parallel.For(ctx, len(l.values), ndp.CohortSize/2, func(_, lo, hi int) {
+		w := t.workspace()
+		w.ask(bellman, l.stage, l.states.Slice(lo, hi), learning).Options = options
+		climbers := w.search.Begin(hi - lo)
 		for i, c := range climbers {
-			l.controls.Lane(lo+i, c.centre)
+			l.controls.Lane(lo+i, c.Centre)
 		}
-		w.climb()
+		w.search.Climb()
 		for i, c := range climbers {
-			l.values[lo+i] = c.outcome.gain - c.outcome.violation
-			if t.infinite() && c.outcome.penalty > 0 {
+			l.values[lo+i] = c.Outcome.Gain - c.Outcome.Violation
+			if t.infinite() && c.Outcome.Penalty > 0 {
 				// With one approximator for all stages, an extrapolated value would feed on itself.
 				l.values[lo+i] = l.simulated[lo+i]
 			}
-			l.controls.SetLane(lo+i, c.best)
-			l.spread.SetLane(lo+i, c.spread)
+			l.controls.SetLane(lo+i, c.Best)
+			l.spread.SetLane(lo+i, c.Spread)
 		}
 		w.release()
 	})
@@ -188,7 +185,7 @@ func (t *Task) improve(ctx context.Context, l *layer, s *Samples, bellman *Bellm
 // features returns what the approximator sees of a layer. A feature that is as yet next to
 // nothing, such as a product that has not begun to form, counts as 0: scaled up to a unit of
 // spread, it would make any measurement's error look like a state far from all samples.
-func (t *Task) features(l *layer, example *Trajectory) Columns {
+func (t *Task) features(l *layer, example *ndp.Trajectory) ndp.Columns {
 	const negligible = 1e-8
 	w := t.workspace()
 	defer w.release()
@@ -196,7 +193,7 @@ func (t *Task) features(l *layer, example *Trajectory) Columns {
 	for i, column := range w.featuresOf(example.States, len(example.States[0])) {
 		sizes[i] = floats.Norm(column[:len(example.States[0])], math.Inf(1))
 	}
-	features := NewColumns(t.inputs(), len(l.values))
+	features := ndp.NewColumns(t.inputs(), len(l.values))
 	for i, column := range w.featuresOf(l.states, len(l.values)) {
 		if copy(features[i], column); floats.Norm(features[i], math.Inf(1)) < negligible*sizes[i] {
 			clear(features[i])
@@ -214,7 +211,7 @@ func (t *Task) favourBest(l *layer, p *Plan) {
 	top := sorted[len(sorted)*49/50]
 	usual := top - sorted[len(sorted)/2] + t.temperature(p)
 	for i, total := range totals {
-		behind := 1 + clamp((top-total)/usual, 0, 30)
+		behind := 1 + num.Clamp((top-total)/usual, 0, 30)
 		l.weights[i] /= behind * behind
 	}
 }
@@ -228,7 +225,7 @@ func together(ctx context.Context, jobs ...func()) error {
 const guideRidge = 0.01
 
 // setBounds sets what a guide says of how far the greedy controls and the features spread.
-func (t *Task) setBounds(g *Guide, l *layer, features Columns, s *Samples) {
+func (t *Task) setBounds(g *Guide, l *layer, features ndp.Columns, s *Samples) {
 	g.Temperature = t.temperature(&s.Plan)
 	for j, column := range l.controls {
 		g.Low, g.High = append(g.Low, slices.Min(column)), append(g.High, slices.Max(column))

@@ -1,4 +1,4 @@
-package ndp
+package neuro
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"gnrun/internal/parallel"
+	"gnrun/ndp"
 	"gnrun/ndp/approx"
 )
 
@@ -21,7 +22,7 @@ func (t *Task) Fit(ctx context.Context, targets *Targets, seed uint64) (*Bellman
 		return bellman, nil
 	}
 	value := &CostToGo{Axes: targets.Axes, Trend: targets.Trend}
-	rest := approx.Samples{X: NewColumns(t.inputs(), n), Y: make([]float64, n), Weights: targets.Weights}
+	rest := approx.Samples{X: ndp.NewColumns(t.inputs(), n), Y: make([]float64, n), Weights: targets.Weights}
 	for i, axis := range value.Axes {
 		axis.fill(rest.X[i], targets.Features)
 	}
@@ -93,14 +94,14 @@ func (t *Task) committee() (members, size int) {
 // outline returns the samples that a guard is fitted to. Where they crowd, as in few dimensions or
 // where a process comes to rest, every small gap between them would seem a hole, and all other
 // regions empty. So there only one is kept in each cell of a grid.
-func (t *Task) outline(features Columns) Columns {
+func (t *Task) outline(features ndp.Columns) ndp.Columns {
 	cells := 24.0
 	if t.infinite() {
 		cells = 8
 	} else if len(features) > 2 {
 		return features
 	}
-	kept, taken := make(Columns, len(features)), make(map[uint64]bool, len(features[0]))
+	kept, taken := make(ndp.Columns, len(features)), make(map[uint64]bool, len(features[0]))
 	widths := make([]float64, len(features))
 	for i, column := range features {
 		widths[i] = cmp.Or((slices.Max(column)-slices.Min(column))/cells, 1)

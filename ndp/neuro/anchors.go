@@ -1,4 +1,4 @@
-package ndp
+package neuro
 
 import (
 	"math"
@@ -6,6 +6,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+
+	"gnrun/ndp"
+	"gnrun/ndp/internal/num"
 )
 
 // Anchors mark where a good policy goes over an infinite horizon. Its runs soon come to rest, and
@@ -30,12 +33,12 @@ func (t *Task) anchors(runs []Run) *Anchors {
 	for i := range runs {
 		way := t.way(&runs[i])
 		for j := range each {
-			k, _ := slices.BinarySearch(way, way[len(way)-1]*(float64(j)+Halton(i, 0))/float64(each))
+			k, _ := slices.BinarySearch(way, way[len(way)-1]*(float64(j)+num.Halton(i, 0))/float64(each))
 			a.States = append(a.States, runs[i].States[min(k, len(way)-1)*n:][:n]...)
 		}
 	}
 	ends := make([]float64, len(runs))
-	for i, column := range byVariable(a.States, n) {
+	for i, column := range num.ByVariable(a.States, n) {
 		for k, r := range runs {
 			ends[k] = r.States[len(r.States)-n+i]
 		}
@@ -48,7 +51,7 @@ func (t *Task) anchors(runs []Run) *Anchors {
 // way returns how far a run has come at each of its states. By time alone, nearly all of a
 // run would be at rest.
 func (t *Task) way(r *Run) []float64 {
-	columns := byVariable(r.States, len(t.Model.States))
+	columns := num.ByVariable(r.States, len(t.Model.States))
 	way := make([]float64, len(columns[0]))
 	for _, column := range columns {
 		if span := slices.Max(column) - slices.Min(column); span > 0 {
@@ -83,9 +86,9 @@ func (t *Task) starts(a *Anchors, seed uint64) func(int, []float64) {
 			inRange(run/stride, x)
 			return
 		}
-		random := stream(seed, startStream+uint64(run))
+		random := num.Stream(seed, startStream+uint64(run))
 		copy(x, a.States[random.IntN(len(a.States)/len(x))*len(x):])
-		scatter := 0.3 * clamp(math.Sqrt(a.remoteness(x)), 0.3, 1)
+		scatter := 0.3 * num.Clamp(math.Sqrt(a.remoteness(x)), 0.3, 1)
 		// Some start ever nearer to rest, where the policy must be most exact.
 		nearing := 0.0
 		if random.IntN(3) == 0 && !t.Model.HasTerminal {
@@ -94,7 +97,7 @@ func (t *Task) starts(a *Anchors, seed uint64) func(int, []float64) {
 		for i := range x {
 			x[i] += scatter * a.Spread[i] * random.NormFloat64()
 			if x[i] += nearing * (a.Rest[i] - x[i]); t.Model.States[i].Discrete() {
-				x[i] = t.Model.States[i].nearest(x[i])
+				x[i] = t.Model.States[i].Nearest(x[i])
 			} else if a.Least[i] >= 0 && a.Rest[i] > a.Spread[i]/100 {
 				x[i] = math.Abs(x[i]) // such as a concentration
 			}
@@ -123,7 +126,7 @@ const statesPerRun = 6
 // late ones are all alike. They weigh the more, the nearer they lie to rest: the process stays
 // there, so an error there is paid again at every stage.
 func (t *Task) pick(runs []Run, a *Anchors, seed uint64) []Run {
-	n, m, random := len(t.Model.States), len(t.Model.Controls), stream(seed, pickStream)
+	n, m, random := len(t.Model.States), len(t.Model.Controls), num.Stream(seed, pickStream)
 	farthest := 1.0
 	for x := range slices.Chunk(a.States, n) {
 		farthest = max(farthest, a.remoteness(x))
@@ -140,7 +143,7 @@ func (t *Task) pick(runs []Run, a *Anchors, seed uint64) []Run {
 			if last = k; k >= len(r.Values) || a.remoteness(r.States[k*n:]) > reach {
 				break
 			}
-			p := Run{States: r.States[k*n:][:2*n], Controls: r.Controls[k*m:][:m], Values: r.Values[k:][:1], Past: r.Past[k:][:1], Weight: 1}
+			p := Run{ndp.Run{States: r.States[k*n:][:2*n], Controls: r.Controls[k*m:][:m], Values: r.Values[k:][:1], Past: r.Past[k:][:1]}, 1}
 			if !t.Model.HasTerminal {
 				p.Weight = 1 / (0.02 + a.remoteness(p.States))
 			}
@@ -157,13 +160,13 @@ const longestRun = 640
 func (t *Task) memory(runs []Run) int {
 	const shortest = 10
 	lifetimes := measure(runs, func(r *Run) float64 { return float64(t.lifetime(r)) })
-	return int(clamp(1.5*quantile(lifetimes, 0.75), shortest, longestRun))
+	return int(num.Clamp(1.5*quantile(lifetimes, 0.75), shortest, longestRun))
 }
 
 // lifetime is the number of stages in which a run gathers nearly all of its gain.
 func (t *Task) lifetime(r *Run) int {
 	k, discount := 0, 1.0
-	for k < len(r.Values) && (r.ended || discount*math.Abs(r.Values[k]) > 0.01*math.Abs(r.Values[0])) {
+	for k < len(r.Values) && (r.Ended || discount*math.Abs(r.Values[k]) > 0.01*math.Abs(r.Values[0])) {
 		k, discount = k+1, discount*t.Model.Discount
 	}
 	return k

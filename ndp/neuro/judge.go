@@ -1,8 +1,10 @@
-package ndp
+package neuro
 
 import (
 	"context"
 	"slices"
+
+	"gnrun/ndp"
 )
 
 // A Performance is the record of the policies judged so far. The zero value has none.
@@ -25,10 +27,10 @@ type Performance struct {
 
 // A Candidate is a policy that has been judged.
 type Candidate struct {
-	Bellman *Bellman `json:"bellman"`
-	Score   *Score   `json:"score"`          // from the initial state
-	Average Average  `json:"average"`        // over all starts
-	Path    *Run     `json:"path,omitempty"` // its run, if all its runs are the same
+	Bellman *Bellman   `json:"bellman"`
+	Score   *ndp.Score `json:"score"`          // from the initial state
+	Average Average    `json:"average"`        // over all starts
+	Path    *Run       `json:"path,omitempty"` // its run, if all its runs are the same
 }
 
 // An Update is one policy's line in the record.
@@ -152,10 +154,10 @@ func (t *Task) trialSize() (nominal, others int) {
 
 func (t *Task) trial(ctx context.Context, law law, scale float64) ([]Run, error) {
 	nominal, others := t.trialSize()
-	return t.perform(ctx, experiment{
-		runs: nominal + others, stages: judgingStages, scale: scale, precision: scoring,
-		law: law, seed: judgingSeed, cohort: cohortSize / 2,
-		start: func(run int, x []float64) { t.spreadStart(max(run-nominal+1, 0), x) },
+	return t.perform(ctx, law, nil, ndp.Experiment{
+		Runs: nominal + others, Stages: judgingStages, Scale: scale, Tolerance: ndp.Accurate,
+		Seed: judgingSeed, Cohort: ndp.CohortSize / 2,
+		Start: func(run int, x []float64) { t.spreadStart(max(run-nominal+1, 0), x) },
 	})
 }
 

@@ -1,4 +1,4 @@
-package ndp
+package neuro
 
 import (
 	"encoding/json"
@@ -8,7 +8,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"gnrun/ndp"
 	"gnrun/ndp/approx"
+	"gnrun/ndp/internal/search"
 )
 
 // A Bellman is an approximated Bellman function: the cost-to-go of each stage, and what a
@@ -20,15 +22,7 @@ type Bellman struct {
 }
 
 // A Limit says how a search treats one constraint.
-type Limit struct {
-	Size  float64 `json:"size"`  // of the constrained quantity
-	Price float64 `json:"price"` // the gain that a backup gives up per unit of violation
-	// Softness is the slack over which a backup blends that price in. The best path often runs along
-	// the edge of what is feasible, and a fit cannot follow a sharp ridge there.
-	Softness float64 `json:"softness"`
-	// Relaxed, if not nil, is a further cost of the slack. While learning it stands in for the price.
-	Relaxed *Relaxation `json:"relaxed,omitempty"`
-}
+type Limit = search.Limit
 
 // A Stage is what has been learned about one stage.
 type Stage struct {
@@ -58,7 +52,7 @@ type Guide struct {
 // An Affine is a constant followed by one slope per feature.
 type Affine []float64
 
-func (a Affine) at(features Columns, lane int) float64 {
+func (a Affine) at(features ndp.Columns, lane int) float64 {
 	v := a[0]
 	for i, slope := range a[1:] {
 		v += slope * features[i][lane]
@@ -66,7 +60,7 @@ func (a Affine) at(features Columns, lane int) float64 {
 	return v
 }
 
-func (a Affine) fill(dst []float64, features Columns) {
+func (a Affine) fill(dst []float64, features ndp.Columns) {
 	for i := range dst {
 		dst[i] = a[0]
 	}
@@ -91,7 +85,7 @@ type CostToGo struct {
 
 // predict sets value, and penalty unless it is nil, at the first len(value) lanes. The scratch
 // space has one column more than there are features.
-func (c *CostToGo) predict(value, penalty []float64, features, scratch Columns) {
+func (c *CostToGo) predict(value, penalty []float64, features, scratch ndp.Columns) {
 	n := len(value)
 	for i, axis := range c.Axes {
 		axis.fill(scratch[i][:n], features)
@@ -114,9 +108,9 @@ func (c *CostToGo) predict(value, penalty []float64, features, scratch Columns) 
 }
 
 // at returns the values at the first n lanes.
-func (c *CostToGo) at(features Columns, n int) []float64 {
+func (c *CostToGo) at(features ndp.Columns, n int) []float64 {
 	values := make([]float64, n)
-	c.predict(values, nil, features, NewColumns(len(features)+1, n))
+	c.predict(values, nil, features, ndp.NewColumns(len(features)+1, n))
 	return values
 }
 

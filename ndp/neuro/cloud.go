@@ -1,4 +1,4 @@
-package ndp
+package neuro
 
 import (
 	"math"
@@ -6,23 +6,25 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"gnrun/ndp"
 )
 
 // A cloud is weighted samples, seen along their principal axes. The states that a process
 // visits at one stage rise and fall together, so the cloud is thin in most directions.
 type cloud struct {
-	mean, gain []float64 // that standardise each feature; the gain of a constant is 0
-	weighted   Columns   // the standardised features times the weights, which sum to 1
+	mean, gain []float64   // that standardise each feature; the gain of a constant is 0
+	weighted   ndp.Columns // the standardised features times the weights, which sum to 1
 	weights    []float64
 	variances  []float64
 	directions mat.Dense // by feature and axis
 }
 
-func newCloud(features Columns, weights []float64) *cloud {
+func newCloud(features ndp.Columns, weights []float64) *cloud {
 	d, n := len(features), len(weights)
-	c := &cloud{mean: make([]float64, d), gain: make([]float64, d), weighted: NewColumns(d, n)}
+	c := &cloud{mean: make([]float64, d), gain: make([]float64, d), weighted: ndp.NewColumns(d, n)}
 	c.weights = floats.ScaleTo(make([]float64, n), 1/floats.Sum(weights), weights)
-	standard, correlation := NewColumns(d, n), mat.NewSymDense(d, nil)
+	standard, correlation := ndp.NewColumns(d, n), mat.NewSymDense(d, nil)
 	for i, column := range features {
 		c.mean[i] = floats.Dot(column, c.weights)
 		copy(standard[i], column)

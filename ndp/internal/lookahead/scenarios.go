@@ -1,24 +1,22 @@
-package ndp
+package lookahead
 
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"gonum.org/v1/gonum/stat"
+
+	"gnrun/ndp"
+	"gnrun/ndp/internal/num"
 )
 
-// scenarios stand for the noise in a backup: a few weighted values that have its mean and
+// Scenarios stand for the noise in a backup: a few weighted values that have its mean and
 // variance. Being the same in every backup, they leave the targets free of sampling error.
-type scenarios struct {
-	values  Columns // by noise and scenario
-	weights []float64
+type Scenarios struct {
+	Draws   ndp.Columns // by noise and scenario
+	Weights []float64
 	reach   float64 // the standard deviations that a constraint keeps in hand; 0 if the scenarios are all that can happen
-}
-
-// Scenarios returns the values, by noise and scenario, over which a backup takes its expectation,
-// and their weights. They must not be changed.
-func (t *Task) Scenarios() (values Columns, weights []float64) {
-	return t.scenarios.values, t.scenarios.weights
 }
 
 // A noiseRule is the values that stand for one noise.
@@ -27,7 +25,8 @@ type noiseRule struct {
 	reach           float64
 }
 
-func newScenarios(m *Model) scenarios {
+// NewScenarios returns the scenarios for a problem's noise.
+func NewScenarios(m *ndp.Problem) Scenarios {
 	d := len(m.Noise)
 	// Difference equations are cheap to evaluate and often have kinks, so they get more.
 	budget, most := 64, 9
@@ -47,26 +46,26 @@ func newScenarios(m *Model) scenarios {
 	if pairwise {
 		count = 1 << bits.Len(uint(d))
 	}
-	s := scenarios{values: NewColumns(d, count), weights: make([]float64, count)}
-	for k := range s.weights {
-		s.weights[k] = 1
+	s := Scenarios{Draws: ndp.NewColumns(d, count), Weights: make([]float64, count)}
+	for k := range s.Weights {
+		s.Weights[k] = 1
 		rest := k
 		for i, rule := range rules {
 			if pairwise {
 				// Columns of a Hadamard matrix: each pair of noises is uncorrelated.
 				mean, sd := stat.PopMeanStdDev(rule.values, rule.weights)
-				s.values[i][k] = mean + sd*float64(1-2*(bits.OnesCount(uint(k&(i+1)))&1))
+				s.Draws[i][k] = mean + sd*float64(1-2*(bits.OnesCount(uint(k&(i+1)))&1))
 				if m.Noise[i].Discrete() {
-					s.values[i][k] = (&Domain{Values: m.Noise[i].Values}).nearest(s.values[i][k])
+					s.Draws[i][k] = (&ndp.Domain{Values: m.Noise[i].Values}).Nearest(s.Draws[i][k])
 				}
-				s.weights[k] = 1 / float64(count)
+				s.Weights[k] = 1 / float64(count)
 				s.reach = maxReach
 				continue
 			}
 			node := rest % len(rule.values)
 			rest /= len(rule.values)
-			s.values[i][k] = rule.values[node]
-			s.weights[k] *= rule.weights[node]
+			s.Draws[i][k] = rule.values[node]
+			s.Weights[k] *= rule.weights[node]
 			s.reach = min(maxReach, max(s.reach, rule.reach*math.Sqrt(float64(d))))
 		}
 	}
@@ -76,7 +75,7 @@ func newScenarios(m *Model) scenarios {
 // maxReach leaves a normal disturbance one chance in ten thousand of breaking a constraint.
 const maxReach = 3.7
 
-func newNoiseRule(n *Noise, nodes int) noiseRule {
+func newNoiseRule(n *ndp.Noise, nodes int) noiseRule {
 	var rule noiseRule
 	for i, p := range n.Probabilities {
 		if p > 0 {
@@ -102,11 +101,27 @@ func newNoiseRule(n *Noise, nodes int) noiseRule {
 	}
 	low, high := n.Quantile(1e-4), n.Quantile(1-1e-4)
 	for k, v := range rule.values {
-		rule.values[k] = clamp(mean+(v-mean)*sd/coarse, low, high)
+		rule.values[k] = num.Clamp(mean+(v-mean)*sd/coarse, low, high)
 		if n.Discrete() {
-			rule.values[k] = (&Domain{Values: n.Values}).nearest(rule.values[k])
+			rule.values[k] = (&ndp.Domain{Values: n.Values}).Nearest(rule.values[k])
 		}
 	}
 	rule.reach = max(high-mean, mean-low) / sd
 	return rule
+}
+
+// Worst is the least slack that is likely, given the slack in each scenario.
+func (s *Scenarios) Worst(slack []float64) float64 {
+	least := slices.Min(slack)
+	if s.reach == 0 {
+		return least
+	}
+	var mean, variance float64
+	for k, weight := range s.Weights {
+		mean += weight * slack[k]
+	}
+	for k, weight := range s.Weights {
+		variance += weight * (slack[k] - mean) * (slack[k] - mean)
+	}
+	return min(least, mean-s.reach*math.Sqrt(variance))
 }

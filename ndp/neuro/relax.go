@@ -1,41 +1,23 @@
-package ndp
+package neuro
 
 import (
 	"context"
 	"math"
 	"slices"
+
+	"gnrun/ndp/internal/num"
+	"gnrun/ndp/internal/search"
 )
 
-// A Relaxation stands in for a constraint while a policy is learned: it is the constraint's term in
-// an augmented Lagrangian. Where two constraints can only just be met together, a price puts a sharp
-// ridge in the cost-to-go, right under the best path. This term leaves it smooth, and its multipliers
-// move the top to where the ridge was.
-type Relaxation struct {
-	Multipliers []float64 `json:"multipliers"` // by stage
-	Stiffness   float64   `json:"stiffness"`
-	Margin      float64   `json:"margin"` // the slack aimed for
-}
-
-// force is the gain that one more unit of slack is worth at a stage.
-func (r *Relaxation) force(stage int, slack float64) float64 {
-	return max(0, r.Multipliers[stage]-r.Stiffness*(slack-r.Margin))
-}
-
-// cost is the gain given up for a slack at a stage.
-func (r *Relaxation) cost(stage int, slack float64) float64 {
-	force, multiplier := r.force(stage, slack), r.Multipliers[stage]
-	return (force*force - multiplier*multiplier) / (2 * r.Stiffness)
-}
-
-// aim sets a margin that covers a policy's error, which shrinks with the loss to exploring.
-func (r *Relaxation) aim(loss float64) { r.Margin = 0.05 * math.Sqrt(loss/r.Stiffness) }
+// setMargin sets a margin that covers a policy's error, which shrinks with the loss to exploring.
+func setMargin(r *search.Relaxation, loss float64) { r.Margin = 0.05 * math.Sqrt(loss/r.Stiffness) }
 
 // relaxedCost is what the relaxed constraints cost a run in its first stages.
 func (r *Run) relaxedCost(limits []Limit, stages int) float64 {
 	sum := 0.0
 	for c, limit := range limits {
 		for k := 0; limit.Relaxed != nil && k < stages; k++ {
-			sum += limit.Relaxed.cost(k, r.Slack[k*len(limits)+c])
+			sum += limit.Relaxed.Cost(k, r.Slack[k*len(limits)+c])
 		}
 	}
 	return sum
@@ -47,7 +29,7 @@ func (p *Plan) relaxed() bool { return len(p.Limits) > 0 && p.Limits[0].Relaxed 
 func (r *Run) cornered(limits []Limit) bool {
 	reached := 0
 	for c, limit := range limits {
-		if r.tightest[c] < 10*margin*limit.Size {
+		if r.Tightest[c] < 10*num.Margin*limit.Size {
 			reached++
 		}
 	}
@@ -77,12 +59,12 @@ func (t *Task) relax(plan *Plan, path *Run) {
 	plan.Loss = max(plan.Loss, plan.Scale/100)
 	plan.Ceiling = 2 * plan.Loss
 	limits := make([]Limit, len(plan.Limits))
-	for c, slack := range byVariable(path.Slack, len(limits)) {
+	for c, slack := range num.ByVariable(path.Slack, len(limits)) {
 		// A bound far from 0 overstates how far its quantity moves.
 		size := plan.Limits[c].Size
-		unit := clamp(3*(slices.Max(slack)-slices.Min(slack)), size/100, size)
-		r := &Relaxation{Multipliers: make([]float64, t.Model.Stages), Stiffness: stiffness * plan.Scale / (unit * unit)}
-		r.aim(plan.Loss)
+		unit := num.Clamp(3*(slices.Max(slack)-slices.Min(slack)), size/100, size)
+		r := &search.Relaxation{Multipliers: make([]float64, t.Model.Stages), Stiffness: stiffness * plan.Scale / (unit * unit)}
+		setMargin(r, plan.Loss)
 		limits[c] = Limit{Size: size, Relaxed: r}
 	}
 	plan.Limits = limits
@@ -96,11 +78,11 @@ func moveMultipliers(p *Plan, run *Run) (limits []Limit, stake float64) {
 		r := *limit.Relaxed
 		r.Multipliers = slices.Clone(r.Multipliers)
 		for k := range run.Values {
-			step := r.force(k, run.Slack[k*len(limits)+c]) - r.Multipliers[k]
+			step := r.Force(k, run.Slack[k*len(limits)+c]) - r.Multipliers[k]
 			r.Multipliers[k] += step / 2
 			stake += step * step / (2 * r.Stiffness)
 		}
-		r.aim(p.Loss)
+		setMargin(&r, p.Loss)
 		limits[c].Relaxed = &r
 	}
 	return limits, stake
@@ -142,7 +124,7 @@ func (t *Task) judgeRelaxed(ctx context.Context, record *Performance, s *Samples
 	// would freeze it before they have settled.
 	plan.Ceiling *= annealing
 	if !plan.Astray {
-		plan.Loss = clamp(t.nextLoss(&s.Plan, progress), slowCooling*loss, max(loss, plan.Ceiling))
+		plan.Loss = num.Clamp(t.nextLoss(&s.Plan, progress), slowCooling*loss, max(loss, plan.Ceiling))
 	}
 	plan.Loss = max(plan.Loss, plan.Ceiling/2)
 	// The multipliers wait until the best path for them is nearly found.

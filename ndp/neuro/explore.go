@@ -1,10 +1,14 @@
-package ndp
+package neuro
 
 import (
 	"context"
 	"errors"
 	"math"
+	"math/rand/v2"
 	"slices"
+
+	"gnrun/ndp"
+	"gnrun/ndp/internal/num"
 )
 
 // Explore runs the process under the policy that a judgement favours, with noise on its controls.
@@ -15,17 +19,17 @@ func (t *Task) Explore(ctx context.Context, earlier *Samples, p *Performance, se
 		return nil, errUnjudged
 	}
 	bellman := p.Favoured.Bellman
-	s := &Samples{Update: earlier.Update + 1, Plan: p.Plan, Spread: NewColumns(t.layers(), len(t.Model.Controls))}
+	s := &Samples{Update: earlier.Update + 1, Plan: p.Plan, Spread: ndp.NewColumns(t.layers(), len(t.Model.Controls))}
 	for k, spread := range s.Spread {
 		guide := t.guide(bellman, k)
 		cooling := math.Sqrt(t.temperature(&s.Plan) / guide.Temperature)
 		for j, control := range t.Model.Controls {
 			before := earlier.Spread[k][j]
 			if s.Plan.Astray && t.single() {
-				spread[j] = clamp(guide.Spread[j]*cooling, before/4, before/1.5)
+				spread[j] = num.Clamp(guide.Spread[j]*cooling, before/4, before/1.5)
 				continue
 			}
-			spread[j] = min(clamp(guide.Spread[j]*cooling, before/4, 3*before), (control.High-control.Low)/5)
+			spread[j] = min(num.Clamp(guide.Spread[j]*cooling, before/4, 3*before), (control.High-control.Low)/5)
 		}
 	}
 
@@ -33,7 +37,7 @@ func (t *Task) Explore(ctx context.Context, earlier *Samples, p *Performance, se
 		bellman = t.centred(bellman, p.Favoured.Path)
 	}
 	e := t.sampling(&s.Plan, seed)
-	follow := func(w *workspace, c *cohort) { w.greedy(bellman, c.Stage, c.X, c.U, c.N, learning) }
+	follow := func(w *workspace, c *ndp.Cohort) { w.greedy(bellman, c.Stage, c.X, c.U, c.N, learning) }
 	pool := earlier.Runs
 	if p.Best.Path != nil {
 		pool = append(slices.Clip(pool), *p.Best.Path)
@@ -44,32 +48,33 @@ func (t *Task) Explore(ctx context.Context, earlier *Samples, p *Performance, se
 		pool = leaders(pool, s.Plan.Limits, 1)
 		follow = t.retrace(bellman, &pool[0], s.Spread)
 	case s.Plan.Astray:
-		e.stages = statesPerRun
+		e.Stages = statesPerRun
 	case t.infinite():
-		e.stages = min(e.stages, longestExploration)
+		e.Stages = min(e.Stages, longestExploration)
 	}
-	e.law = func(w *workspace, c *cohort) {
+	noise, expected := explorationNoise(e), make([][]float64, e.Runs)
+	law := func(w *workspace, c *ndp.Cohort) {
 		follow(w, c)
 		if t.infinite() {
-			for lane, r := range c.members {
-				r.greedy = append(r.greedy, w.search.climbers[lane].outcome.gain)
+			for lane, run := range c.Runs {
+				expected[run] = append(expected[run], w.search.Climbers[lane].Outcome.Gain)
 			}
 		}
-		w.disturb(c, s)
+		w.disturb(c, s, noise)
 	}
-	runs, err := t.perform(ctx, e)
+	runs, err := t.perform(ctx, law, s.Plan.Limits, e)
 	if err != nil {
 		return nil, err
 	}
 	if t.infinite() {
-		t.creditGreedy(bellman, runs)
+		t.creditGreedy(bellman, runs, expected)
 	}
 	if t.single() {
 		for i := range runs {
-			runs[i].Weight = math.Pow(max(boldness(i), timid), -2)
+			runs[i].Weight = math.Pow(max(noise[i].scale, leastNoise), -2)
 		}
 	}
-	if err = t.keep(ctx, s, runs, pool, seed); errors.Is(err, ErrNoRun) || err == nil && s.States() == 0 {
+	if err = t.keep(ctx, s, runs, pool, seed); errors.Is(err, ndp.ErrNoRun) || err == nil && s.States() == 0 {
 		s.Runs, s.Best, s.Example, err = earlier.Runs, earlier.Best, earlier.Example, nil
 	}
 	return s, err
@@ -101,55 +106,65 @@ func (t *Task) centred(b *Bellman, r *Run) *Bellman {
 
 // retrace returns the law that follows a run, with a little of the guides' feedback to keep it on
 // track. It stands in for a policy that would lead the samples away from the best run known.
-func (t *Task) retrace(bellman *Bellman, r *Run, spread Columns) law {
+func (t *Task) retrace(bellman *Bellman, r *Run, spread ndp.Columns) law {
 	path, bellman := t.trajectory(r), t.centred(bellman, r)
-	return func(w *workspace, c *cohort) {
+	return func(w *workspace, c *ndp.Cohort) {
 		k, features := min(c.Stage, len(r.Values)-1), w.featuresOf(c.X, c.N)
 		for j, guess := range t.guide(bellman, k).Guess {
 			u, leeway := path.Controls[j][k], 2*spread[k][j]
 			for lane := range c.N {
-				c.U[j][lane] = t.Model.Controls[j].nearest(clamp(guess.at(features, lane), u-leeway, u+leeway))
+				c.U[j][lane] = t.Model.Controls[j].Nearest(num.Clamp(guess.at(features, lane), u-leeway, u+leeway))
 			}
 		}
-		w.permit(c)
+		c.KeepAllowed()
 	}
 }
 
-// The noise of each run is scaled by its boldness. Timid runs make a fit exact at the centre,
-// and bold ones show it the way out.
-const timid, bold = 0.4, 1.7
+// Runs differ in the scale of their noise. Those with little make a fit exact at the centre, and
+// those with much show it what lies further out.
+const leastNoise, mostNoise = 0.4, 1.7
 
-func boldness(run int) float64 {
-	if run == 0 {
-		return 0
+// A runNoise is the source of the noise on one run's controls.
+type runNoise struct {
+	*rand.Rand
+	scale float64
+}
+
+// explorationNoise returns each run's noise. The first run has none.
+func explorationNoise(e ndp.Experiment) []runNoise {
+	noise := make([]runNoise, e.Runs)
+	for run := range noise {
+		noise[run] = runNoise{num.Stream(e.Seed, exploreStream+uint64(run)), mostNoise * math.Pow(leastNoise/mostNoise, num.Halton(run, 0))}
 	}
-	return bold * math.Pow(timid/bold, Halton(run, 0))
+	noise[0].scale = 0
+	return noise
 }
 
 // disturb adds noise to a cohort's controls, except where that would break a constraint.
-func (w *workspace) disturb(c *cohort, s *Samples) {
+func (w *workspace) disturb(c *ndp.Cohort, s *Samples, noise []runNoise) {
 	controls, spread, plan := w.Model.Controls, s.Spread[w.layer(c.Stage)], &s.Plan
 	// A run should try a few other discrete choices, and fewer as the policy matures.
-	whimsy := min(0.3, (1+20*plan.Loss/plan.Scale)/float64(plan.Stages))
-	w.trials.reset()
+	explorationRate := min(0.3, (1+20*plan.Loss/plan.Scale)/float64(plan.Stages))
+	trials := w.ask(&Bellman{Limits: plan.Limits}, c.Stage, c.X, learning)
+	trials.Reset()
 	u := make([]float64, len(controls))
-	for lane, r := range c.members {
-		noisy := w.trials.add(lane, c.U.Lane(lane, u))
+	for lane, run := range c.Runs {
+		r, noisy := noise[run], trials.Add(lane, c.U.Lane(lane, u))
 		for j := range controls {
 			if !controls[j].Discrete() {
-				noisy[j] = controls[j].nearest(u[j] + r.boldness*spread[j]*r.whim.NormFloat64())
-			} else if r.whim.Float64() < r.boldness*whimsy {
-				noisy[j] = controls[j].at(r.whim.Float64())
+				noisy[j] = controls[j].Nearest(u[j] + r.scale*spread[j]*r.NormFloat64())
+			} else if r.Float64() < r.scale*explorationRate {
+				noisy[j] = controls[j].At(r.Float64())
 			}
 		}
 	}
 	checked := w.Model.HasAllowed || len(plan.Limits) > 0
 	if checked {
-		w.lookahead(&question{bellman: &Bellman{Limits: plan.Limits}, stage: c.Stage, states: c.X})
+		trials.Evaluate()
 	}
 	for lane := range c.N {
-		if !checked || w.trials.outcomes[lane].possible() && w.trials.outcomes[lane].violation == 0 {
-			c.U.SetLane(lane, w.trials.controls[lane*len(u):])
+		if !checked || trials.Outcomes[lane].Possible() && trials.Outcomes[lane].Violation == 0 {
+			c.U.SetLane(lane, trials.Chosen[lane*len(u):])
 		}
 	}
 }
@@ -157,7 +172,7 @@ func (w *workspace) disturb(c *cohort, s *Samples) {
 // creditGreedy replaces the runs' cost-to-go by that of the greedy policy: each stage counts what
 // the policy expected of it, corrected by how its estimate of the next state turned out. So
 // neither the noise on the controls nor the cut at the run's end enters the values.
-func (t *Task) creditGreedy(bellman *Bellman, runs []Run) {
+func (t *Task) creditGreedy(bellman *Bellman, runs []Run, expected [][]float64) {
 	w, n := t.workspace(), len(t.Model.States)
 	defer w.release()
 	var surprises []float64
@@ -166,17 +181,16 @@ func (t *Task) creditGreedy(bellman *Bellman, runs []Run) {
 		if r.Failed || len(r.Values) == 0 {
 			continue
 		}
-		for k := range r.Values {
-			w.batch.X.SetLane(k, r.States[k*n:])
-		}
-		w.valueAhead(bellman, 0, w.batch.X, len(r.Values), true)
+		s := w.ask(bellman, 0, num.ByVariable(r.States, n), learning)
+		s.Reserve(len(r.Values))
+		s.Value(0, s.States, len(r.Values), s.Estimate)
 		for k := len(r.Values) - 1; k >= 0; k-- {
-			r.Values[k] = r.greedy[k] + t.Model.Discount*correction
-			correction = r.Values[k] - w.ahead[k]
+			r.Values[k] = expected[i][k] + t.Model.Discount*correction
+			correction = r.Values[k] - s.Ahead[k]
 		}
 		last := len(r.Values) - 1
-		if r.Failed = !(math.Abs(correction) < maxGain); !r.Failed {
-			surprises = append(surprises, r.Values[last]-w.ahead[last])
+		if r.Failed = !(math.Abs(correction) < num.MaxGain); !r.Failed {
+			surprises = append(surprises, r.Values[last]-s.Ahead[last])
 		}
 	}
 	t.removeDrift(runs, surprises)

@@ -1,8 +1,10 @@
-package ndp
+package neuro
 
 import (
 	"math"
 	"slices"
+
+	"gnrun/ndp/internal/num"
 )
 
 // A Plan says how simulations are made. Each judgement revises it.
@@ -41,14 +43,14 @@ const (
 // beside it, or a policy with far to go would freeze on the way. After a setback it narrows
 // slowly, to give the fits another chance.
 func (t *Task) nextLoss(p *Plan, progress float64) float64 {
-	least, most := fastCooling*p.Loss, clamp(widest*p.Scale, p.Loss, 4*p.Loss)
+	least, most := fastCooling*p.Loss, num.Clamp(widest*p.Scale, p.Loss, 4*p.Loss)
 	if t.ranged() && !t.infinite() {
 		least = slowCooling * p.Loss // the mean hides the few starts that have further to go
 	}
 	if progress < 0 {
 		most = slowCooling * p.Loss
 	}
-	return max(clamp(8*math.Abs(progress), least, most), 1e-12*p.Scale)
+	return max(num.Clamp(8*math.Abs(progress), least, most), 1e-12*p.Scale)
 }
 
 // patience is the number of updates for which an infeasible policy counts as unfinished.
@@ -81,7 +83,7 @@ func (t *Task) steer(p *Performance, s *Samples, runs []Run, latest Average) (la
 
 // rescale follows the best merit known, as a cost may fall far below that of the first policies.
 func (p *Plan) rescale(merit float64) {
-	p.Scale = clamp(math.Abs(merit), max(p.Scale/3, p.Least), 3*p.Scale)
+	p.Scale = num.Clamp(math.Abs(merit), max(p.Scale/3, p.Least), 3*p.Scale)
 }
 
 func (p *Performance) seekingFeasible() bool {
@@ -95,7 +97,7 @@ func (p *Performance) doubt(inSight float64) float64 {
 	}
 	// Gains far below the standard error of a noisy objective are not worth waiting for.
 	gain := max(0, max(p.Plan.Loss, inSight)-0.03*p.Best.Score.StdErr)
-	return gain / clamp(math.Abs(p.Best.Average.Gain), p.Plan.Scale/100, p.Plan.Scale)
+	return gain / num.Clamp(math.Abs(p.Best.Average.Gain), p.Plan.Scale/100, p.Plan.Scale)
 }
 
 // tempting returns the sampled and judged runs that beat the best merit known. They do it by breaking a constraint.
@@ -112,7 +114,7 @@ func (t *Task) tempting(s *Samples, judged []Run, best float64) []Run {
 func (t *Task) reprice(s *Samples, next *Plan, runs, offenders []Run, best float64) []Limit {
 	limits := slices.Clone(s.Plan.Limits)
 	for c, limit := range limits {
-		breaks := func(r Run) bool { return limit.brokenBy(r.Shortfall[c]) }
+		breaks := func(r Run) bool { return limit.BrokenBy(r.Shortfall[c]) }
 		switch {
 		case slices.ContainsFunc(offenders, breaks):
 			limits[c].Price *= 2
@@ -123,7 +125,7 @@ func (t *Task) reprice(s *Samples, next *Plan, runs, offenders []Run, best float
 					worth = max(worth, (r.Gain-best)/r.Shortfall[c])
 				}
 			}
-			limits[c].Price = clamp(3*worth, slowCooling*limit.Price, limit.Price)
+			limits[c].Price = num.Clamp(3*worth, slowCooling*limit.Price, limit.Price)
 		default:
 			limits[c].Price *= min(next.Scale/s.Plan.Scale, 1)
 		}

@@ -1,25 +1,27 @@
-package ndp
+package neuro
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+
+	"gnrun/ndp"
+	"gnrun/ndp/internal/num"
 )
 
 // Samples are the states that simulations visited, each with its cost-to-go.
 type Samples struct {
 	// Runs hold the states. For an infinite horizon each is a single stage, picked from a longer run.
-	Runs    []Run       `json:"runs"`
-	Update  int         `json:"update"`  // the policy updates before these simulations
-	Best    float64     `json:"best"`    // the best objective among the runs, or the mean if they start or fare differently
-	Example *Trajectory `json:"example"` // the best run, or else the first
-	Spread  Columns     `json:"spread"`  // the noise on the controls, by stage and control
-	Plan    Plan        `json:"plan"`
+	Runs    []Run           `json:"runs"`
+	Update  int             `json:"update"`  // the policy updates before these simulations
+	Best    float64         `json:"best"`    // the best objective among the runs, or the mean if they start or fare differently
+	Example *ndp.Trajectory `json:"example"` // the best run, or else the first
+	Spread  ndp.Columns     `json:"spread"`  // the noise on the controls, by stage and control
+	Plan    Plan            `json:"plan"`
 }
 
 // States is the number of visited states.
@@ -31,33 +33,29 @@ func (s *Samples) States() int {
 	return n
 }
 
-// ErrNoRun says that no policy that was tried gets through the horizon.
-var ErrNoRun = errors.New("every simulated run blew up, left the model's domain or had no allowed control: " +
-	"check the equations, the initial state and the controls' ranges")
-
-// sampling returns the experiment that gives a plan's runs, all but its law.
-func (t *Task) sampling(p *Plan, seed uint64) experiment {
-	e := experiment{runs: t.samples, stages: p.Stages, seed: seed, start: t.starts(p.Anchors, seed), limits: p.Limits}
+// sampling returns the experiment that gives a plan's runs.
+func (t *Task) sampling(p *Plan, seed uint64) ndp.Experiment {
+	e := ndp.Experiment{Runs: t.samples, Stages: p.Stages, Seed: seed, Start: t.starts(p.Anchors, seed)}
 	if t.infinite() {
-		e.runs = (t.samples + statesPerRun - 1) / statesPerRun
+		e.Runs = (t.samples + statesPerRun - 1) / statesPerRun
 	}
 	return e
 }
 
 // randomStart spreads starts over their range and onto its faces, where a fit is weakest.
 func (t *Task) randomStart(seed uint64) func(int, []float64) {
-	shifts, r := make([]float64, len(t.Model.States)), stream(seed, shiftStream)
+	shifts, r := make([]float64, len(t.Model.States)), num.Stream(seed, shiftStream)
 	for i := range shifts {
 		shifts[i] = r.Float64()
 	}
 	return func(run int, x []float64) {
 		for i := range x {
 			if s := &t.Model.States[i]; run > 0 && s.High > s.Low {
-				_, share := math.Modf(Halton(run, i) + shifts[i])
+				_, share := math.Modf(num.Halton(run, i) + shifts[i])
 				if !s.Discrete() {
 					share = 1.1*share - 0.05
 				}
-				x[i] = s.at(share)
+				x[i] = s.At(share)
 			}
 		}
 	}
@@ -72,7 +70,7 @@ func (t *Task) keep(ctx context.Context, s *Samples, runs, earlier []Run, seed u
 		}
 	}
 	if runs = slices.DeleteFunc(runs, func(r Run) bool { return r.Failed }); len(runs) == 0 {
-		return ErrNoRun
+		return ndp.ErrNoRun
 	}
 	merits := measure(runs, func(r *Run) float64 { return r.merit(limits) })
 	if !t.single() {
@@ -130,12 +128,12 @@ func (t *Task) confirm(ctx context.Context, p *Plan, runs []Run) error {
 		if best.Failed || len(best.Controls) == 0 {
 			break
 		}
-		law := Replay(t.trajectory(best).Controls)
-		again, err := t.perform(ctx, experiment{runs: 1, precision: scoring, limits: p.Limits, law: law.apply})
+		replay := ndp.Replay(t.trajectory(best).Controls)
+		again, err := t.perform(ctx, func(_ *workspace, c *ndp.Cohort) { replay.Apply(c) }, p.Limits, ndp.Experiment{Runs: 1, Tolerance: ndp.Accurate})
 		if err != nil {
 			return err
 		}
-		if again[0].merit(p.Limits) > best.merit(p.Limits)-p.Loss/10-Fast*p.Scale {
+		if again[0].merit(p.Limits) > best.merit(p.Limits)-p.Loss/10-ndp.Fast*p.Scale {
 			break
 		}
 		*best = again[0]

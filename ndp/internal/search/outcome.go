@@ -1,0 +1,131 @@
+package search
+
+import (
+	"math"
+
+	"gnrun/ndp"
+	"gnrun/ndp/internal/lookahead"
+	"gnrun/ndp/internal/num"
+)
+
+// A Limit says how a search treats one constraint.
+type Limit struct {
+	Size  float64 `json:"size"`  // of the constrained quantity
+	Price float64 `json:"price"` // the gain that a backup gives up per unit of violation
+	// Softness is the slack over which a backup blends that price in. The best path often runs along
+	// the edge of what is feasible, and a fit cannot follow a sharp ridge there.
+	Softness float64 `json:"softness"`
+	// Relaxed, if not nil, is a further cost of the slack. While learning it stands in for the price.
+	Relaxed *Relaxation `json:"relaxed,omitempty"`
+}
+
+// BrokenBy reports whether a shortfall is more than rounding.
+func (l Limit) BrokenBy(shortfall float64) bool { return shortfall > num.Roundoff*l.Size }
+
+// A Relaxation is a constraint's term in an augmented Lagrangian. Where two constraints can only
+// just be met together, a price puts a sharp ridge in the cost-to-go, right under the best path.
+// This term leaves it smooth, and its multipliers move the top to where the ridge was.
+type Relaxation struct {
+	Multipliers []float64 `json:"multipliers"` // by stage
+	Stiffness   float64   `json:"stiffness"`
+	Margin      float64   `json:"margin"` // the slack aimed for
+}
+
+// Force is the gain that one more unit of slack is worth at a stage.
+func (r *Relaxation) Force(stage int, slack float64) float64 {
+	return max(0, r.Multipliers[stage]-r.Stiffness*(slack-r.Margin))
+}
+
+// Cost is the gain given up for a slack at a stage.
+func (r *Relaxation) Cost(stage int, slack float64) float64 {
+	force, multiplier := r.Force(stage, slack), r.Multipliers[stage]
+	return (force*force - multiplier*multiplier) / (2 * r.Stiffness)
+}
+
+// A Question says in which states controls are tried, and how they are valued.
+type Question struct {
+	Stage    int
+	States   ndp.Columns
+	Estimate lookahead.Estimator
+	Limits   []Limit
+	Soft     bool // the limits' softness counts
+
+	// If Aim is not nil, it has controls by state, and a trial's gain is only its squared distance
+	// from them, times -Scale.
+	Aim   [][]float64
+	Scale float64
+}
+
+// An Outcome is the right-hand side of Bellman's equation for one trial.
+type Outcome struct {
+	Gain      float64 // expected over this stage and all later ones; -Inf if the trial is impossible
+	Penalty   float64 // for ending where the approximator has seen no samples
+	Violation float64 // of the constraints, at their prices
+}
+
+// Possible reports whether the controls are allowed, and the model has a value for them.
+func (o Outcome) Possible() bool { return !math.IsInf(o.Gain, -1) }
+
+func (o Outcome) merit() float64 { return o.Gain - o.Penalty - strict*o.Violation }
+
+// batchLanes is the most lanes that are stepped at a time, so that they stay in the cache.
+const batchLanes = 256
+
+// Evaluate sets the Outcomes and Slacks of all trials.
+func (s *Search) Evaluate() {
+	trials, m := len(s.From), len(s.model.Controls)
+	s.Outcomes = num.Resize(s.Outcomes, trials)
+	s.Slacks = num.Resize(s.Slacks, trials*len(s.model.Constraints))
+	chunk := max(batchLanes/len(s.Weights), 1)
+	for lo := 0; lo < trials; lo += chunk {
+		hi := min(lo+chunk, trials)
+		s.Try(s.Stage, s.States, lo, hi)
+		if s.Aim == nil {
+			s.Value(s.Stage+1, s.Next, s.N, s.Estimate)
+		} else {
+			clear(s.Ahead)
+			clear(s.Penalty)
+		}
+		for trial := lo; trial < hi; trial++ {
+			o := s.outcome(trial, lo)
+			if s.Aim != nil && o.Possible() {
+				o.Gain = -s.Scale * s.distance(s.Chosen[trial*m:], s.Aim[s.From[trial]])
+			}
+			s.Outcomes[trial] = o
+		}
+	}
+}
+
+// outcome prices the constraints for one trial of the batch that begins with trial lo.
+func (s *Search) outcome(trial, lo int) Outcome {
+	gain, penalty, valid := s.Expect(trial - lo)
+	violation, k := 0.0, len(s.Weights)
+	for c, limit := range s.Limits {
+		slack := s.Worst(s.Slack[c][(trial-lo)*k:][:k])
+		if s.Soft && limit.Softness > 0 {
+			// The difference between a softplus and the sharp hinge that the violation already has.
+			gain -= limit.Price * limit.Softness * math.Log1p(math.Exp(-math.Abs(slack)/limit.Softness))
+		}
+		if limit.Relaxed != nil {
+			gain -= limit.Relaxed.Cost(s.Stage, slack) / math.Pow(s.model.Discount, float64(s.Stage))
+		}
+		s.Slacks[trial*len(s.Slack)+c] = slack
+		_, least := s.model.Margins(limit.Size)
+		violation += limit.Price * max(0, least-slack)
+	}
+	if !valid || !(math.Abs(gain)+penalty+violation < num.MaxGain) {
+		return Outcome{Gain: math.Inf(-1)}
+	}
+	return Outcome{gain, penalty, violation}
+}
+
+// distance is the squared distance between controls, in units of their ranges.
+func (s *Search) distance(u, v []float64) float64 {
+	sum := 0.0
+	for j := range v {
+		if span := s.model.Controls[j].High - s.model.Controls[j].Low; span > 0 {
+			sum += (u[j] - v[j]) * (u[j] - v[j]) / (span * span)
+		}
+	}
+	return sum
+}
