@@ -53,16 +53,15 @@ func conform(t *testing.T, net []byte, steps int64, wantJSON []byte) {
 		t.Fatal(err)
 	}
 	p := compile(t, string(net), gn.Options{})
-	for _, every := range []bool{false, true} {
-		var got outcome
-		result := must(p.Run(t.Context(), gn.RunOptions{Steps: &steps, EveryStep: every}))
-		if err := json.Unmarshal(must(json.Marshal(result)), &got); err != nil {
-			t.Fatal(err)
-		}
-		if diff := cmp.Diff(want, got); diff != "" {
-			t.Fatalf("EveryStep %v (-want +got):\n%s", every, diff)
-		}
+	o := gn.RunOptions{Steps: &steps}
+	var got outcome
+	if err := json.Unmarshal(must(json.Marshal(must(p.Run(t.Context(), o)))), &got); err != nil {
+		t.Fatal(err)
 	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Fatalf("-want +got:\n%s", diff)
+	}
+	followsTheReference(t, p, o)
 }
 
 func TestConformance(t *testing.T) {

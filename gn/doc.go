@@ -6,15 +6,7 @@
 // of times, at once if need be: to the end with [Program.Run], or by [Run.Step]. An observer sees
 // each [Step], and [Run.Snapshot] saves a run for [Program.Resume].
 //
-// # How a step is taken
-//
-// A step has four phases. Transitions decide where their tokens go (fire.go, quick.go, join.go). The arriving
-// tokens are united and given their characteristics (settle.go). Only then does the marking change,
-// so the first two phases read it as it stood. Last, entries bring new tokens (enter.go).
-//
-// The cost of a step follows the tokens that move. Every evaluation notes what it looked at
-// (depend.go). A transition, entry or stop condition with nothing to do sleeps until one of those
-// things changes (schedule.go), and a token that stays joins a class of tokens refused by the same
-// cells, which is passed over whole (waiting.go). Steps in which everything sleeps are skipped.
-// [RunOptions.EveryStep] turns all of that off, and tests hold the two ways to the same results.
+// The work is done under gn/internal. To learn how a step is taken, read package reference there
+// first. Types that are aliases list their fields and methods here; for the full declaration of
+// one, ask go doc for its target, as in go doc netdef.Place.
 package gn

@@ -1,92 +1,86 @@
 package gn
 
 import (
+	"gnrun/gn/internal/netdef"
 	"gnrun/internal/diag"
 	"gnrun/internal/expr"
 )
 
-// Pos is a place in a net file. Nets built in Go leave it zero.
-type Pos = diag.Pos
+// A Net is the definition of a generalized net. It and its parts mirror a net file key for key,
+// and zero values are the file's defaults. Most parts also have a Pos, for error messages.
+//
+// It has a Name, Doc, Params []Param, Predicates []Predicate, Clock, Stop Expr, Report []Assign,
+// History []History, Places []Place, Transitions []Transition and Tokens []Entry. Places needs
+// only those with attributes, and AllPlaces() returns them all. TokenNames() names each entry's tokens.
+type Net = netdef.Net
 
-// An Expr is the text of an expression, and its position if it came from a file.
-// The zero Expr is absent, and selects the default.
-type Expr = expr.Source
+// A Param is a constant with a Name: its Expr if that is given, and otherwise its Value.
+type Param = netdef.Param
 
-// E makes an expression.
-func E(text string) Expr { return Expr{Text: text} }
+// A Predicate is a condition with a Name, Means, When Expr and Source. Without When it is a
+// prose predicate, which a run must bind or have answered.
+type Predicate = netdef.Predicate
 
-// A Net is the definition of a generalized net. It mirrors a net file key for key, and zero
-// values are the file's defaults. Compile checks it.
-type Net struct {
-	Name, Doc   string
-	Params      []Param
-	Predicates  []Predicate
-	Clock       Clock
-	Stop        Expr
-	Report      []Assign
-	History     []History
-	Places      []Place // only those with attributes; see AllPlaces
-	Transitions []Transition
-	Tokens      []Entry
-	Pos         Pos
-}
+// A Clock has the Exprs Start, Tick and Until.
+type Clock = netdef.Clock
 
-// A Param is a constant: Expr if that is given, and otherwise Value.
-type Param struct {
-	Name  string
-	Value Value
-	Expr  Expr
-	Pos   Pos
-}
+// An Assign gives a Name the value of an Expr.
+type Assign = netdef.Assign
 
-// A Predicate is a named condition. Without When it is a prose predicate, which a run
-// must bind or have answered.
-type Predicate struct {
-	Name, Means string
-	When        Expr
-	Source      string // its code in another tool, which could not be translated
-	Pos         Pos
-}
+// A History keeps the first value of the characteristic Name and the Last so many, or all if Last is absent.
+type History = netdef.History
 
-// A Clock gives the first time, the length of a step and the last time.
-type Clock struct{ Start, Tick, Until Expr }
+// A Place has a Name, Doc, Set []Assign, Source, Keep []Ref (nil keeps all), Rename, the Exprs
+// Capacity, Priority and Delay, the bools Merge and Sink, and Combine []Combine.
+type Place = netdef.Place
 
-// An Assign gives a name the value of an expression.
-type Assign struct {
-	Name string
-	Expr Expr
-	Pos  Pos
-}
+// A Combine unites the values of the characteristic Name in a merging place, By "sum", "min" or "max".
+type Combine = netdef.Combine
 
-// A History says how much of a characteristic's past a token remembers:
-// the first value and the Last so many, or all if Last is absent.
-type History struct {
-	Name string
-	Last Expr
-	Pos  Pos
-}
+// A Transition has a Name, Doc, Matrix []Row, Outputs []Ref, Action []Assign, Split, Join bool,
+// JoinOn Ref, Active *Window, Layout, and the Exprs Type, Batch and Priority.
+// Inputs(), Columns() and OutputRefs() name its places, and ParseType() returns its Type.
+type Transition = netdef.Transition
 
-// A Place holds tokens, and gives them characteristics as they arrive.
-type Place struct {
-	Name, Doc string
-	Set       []Assign // the characteristic function Φ
-	Source    string   // a Φ from another tool, which could not be translated
-	Keep      []Ref    // nil keeps every characteristic, and an empty list none
-	Rename    string   // the name for tokens that a transition brings
-	Capacity  Expr
-	Priority  Expr
-	Delay     Expr
-	Merge     bool
-	Combine   []Combine // needs Merge
-	Sink      bool
-	Pos       Pos
-}
+// A Row is the input From and its Cells. Outputs without a cell are false.
+// Predicate(to) returns the text of a cell.
+type Row = netdef.Row
 
-// A Ref is a name, and where it was written.
-type Ref struct {
-	Name string
-	Pos  Pos
-}
+// A Cell is the arc To an output, with the Exprs When (absent means true) and Capacity.
+type Cell = netdef.Cell
+
+// Split says which of its true outputs a token takes.
+type Split = netdef.Split
+
+// The file writes these as true, all and false.
+const (
+	SplitFree  = netdef.SplitFree  // every one that has room
+	SplitAll   = netdef.SplitAll   // all of them, waiting until all have room
+	SplitFirst = netdef.SplitFirst // the first only
+)
+
+// A Window says when a transition is active: from At, For so long, and again Every so often.
+type Window = netdef.Window
+
+// A Layout is a hint for figures: a Column and a Row, each from 1, or 0 for any.
+type Layout = netdef.Layout
+
+// A Type says when a transition fires: a Place, or the conjunction (All) or disjunction of Parts.
+// Holds(marked) evaluates it, Lacks(marked) says what it waits for, and String() writes it.
+type Type = netdef.Type
+
+// An Entry brings tokens into the net. It has a Place Ref, Name, Chars []Field, Set []Assign,
+// From *Table, and the Exprs Priority, At, Every, When and Count.
+type Entry = netdef.Entry
+
+// A Table gives a token for each of its Rows. It has the name of its File, and its Columns.
+type Table = netdef.Table
+
+// A TableRow has Values: one for each column, or Absent.
+type TableRow = netdef.TableRow
+
+// A Ref is a Name, and where it was written.
+type Ref = netdef.Ref
 
 // Refs makes references to names.
 func Refs(names ...string) []Ref {
@@ -97,162 +91,11 @@ func Refs(names ...string) []Ref {
 	return refs
 }
 
-// A Combine says how a merging place unites the values of one characteristic.
-type Combine struct {
-	Name string
-	By   string // sum, min or max
-	Pos  Pos
-}
+// Pos is a place in a net file. Nets built in Go leave it zero.
+type Pos = diag.Pos
 
-// A Transition routes tokens from its inputs to its outputs.
-type Transition struct {
-	Name, Doc string
-	Matrix    []Row // the index matrix r, a row for each input
-	Outputs   []Ref // the columns; nil means in order of first mention
-	Type      Expr
-	Action    []Assign
-	Split     Split
-	Join      bool
-	JoinOn    Ref  // the characteristic that a group shares; needs Join
-	Batch     Expr // a number, or all
-	Active    *Window
-	Priority  Expr
-	Layout    Layout
-	Pos       Pos
-}
+// An Expr is the Text of an expression, and its Pos. The zero Expr is absent, and selects the default.
+type Expr = expr.Source
 
-// A Row is one input of a transition. Outputs without a cell are false.
-type Row struct {
-	From  string
-	Cells []Cell
-	Pos   Pos
-}
-
-// A Cell is the arc from an input to an output: its predicate, and its entry in the index matrix M.
-type Cell struct {
-	To       string
-	When     Expr // absent means true
-	Capacity Expr
-	Pos      Pos
-}
-
-// Split says which of its true outputs a token takes.
-type Split uint8
-
-// The file writes these as true, all and false.
-const (
-	SplitFree  Split = iota // every one that has room
-	SplitAll                // all of them, waiting until all have room
-	SplitFirst              // the first only
-)
-
-// A Window says when a transition is active: from At, For so long, and again Every so often.
-type Window struct{ At, For, Every Expr }
-
-// A Layout is a hint for figures, and means nothing to a run. Column counts from 1 at the left,
-// Row from 1 at the top, and 0 leaves the choice to the layout.
-type Layout struct{ Column, Row int }
-
-// An Entry brings tokens into the net.
-type Entry struct {
-	Place    Ref
-	Name     string
-	Priority Expr
-	Chars    []Field
-	Set      []Assign
-	At       Expr
-	Every    Expr
-	When     Expr
-	Count    Expr
-	From     *Table
-	Pos      Pos
-}
-
-// A Table gives one token for each row. A column named "at" is the time when the row is due.
-type Table struct {
-	File    string // as the net file names it
-	Columns []string
-	Rows    []TableRow
-}
-
-// A TableRow has a value for each column, or Absent where its cell is empty.
-type TableRow struct {
-	Values []Value
-	Pos    Pos
-}
-
-// Inputs returns the names of the input places, in row order.
-func (t *Transition) Inputs() []string {
-	names := make([]string, len(t.Matrix))
-	for i, row := range t.Matrix {
-		names[i] = row.From
-	}
-	return names
-}
-
-// Columns returns the names of the output places, in column order.
-func (t *Transition) Columns() []string {
-	var names []string
-	for _, ref := range t.columns() {
-		names = append(names, ref.Name)
-	}
-	return names
-}
-
-func (t *Transition) columns() []Ref {
-	if t.Outputs != nil {
-		return t.Outputs
-	}
-	var refs []Ref
-	seen := map[string]bool{}
-	for _, row := range t.Matrix {
-		for _, cell := range row.Cells {
-			if !seen[cell.To] {
-				seen[cell.To] = true
-				refs = append(refs, Ref{cell.To, cell.Pos})
-			}
-		}
-	}
-	return refs
-}
-
-// Predicate returns the text of the cell in the column to: "false" if there is none.
-func (r *Row) Predicate(to string) string {
-	for _, cell := range r.Cells {
-		switch {
-		case cell.To != to:
-		case cell.When.Given():
-			return cell.When.Text
-		default:
-			return "true"
-		}
-	}
-	return "false"
-}
-
-// AllPlaces returns every place with its attributes, in the order in which the transitions
-// name them, inputs before outputs. Results and markings list places in this order.
-func (n *Net) AllPlaces() []Place {
-	expected := max(len(n.Transitions), len(n.Places)) + 1
-	places, index := make([]Place, 0, expected), make(map[string]int, expected)
-	add := func(name string, pos Pos) {
-		if _, seen := index[name]; !seen {
-			index[name] = len(places)
-			places = append(places, Place{Name: name, Pos: pos})
-		}
-	}
-	for i := range n.Transitions {
-		for _, row := range n.Transitions[i].Matrix {
-			add(row.From, row.Pos)
-		}
-		for _, ref := range n.Transitions[i].columns() {
-			add(ref.Name, ref.Pos)
-		}
-	}
-	for _, p := range n.Places {
-		if i, ok := index[p.Name]; ok {
-			places[i] = p
-		}
-	}
-	return places
-}
+// E makes an expression.
+func E(text string) Expr { return Expr{Text: text} }

@@ -1,179 +1,46 @@
 package gn
 
 import (
-	"cmp"
-	"context"
-	"fmt"
-	"math"
-
-	"gnrun/internal/diag"
-	"gnrun/internal/expr"
+	"gnrun/gn/internal/engine"
+	"gnrun/gn/internal/stats"
 )
 
+// A Result is the state of a run: Stop Ending, Step, Time, Moves, Report []Field, Places Marking,
+// Arcs []Crossing, Waits []Wait, Notes []string, and Stats *Stats if they were gathered.
+// Reported(name) returns one value of the report. Stuck() says whether the net went quiet before
+// its stop held, or reached a limit. MarshalJSON() writes what gnrun run --json prints.
+type Result = engine.Result
+
 // An Ending says why a run ended. It is "" for one that has not.
-type Ending string
+type Ending = engine.Ending
 
 // The endings, in order of precedence.
 const (
-	Condition   Ending = "condition" // stop held
-	Until       Ending = "until"
-	Steps       Ending = "steps"
-	Quiet       Ending = "quiet" // nothing can move any more
-	Limit       Ending = "limit"
-	Interrupted Ending = "interrupted"
+	Condition   = engine.Condition // stop held
+	Until       = engine.Until
+	Steps       = engine.Steps
+	Quiet       = engine.Quiet // nothing can move any more
+	Limit       = engine.Limit
+	Interrupted = engine.Interrupted
 )
 
-// A Result is the state of a run, and its answers.
-type Result struct {
-	Stop  Ending
-	Step  int64 // for a quiet net, the last in which a token moved or entered
-	Time  float64
-	Moves int64 // arcs crossed, so a split into two is 2
-	// Report lacks the statistics that have no observation, and after an early end
-	// the values that cannot be evaluated yet. Notes names them.
-	Report []Field
-	Places Marking
-	Arcs   []Crossing
-	Waits  []Wait // for a quiet net
-	Notes  []string
-	Stats  *Stats // if they were gathered
+// A Crossing is how many Tokens have crossed the arc of a Transition From one place To another.
+type Crossing = engine.Crossing
 
-	stuck bool
-}
+// A Wait says Why a Transition moves nothing. String() gives the whole sentence.
+type Wait = engine.Wait
 
-// A Crossing is how many tokens have crossed an arc.
-type Crossing struct {
-	Transition, From, To string
-	Tokens               int64
-}
+// Stats cover the times From to To, with Places []PlaceStats and Transitions []TransitionStats.
+type Stats = stats.Stats
 
-// Stuck reports whether the net went quiet before its stop held, or a limit ended the run.
-func (res *Result) Stuck() bool { return res.stuck }
+// PlaceStats have a Name, Arrivals, MeanCount, PeakCount, Stay *Summary, and for a sink Chars []CharStats.
+type PlaceStats = stats.PlaceStats
 
-// Reported returns one value of the report.
-func (res *Result) Reported(name string) (Value, bool) { return Token{Chars: res.Report}.Char(name) }
+// CharStats are the Name of a characteristic, and an embedded Summary of its values.
+type CharStats = stats.CharStats
 
-// view returns a copy of the run in which expressions can be evaluated without disturbing it.
-func (r *Run) view(l layout) *Run {
-	v := *r
-	v.hand, v.trace, v.memos = nil, nil, make([]memo, l.memos)
-	v.streams = newStreams(r.streams.states, l.streams, r.options.Seed, r.options.Replication)
-	v.env = expr.Env{Host: &v, Rand: v.draw, Context: context.Background()}
-	v.epoch++
-	v.attempt++
-	v.step, v.lines = r.lastSeen(), map[int]Value{}
-	return &v
-}
+// A Summary describes a sample: Count, Mean, SD, Min, P50, P90, P95, P99 and Max.
+type Summary = stats.Summary
 
-// lastSeen is the step that a result is dated with.
-func (r *Run) lastSeen() int64 {
-	if r.ending == Quiet {
-		return r.active
-	}
-	return max(r.step, 0)
-}
-
-// reported returns a line of the report. r must be a view.
-func (r *Run) reported(i int) Value {
-	v, ok := r.lines[i]
-	if !ok {
-		v = r.prog.report[i].eval(&r.env)
-		r.lines[i] = v
-	}
-	return v
-}
-
-// Result returns the run as it stands between steps.
-func (r *Run) Result() (*Result, error) {
-	v := r.view(r.prog.layout)
-	res := &Result{
-		Stop: r.ending, Step: v.step, Time: r.clock.time(v.step), Moves: r.moved, Notes: r.notes(),
-		stuck: r.ending == Limit || r.ending == Quiet && r.prog.stop != nil,
-	}
-	for i, line := range r.prog.report {
-		fault := v.env.Try(func() { res.Report = append(res.Report, Field{Name: line.name, Value: v.reported(i)}) })
-		switch {
-		case fault == nil:
-		case !r.excuses(fault):
-			return nil, v.located(fault)
-		default:
-			res.Notes = append(res.Notes, fmt.Sprintf("the report has no %s: %s", line.name, fault.Message))
-		}
-	}
-	res.Places = v.marking(cmp.Or(r.options.Listed, math.MaxInt))
-	res.Arcs = make([]Crossing, len(r.arcs))
-	for i := range r.arcs {
-		a := &r.arcs[i]
-		res.Arcs[i] = Crossing{a.source.to.Name, a.source.Name, a.target.Name, a.crossed}
-	}
-	if r.ending == Quiet {
-		res.Waits = r.Waits()
-	}
-	if r.stats != nil {
-		res.Stats = r.stats.summary(v)
-	}
-	return res, nil
-}
-
-// excuses reports whether a line of the report is left out, and is no error: the run has not come
-// far enough to give it what it reads, or is in trouble already.
-func (r *Run) excuses(fault *expr.Fault) bool {
-	switch {
-	case fault.Cause == errNoObservation:
-		return true
-	case r.ending == Condition || r.ending == Quiet && r.prog.stop == nil:
-		return false
-	case r.ending == Steps || r.ending == Until:
-		return (fault.Missing || fault.Cause != nil) && (r.ending == Steps || r.options.Until != nil || r.prog.stop != nil)
-	}
-	return true
-}
-
-func (r *Run) notes() (notes []string) {
-	switch {
-	case r.ending != Limit:
-	case r.crowded:
-		notes = append(notes, fmt.Sprintf("the net would have more than %d tokens at once; drop finished ones in a sink, or raise --max-tokens", r.maxTokens))
-	default:
-		notes = append(notes, fmt.Sprintf("the net took %d steps with no end in sight; give it a stop, or use --until or --steps", maxSpins))
-	}
-	if r.stats != nil && r.ending != "" && r.stats.From > 0 && r.stats.From >= r.lastSeen() {
-		notes = append(notes, "the run ended within its warm-up, so the statistics hold nothing; shorten the warm-up, or run for longer")
-	}
-	for i := range r.places {
-		if p := &r.places[i]; p.delay != nil {
-			notes = append(notes, p.rounding.note(r.clock, "the delays in "+p.Name)...)
-		}
-	}
-	for i := range r.entries {
-		if e := &r.entries[i]; e.every != nil {
-			notes = append(notes, e.rounding.note(r.clock, "the gaps between entries of "+r.prog.names[e.name])...)
-		}
-	}
-	return notes
-}
-
-// A query is a compiled expression of Eval. The latest is kept, as a stepper asks it after every step.
-type query struct {
-	text   string
-	eval   func(*expr.Env) Value
-	layout layout
-}
-
-// Eval evaluates an expression as the report would now. It does not disturb the run.
-func (r *Run) Eval(text string) (value Value, err error) {
-	if r.asked.text != text || r.asked.eval == nil {
-		c := newCompiler(r.prog)
-		src := Expr{Text: text, Pos: diag.NewFile("expression", text).At(1, 1)}
-		term := c.bind(src, &scope{where: where{"the expression"}, owner: &owner{label: "eval", after: true}})
-		if err := c.errs.Err(); err != nil {
-			return value, err
-		}
-		r.asked = query{text, term.Value(), c.layout}
-	}
-	v := r.view(r.asked.layout)
-	if fault := v.env.Try(func() { value = r.asked.eval(&v.env) }); fault != nil {
-		return value, v.located(fault)
-	}
-	return value, nil
-}
+// TransitionStats have a Name, and the number of Firings that moved a token.
+type TransitionStats = stats.TransitionStats

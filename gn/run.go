@@ -2,173 +2,132 @@ package gn
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"slices"
+	"io"
 
-	"gnrun/internal/expr"
+	"gnrun/gn/internal/compile"
+	"gnrun/gn/internal/engine"
+	"gnrun/internal/diag"
 )
 
-// checkEvery is how much work is done between looks at the context: about a millisecond's.
-const checkEvery = 1 << 16
-
-// A RunError is a failed evaluation. It names the expression, the token and the step.
-// It wraps the error of a Go function, if that was the cause.
-type RunError struct {
-	Step  int64
-	fault *expr.Fault
+// Options adapt a net as it is compiled.
+type Options struct {
+	Library    Library
+	Params     map[string]Value  // new values for parameters
+	Predicates map[string]string // expressions that bind or replace named predicates
 }
 
-func (e *RunError) Error() string { return e.fault.Error() }
+// Diagnostics is the error for a faulty net: every fault found, in file order.
+type Diagnostics = diag.List
 
-// Unwrap returns the fault's diagnostic and cause.
-func (e *RunError) Unwrap() []error { return e.fault.Unwrap() }
+// A Diagnostic is one fault: its Pos, its Message, and a Hint at the remedy.
+type Diagnostic = diag.Diagnostic
 
-// tooManyTokens is the panic that gives up a step whose splits would exhaust memory.
-type tooManyTokens struct{}
+// A Program is a checked net with its names resolved and its expressions compiled.
+// It never changes, so any number of runs may share it.
+type Program struct{ code *compile.Program }
+
+// Compile checks a net and prepares it to run. The error is a Diagnostics.
+// The net must not be changed afterwards.
+func Compile(net *Net, o Options) (*Program, error) {
+	p, err := compile.Net(net, compile.Options(o), engine.Reads{})
+	if err != nil {
+		return nil, err
+	}
+	return &Program{p}, nil
+}
+
+// Net returns the definition that was compiled. It must not be changed.
+func (p *Program) Net() *Net { return p.code.Net }
+
+// Params returns the parameters with their final values.
+func (p *Program) Params() []Field { return p.code.Params }
+
+// Time returns the time of a step.
+func (p *Program) Time(step int64) float64 { return p.code.Clock.Time(step) }
+
+// DefaultMaxTokens is how many tokens a net may hold at once, unless RunOptions says otherwise.
+const DefaultMaxTokens = engine.DefaultMaxTokens
+
+// RunOptions control one run. The zero value runs with seed 0 until the net ends by itself.
+type RunOptions struct {
+	Seed        uint64
+	Replication uint64 // selects other random streams for the same seed
+
+	Steps     *int64   // end after this step
+	Until     *float64 // end at this time, instead of the clock's until
+	MaxTokens int
+	// Listed, if not 0, is the most tokens that a Result lists for each place. Listing a token
+	// takes more memory than running it. Counts stay exact, and Run.WriteJSON lists them all.
+	Listed int
+
+	// Observe sees each step in which something happened. An error ends the run, but for ErrSeenEnough.
+	Observe func(*Step) error
+	// Ask answers prose predicates. Without it, a run that needs one fails.
+	Ask func(Question) (bool, error)
+	// Progress is called now and then, on the run's goroutine.
+	Progress func(Progress)
+
+	// Stats gathers statistics from the time Warmup after the clock's start.
+	// A net whose report reads one gathers them anyway.
+	Stats  bool
+	Warmup float64
+}
+
+// Run runs the net to its end.
+func (p *Program) Run(ctx context.Context, o RunOptions) (*Result, error) {
+	r, err := p.Start(o)
+	if err != nil {
+		return nil, err
+	}
+	return r.Finish(ctx)
+}
+
+// Start prepares a run. No token has entered until its first Step.
+func (p *Program) Start(o RunOptions) (*Run, error) {
+	r, err := engine.Start(p.code, engine.Options(o))
+	return (*Run)(r), err
+}
+
+// Resume continues a run from a snapshot of the same net with the same parameters. The seed,
+// replication and warm-up are the snapshot's, and the rest is o's. Bounds count from the first start.
+func (p *Program) Resume(from io.Reader, o RunOptions) (*Run, error) {
+	r, err := engine.Resume(p.code, from, engine.Options(o))
+	return (*Run)(r), err
+}
+
+// A Run is a net in motion. It is for one goroutine at a time.
+type Run engine.Run
+
+func (r *Run) engine() *engine.Run { return (*engine.Run)(r) }
 
 // Step takes the next step that is not skipped, and reports whether there may be more.
 // If ctx is cancelled the run is Interrupted, and a later call continues it.
-func (r *Run) Step(ctx context.Context) (more bool, err error) {
-	err = r.drive(ctx, 1)
-	return err == nil && r.ending == "", err
-}
+func (r *Run) Step(ctx context.Context) (more bool, err error) { return r.engine().Step(ctx) }
 
 // Finish runs to the end. If ctx is cancelled, the result so far is Interrupted.
-func (r *Run) Finish(ctx context.Context) (*Result, error) {
-	if err := r.drive(ctx, unlimited); err != nil {
-		return nil, err
-	}
-	return r.Result()
-}
+func (r *Run) Finish(ctx context.Context) (*Result, error) { return r.engine().Finish(ctx) }
 
-func (r *Run) drive(ctx context.Context, steps int64) (err error) {
-	if r.ending == Interrupted && !r.torn {
-		r.ending = ""
-	}
-	if r.failure != nil || r.ending != "" {
-		return r.failure
-	}
-	r.env.Context = ctx
-	lastID := r.lastID
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case tooManyTokens:
-			r.undo()
-			r.crowded, r.ending = true, Limit
-		case *expr.Fault:
-			if r.env.Reset(); ctx.Err() == nil || !errors.Is(cause, ctx.Err()) {
-				err = r.located(cause)
-			} else if r.ending, r.torn = Interrupted, r.committed; !r.torn {
-				r.undo()
-				r.lastID = lastID
-			}
-		default:
-			panic(cause)
-		}
-		r.failure = err
-	}()
-	// Asking the context costs as much as a move, so a net with no Go functions asks only now and then.
-	for check := int64(0); steps > 0 && r.ending == ""; steps-- {
-		if work := r.moved + r.epoch + r.attempt + r.env.Work(); work >= check || r.undoable || r.trace != nil {
-			if r.options.Progress != nil && (work >= check || r.undoable) && r.step >= 0 {
-				r.options.Progress(Progress{r.step, r.clock.time(r.step), r.moved})
-			}
-			if work >= check {
-				check = work + checkEvery
-			}
-			if ctx.Err() != nil {
-				r.ending = Interrupted
-				break
-			}
-		}
-		next := r.next()
-		if next == none {
-			break
-		}
-		lastID = r.lastID
-		r.advance(next)
-		if r.trace != nil {
-			if err := r.trace.flush(r); errors.Is(err, ErrSeenEnough) {
-				r.trace = nil
-			} else if err != nil {
-				return err
-			}
-		}
-	}
-	if r.ending == "" {
-		r.next() // so that the last step knows that it is the last
-	}
-	return nil
-}
+// Result returns the run as it stands between steps.
+func (r *Run) Result() (*Result, error) { return r.engine().Result() }
 
-// located words a fault with the token and the step.
-func (r *Run) located(fault *expr.Fault) error {
-	if fault.Where != "" {
-		fault.Message += " in " + fault.Where
-	}
-	if fault.Pos.Line == 0 && fault.Source.Given() {
-		fault.Message += " (" + fault.Source.Text + ")"
-	}
-	if r.hand != nil {
-		fault.Message += fmt.Sprintf(", for the token %s in %s", r.prog.names[r.hand.name], r.at.Name)
-	}
-	fault.Message += fmt.Sprintf(", at step %d", max(r.step, 0))
-	return &RunError{r.step, fault}
-}
+// Marking returns the tokens as they stand.
+func (r *Run) Marking() Marking { return r.engine().Marking() }
 
-// advance takes one step.
-func (r *Run) advance(step int64) {
-	r.step, r.committed = step, false
-	r.epoch++
-	r.spins++
-	r.streams.journal = r.streams.journal[:0]
-	if len(r.timers.heap) > 0 {
-		r.ring()
-	}
-	if r.trace != nil {
-		r.trace.reset()
-	}
-	if r.firing = r.firing[:0]; len(r.agenda.used) > 0 {
-		r.firing = r.agenda.take(r.firing)
-	}
-	if r.options.EveryStep {
-		r.fireAll()
-	} else {
-		r.fireDue()
-	}
-	if len(r.moves) > 0 {
-		r.settle()
-		r.commit()
-		r.active = step
-	}
-	r.committed = true
-	if len(r.dueEntries) > 0 {
-		r.enter()
-	}
-	if r.stats != nil {
-		r.stats.endStep(r)
-	}
-	r.crowded = r.crowded || r.live > r.maxTokens
-	if r.stop.outdated {
-		holds, seen := r.test(r.prog.stop)
-		if r.stop.outdated = false; holds {
-			r.ending = Condition
-		}
-		r.sleep(&r.stop, seen)
-	}
-}
+// Eval evaluates an expression as the report would now. It does not disturb the run.
+func (r *Run) Eval(text string) (Value, error) { return r.engine().Eval(text) }
 
-// fireAll looks at everything in the net, whether or not anything has woken it.
-func (r *Run) fireAll() {
-	for i := range r.transitions {
-		_, woken := slices.BinarySearch(r.firing, int32(i))
-		r.forced = !woken
-		r.fire(&r.transitions[i])
-	}
-	for i := range r.entries {
-		r.wakeEntry(&r.entries[i])
-	}
-	r.stop.outdated = r.prog.stop != nil
-}
+// Waits explains each transition that cannot move a token, first those that hold tokens.
+func (r *Run) Waits() []Wait { return r.engine().Waits() }
+
+// Why says where the token with this ID is, and why it is still there.
+func (r *Run) Why(id int64) (place string, why Reason, ok bool) { return r.engine().Why(id) }
+
+// Snapshot writes the run as it stands between steps, for Program.Resume.
+func (r *Run) Snapshot(w io.Writer) error { return r.engine().Snapshot(w) }
+
+// WriteJSON writes res, the run's latest Result, as JSON with every token listed, whatever RunOptions.Listed is.
+func (r *Run) WriteJSON(w io.Writer, res *Result) error { return r.engine().WriteJSON(w, res) }
+
+// A RunError is a failed evaluation, in the step Step. Error() names the expression and the token,
+// and Unwrap() gives the error of a Go function, if that was the cause.
+type RunError = engine.RunError

@@ -226,7 +226,8 @@ tokens: [{place: a, count: 3, chars: {n: 0}}]`, gn.Options{Library: gn.Library{
 		Loaders: map[string]func([]byte) (gn.Value, error){"counted": func(b []byte) (gn.Value, error) { return gn.Wrap(&counted{b[0]}), nil }},
 		Funcs: []gn.Func{{Name: "work", MinArgs: 1, MaxArgs: 1, Call: func(c *gn.Call, _ []gn.Value) (gn.Value, error) {
 			n := c.Rand().IntN(200)
-			if calls++; calls == cancelAt {
+			calls++
+			if calls == cancelAt {
 				cancel()
 			}
 			return gn.Wrap(&counted{byte(n)}), c.Context().Err()
@@ -319,7 +320,8 @@ func TestWideTransitionKeepsRowOrder(t *testing.T) {
 func TestObserverCanLeaveAndEvalLooksOn(t *testing.T) {
 	seen := 0
 	r := must(compile(t, ring(4, 1, "n < 20", "{set: {n: n + 1}}", ""), gn.Options{}).Start(gn.RunOptions{Observe: func(*gn.Step) error {
-		if seen++; seen == 3 {
+		seen++
+		if seen == 3 {
 			return gn.ErrSeenEnough
 		}
 		return nil

@@ -1,6 +1,9 @@
 package gn
 
-import "gnrun/internal/expr"
+import (
+	"gnrun/gn/internal/netdef"
+	"gnrun/internal/expr"
+)
 
 type (
 	// A Value is a number, truth value, text, list, record or opaque Go value. It never changes.
@@ -16,11 +19,24 @@ type (
 	Opaque = expr.Opaque
 )
 
-// A Saver is an Opaque that a snapshot can hold. Library.Loaders has the way back, under kind.
-type Saver interface {
-	Opaque
-	Save() (kind string, data []byte, err error)
-}
+// A Saver is an Opaque that a snapshot can hold. Its method Save() returns a kind, data and an error,
+// and Library.Loaders has the way back, under that kind.
+type Saver = netdef.Saver
+
+// A Library is what Go adds to a net: Funcs []Func, and Loaders, which maps each kind of Saver
+// to a func(data []byte) (Value, error).
+type Library = netdef.Library
+
+// A Func is a Go function that expressions may call. It has a Name, which may have one dot, a Doc,
+// MinArgs, MaxArgs (negative for no limit) and Call func(c *Call, args []Value) (Value, error).
+//
+// Its result must depend only on its arguments and on c.Rand(), as the engine reuses results. It must
+// not keep args. If it returns the error of a cancelled context, the run ends as Interrupted, before that step.
+type Func = netdef.Func
+
+// A Call is handed to a Go function. Its method Context returns the run's context, and Rand
+// the calling expression's own random stream.
+type Call = expr.Call
 
 // Absent marks an empty cell of a Table: the token does not get that characteristic.
 var Absent = expr.Missing

@@ -45,7 +45,7 @@ type complaint struct {
 	name, what string
 }
 
-// maxTraced bounds places × characteristics, which the sets may cost in bits.
+// maxTraced bounds places × characteristics, which is the number of bits that the sets may take.
 const maxTraced = 1 << 31
 
 func (c *checker) characteristics() {
@@ -236,7 +236,7 @@ func (r *reading) expression(e gn.Expr, sure bool) {
 	r.visit(e, tree, sure)
 }
 
-// visit walks n. Sure says that it is evaluated whenever the expression is.
+// visit walks n. If sure is set, n is evaluated whenever the whole expression is.
 func (r *reading) visit(e gn.Expr, n *expr.Node, sure bool) {
 	switch {
 	case n == nil || r.skipped[e.Of(n)]:

@@ -10,9 +10,9 @@ import (
 	"slices"
 
 	"gnrun/gn"
+	"gnrun/gn/internal/netwalk"
 	"gnrun/internal/diag"
 	"gnrun/internal/expr"
-	"gnrun/internal/netwalk"
 )
 
 // A Finding has the Rule that made it, and a Pos, Message, Hint (the remedy) and Warning (false

@@ -63,7 +63,8 @@ func TestSlips(t *testing.T) {
 			{From: "left", Cells: []gn.Cell{{To: pair[0]}}}, {From: "right", Cells: []gn.Cell{{To: pair[1]}}},
 		}}}}
 		c := newChecker(net)
-		if c.slips(); (len(c.findings) == 1) != want {
+		c.slips()
+		if (len(c.findings) == 1) != want {
 			t.Errorf("%q: got %v", pair, c.findings)
 		}
 	}
@@ -105,12 +106,14 @@ func TestRunsAgree(t *testing.T) {
 		}
 		for i, tr := range c.transitions {
 			if !tr.fires {
-				if idle++; result.Stats.Transitions[i].Firings > 0 {
+				idle++
+				if result.Stats.Transitions[i].Firings > 0 {
 					t.Errorf("%s: %s fired", net.Name, tr.Name)
 				}
 			}
 		}
-		if c.characteristics(); len(c.findings) > 0 {
+		c.characteristics()
+		if len(c.findings) > 0 {
 			t.Errorf("%s runs, but got %v", net.Name, c.findings)
 		}
 	}

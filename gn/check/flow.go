@@ -73,7 +73,8 @@ func (c *checker) mark() {
 		p := pending[0]
 		if t := p.reader; t.fires {
 			send(p)
-		} else if t.fires = slices.ContainsFunc(gates[p.Name], (*gate).satisfy); t.fires {
+		} else if slices.ContainsFunc(gates[p.Name], (*gate).satisfy) {
+			t.fires = true
 			for _, row := range t.Matrix {
 				send(c.place[row.From])
 			}

@@ -5,12 +5,12 @@ import (
 	"strings"
 	"unicode"
 
+	"gnrun/gn/internal/netwalk"
 	"gnrun/internal/diag"
-	"gnrun/internal/netwalk"
 )
 
-// slips reports a place at a loose end of the net whose name is one slip from another's. A
-// mistyped name in a matrix makes a new place, and so is no error when the net is compiled.
+// slips reports a place that lacks a reader or a source of tokens, and whose name is one typing error
+// from another's. A mistyped name in a matrix makes a new place, so compiling does not catch it.
 func (c *checker) slips() {
 	named := map[string]bool{}
 	for name := range netwalk.Names(c.net) {
@@ -31,12 +31,13 @@ func (c *checker) slips() {
 	reported := map[*place]bool{}
 	for _, other := range c.places {
 		for _, key := range neighbourhood(other.Name) {
-			// A crowd under one key is a family of names, not a slip.
+			// Many names under one key were made alike on purpose.
 			for _, p := range suspects[key][:min(len(suspects[key]), 8)] {
 				if p == other || reported[p] || reported[other] || !isSlip(p.Name, other.Name) || sideBySide(p, other) {
 					continue
 				}
-				// Two ends that would fit together need no further sign. Otherwise real words are often one letter apart.
+				// If one place lacks just what the other has, that is evidence enough. Otherwise be
+				// careful, as real words are often one letter apart.
 				if fit := unfed(p) && other.reader == nil || p.reader == nil && unfed(other); fit || unlikely(p.Name, other.Name) {
 					reported[p] = true
 					c.warn("slip", p.Pos, "%s and %s are different places, whose names are one slip apart", p.Name, other.Name).Under(p.Name).
@@ -47,7 +48,7 @@ func (c *checker) slips() {
 	}
 }
 
-// sideBySide reports whether one row leads to both places, so that its author saw two.
+// sideBySide reports whether one row leads to both places, which shows that two were meant.
 func sideBySide(p, q *place) bool {
 	from := map[*place]bool{}
 	for _, a := range p.in {
@@ -61,8 +62,8 @@ var alike = strings.NewReplacer("_", "", "1", "l", "i", "l", "0", "o", "а", "a"
 
 func skeleton(name string) string { return alike.Replace(strings.ToLower(name)) }
 
-// neighbourhood returns keys of which two names share one if they are one slip apart: the name
-// as it looks, and that with each letter left out. Numbered names differ on purpose, so digits stay.
+// neighbourhood returns keys such that two names one typing error apart share one: the name as it
+// looks, and that with each letter left out. Numbered names differ on purpose, so digits stay.
 func neighbourhood(name string) []string {
 	keys := []string{skeleton(name)}
 	letters := []rune(name)
@@ -87,7 +88,8 @@ func isSlip(a, b string) bool {
 	return skeleton(a) == skeleton(b) || digits(a) == digits(b) && len([]rune(a))-len(digits(a)) > 2 && diag.Nearest(a, []string{b}) == b
 }
 
-// unlikely reports whether a slip is more than one letter put for another, as in picked and packed, or out_a and out_b.
+// unlikely reports whether two names are unlikely to differ on purpose. Names with one letter
+// put for another often do, as picked and packed, or out_a and out_b.
 func unlikely(a, b string) bool {
 	if skeleton(a) == skeleton(b) {
 		return true

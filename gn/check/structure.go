@@ -36,7 +36,7 @@ func (c *checker) structure() {
 	}
 }
 
-// maxBranches is how many cells of a row each is compared with.
+// maxBranches bounds how many other cells of its row a cell is compared with.
 const maxBranches = 100
 
 // fork reports a token that may go on by one branch while another, which is full, is lost.

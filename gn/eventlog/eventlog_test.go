@@ -99,7 +99,8 @@ func TestJSONLinesGiveTheMarking(t *testing.T) {
 			if err := json.Unmarshal(line, &e); err != nil {
 				t.Fatalf("%s: %v", line, err)
 			}
-			if moves += int64(len(e.To)); e.Event == "move" {
+			moves += int64(len(e.To))
+			if e.Event == "move" {
 				delete(where, e.Token)
 			}
 			for _, parent := range e.Parents {

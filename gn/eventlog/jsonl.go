@@ -55,7 +55,8 @@ func (l *JSONLines) Observe(s *gn.Step) error {
 }
 
 func (l *JSONLines) keep(buf []byte) error {
-	if l.buf = buf; len(buf) < chunk {
+	l.buf = buf
+	if len(buf) < chunk {
 		return nil
 	}
 	return l.Flush()

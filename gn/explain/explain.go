@@ -152,8 +152,8 @@ func (n *Narrator) Stay(place string, why gn.Reason) string {
 // waits for completes it.
 func HeldUp(place string) string { return "is ready in " + place + ", but " }
 
-// Arrival says how a token came to rest, and what its place gives it. It is empty after a
-// plain move to a place that has nothing to add to the Route.
+// Arrival says how a token arrived, and what its place gives it. It is empty after a plain move
+// to a place that gives it nothing.
 func (n *Narrator) Arrival(a *gn.Arrival) string {
 	var phrase string
 	switch doc := n.docs[a.Place]; {

@@ -44,7 +44,7 @@ func TestSentences(t *testing.T) {
 		}
 		var said []string
 		narrator, steps := explain.New(net), int64(2)
-		_, err = program.Run(context.Background(), gn.RunOptions{Steps: &steps, EveryStep: true, Observe: func(s *gn.Step) error {
+		_, err = program.Run(context.Background(), gn.RunOptions{Steps: &steps, Observe: func(s *gn.Step) error {
 			for _, f := range s.Firings {
 				for _, r := range f.Routes {
 					said = append(said, r.Name+" "+narrator.Route(&r))

@@ -18,7 +18,7 @@ func Prospect(t gn.Type, marked func(place string) bool) string {
 // Unready is a transition's prospect when it has its tokens, but they are not all ready.
 const Unready = "waits for a delay to end"
 
-// Earlier says why a token is in a place, when the steps that would tell are not at hand.
+// Earlier says why a token is in a place, when the steps that would tell were not recorded.
 func Earlier(place string) string { return "came to " + place + " before the first step shown" }
 
 // Question asks a person for the truth of a prose predicate.

@@ -1,6 +1,6 @@
 // Package netfile reads and writes net files: YAML or JSON, and for reading also GN IDE's XGN.
 //
-// Load and its kin find faults of form, and gn.Compile finds faults of meaning. Compile does both,
+// Load, LoadFS and Parse find faults of form, and gn.Compile finds faults of meaning. Compile does both,
 // and reports a file's errors all at once. An error lists each with its position and a remedy.
 package netfile
 
@@ -88,7 +88,8 @@ func readFS(fsys fs.FS, name string) draft {
 		return failed(err)
 	}
 	dir := folder{name: path.Dir(name)}
-	if dir.fsys, err = fs.Sub(fsys, dir.name); err != nil {
+	dir.fsys, err = fs.Sub(fsys, dir.name)
+	if err != nil {
 		return failed(infile.Fault(name, err))
 	}
 	return read(name, data, dir)

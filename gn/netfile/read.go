@@ -205,7 +205,7 @@ func (r *reader) transition(p yamlfile.Pair) gn.Transition {
 	faults := len(r.Faults)
 	t.Matrix = each(r.Pairs(keys.Get("matrix"), "matrix"), func(p yamlfile.Pair) gn.Row { return r.row(&t, p) })
 	if len(r.Faults) > faults && (len(t.Matrix) == 0 || len(t.Columns()) == 0) {
-		t.Pos = r.Void() // that it has no inputs or outputs is no news
+		t.Pos = r.Void() // so that its lack of inputs and outputs is not reported too
 	}
 	if n := keys.Get("capacities"); n != nil && !r.is(n, "none") {
 		r.capacities(&t, n)
@@ -219,7 +219,8 @@ func (r *reader) transition(p yamlfile.Pair) gn.Transition {
 		r.Want(split, "split", "true, false or all")
 	}
 	if join := keys.Get("join"); join != nil && yamlfile.Word(join) != "false" {
-		if t.Join = true; yamlfile.Word(join) != "true" {
+		t.Join = true
+		if yamlfile.Word(join) != "true" {
 			t.JoinOn = gn.Ref{Name: r.Name(join, "join"), Pos: r.Pos(join)}
 		}
 	}

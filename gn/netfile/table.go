@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"gnrun/gn"
+	"gnrun/gn/internal/netwalk"
 	"gnrun/internal/diag"
 	"gnrun/internal/expr"
 	"gnrun/internal/infile"
-	"gnrun/internal/netwalk"
 	"gnrun/internal/sheet"
 )
 

@@ -73,7 +73,8 @@ func (t *tree) flow(nested bool) string {
 	}
 	parts := make([]string, len(t.items))
 	for i, item := range t.items {
-		if parts[i] = item.flow(true); !t.list {
+		parts[i] = item.flow(true)
+		if !t.list {
 			parts[i] = spell(t.keys[i], true) + ": " + parts[i]
 		}
 	}

@@ -180,8 +180,10 @@ func (w *writer) data(v gn.Value) *tree {
 		for _, f := range fields {
 			t.add(f.Name, w.data(f.Value))
 		}
-	} else if t.literal = v.String(); v.Opaque() != nil {
+	} else if v.Opaque() != nil {
 		w.err = fmt.Errorf("cannot write %s: a net file holds only plain data", v)
+	} else {
+		t.literal = v.String()
 	}
 	return t
 }

@@ -36,7 +36,8 @@ func (r *Result) Charts() []chart.Chart {
 func (r *Result) alongSweep(measure int) (xlabel string, curves []chart.Series) {
 	axis := r.Sweep[0]
 	xs, numeric := gn.List(axis.Values...).Numbers()
-	if xlabel = axis.Name; !numeric {
+	xlabel = axis.Name
+	if !numeric {
 		key := make([]string, len(axis.Values))
 		xs = make([]float64, len(axis.Values))
 		for i, v := range axis.Values {

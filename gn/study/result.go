@@ -163,7 +163,8 @@ func estimate(sample []gn.Value) Estimate {
 	xs, truths := make([]float64, len(sample)), true
 	for i, v := range sample {
 		held, isTruth := v.Truth()
-		if truths = truths && isTruth; held {
+		truths = truths && isTruth
+		if held {
 			xs[i] = 1
 		} else if !isTruth {
 			xs[i], _ = v.Number()

@@ -90,7 +90,8 @@ func Run(ctx context.Context, net *gn.Net, plan Plan) (*Result, error) {
 			failed, failure = job, fmt.Errorf("%w\nin replication %d%s", err, number, with(result.Settings[setting].Params))
 		case err == nil && outcome.Stop != gn.Interrupted:
 			runs[job] = record(number, outcome, plan.Run.Stats)
-			if done++; plan.Progress != nil {
+			done++
+			if plan.Progress != nil {
 				plan.Progress(done, len(runs))
 			}
 		}

@@ -52,7 +52,8 @@ func spread(first, last, step string) ([]gn.Value, error) {
 	to, _ := strconv.ParseFloat(last, 64)
 	by, _ := strconv.ParseFloat(step, 64)
 	if step == "" {
-		if by = 1; from != math.Trunc(from) || to != math.Trunc(to) {
+		by = 1
+		if from != math.Trunc(from) || to != math.Trunc(to) {
 			return nil, fmt.Errorf("a range of fractions needs a step, as in %s..%s:0.1", first, last)
 		}
 	}

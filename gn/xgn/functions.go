@@ -104,7 +104,8 @@ func unindent(code string) string {
 	var lines []string
 	margin := len(code)
 	for line := range strings.Lines(strings.ReplaceAll(code, "\t", "  ")) {
-		if line = strings.TrimRight(line, " \r\n"); line == "" {
+		line = strings.TrimRight(line, " \r\n")
+		if line == "" {
 			continue
 		}
 		if lines != nil {
@@ -162,7 +163,8 @@ func (c *converter) translatePredicates() {
 	}
 }
 
-// maxRounds bounds the chain of functions that each read what another first sets.
+// maxRounds bounds the passes over the functions. A pass is repeated because one function may read
+// a characteristic whose kind is known only from another.
 const maxRounds = 20
 
 // translatePlaces gives each of net.Places the characteristic function that its element names.

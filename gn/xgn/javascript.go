@@ -39,7 +39,8 @@ func splitJavaScript(code string) map[string]*function {
 		case m[2] >= 0 || found == "{":
 			depth++
 		case found == "}" && depth > 0:
-			if depth--; depth == 0 && name != "" {
+			depth--
+			if depth == 0 && name != "" {
 				statements, token := code[body:at-1], parameter
 				functions[name] = &function{unindent(code[start:at]), func(t *translation) bool { return script{t, token}.body(statements) }}
 				name = ""
@@ -73,14 +74,16 @@ func (s script) body(code string) bool {
 		return " "
 	})
 	for statement := range strings.Lines(code) {
-		if statement = strings.TrimSpace(statement); statement == "" {
+		statement = strings.TrimSpace(statement)
+		if statement == "" {
 			continue
 		}
 		if s.result.ok() {
 			return false
 		}
 		if value, ok := strings.CutPrefix(statement, "return"); ok && strings.IndexAny(value, " \t(!") == 0 {
-			if s.result = s.term(parse(value)); !s.result.ok() {
+			s.result = s.term(parse(value))
+			if !s.result.ok() {
 				return false
 			}
 		} else if !s.assign(statement) {

@@ -84,7 +84,8 @@ func (a term) condition() term {
 }
 
 func not(a term) term {
-	if a = a.condition(); !a.ok() {
+	a = a.condition()
+	if !a.ok() {
 		return a
 	}
 	return term{"not " + a.within(negation), truth, negation}
@@ -131,7 +132,8 @@ func remainder(a, b term) term {
 }
 
 func choose(condition, a, b term) term {
-	if condition = condition.condition(); !condition.ok() || a.kind != b.kind || !a.ok() {
+	condition = condition.condition()
+	if !condition.ok() || a.kind != b.kind || !a.ok() {
 		return term{}
 	}
 	return term{"if(" + condition.code + ", " + a.code + ", " + b.code + ")", a.kind, atom}

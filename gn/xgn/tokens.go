@@ -130,7 +130,8 @@ func parseValue(typ, source string) (gn.Value, kind) {
 			numbers = append(numbers, x)
 		}
 	}
-	switch typ = strings.ToLower(typ); {
+	typ = strings.ToLower(typ)
+	switch {
 	case typ == "string":
 		return gn.Text(source), text
 	case len(numbers) == len(words) && typ == "vector":

@@ -40,7 +40,8 @@ func (c *converter) transitions(elements []*element) {
 		for _, out := range t.Outputs {
 			c.fed[out.Name] = true
 		}
-		if room -= len(inputs) * len(t.Outputs); room < 0 {
+		room -= len(inputs) * len(t.Outputs)
+		if room < 0 {
 			c.faults.Errorf(e.pos, "the index matrices have more than %d cells", maxCells)
 			return
 		}

@@ -89,14 +89,13 @@ func sightOf(step int64, marking gn.Marking) sight {
 
 // engineSights asks the engine itself for the marking after every step, with no events involved.
 func engineSights(t *testing.T, program *gn.Program, steps int64) map[int64]sight {
-	run, err := program.Start(gn.RunOptions{Seed: 1, Steps: &steps, EveryStep: true})
 	sights := map[int64]sight{}
-	for step, more := int64(0), true; err == nil && more; step++ {
-		more, err = run.Step(context.Background())
-		sights[step] = sightOf(step, run.Marking())
-	}
-	if err != nil {
-		t.Fatal(err)
+	for step := range steps + 1 {
+		result, err := program.Run(context.Background(), gn.RunOptions{Seed: 1, Steps: &step})
+		if err != nil {
+			t.Fatal(err)
+		}
+		sights[step] = sightOf(step, result.Places)
 	}
 	return sights
 }

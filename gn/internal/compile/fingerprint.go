@@ -1,0 +1,85 @@
+package compile
+
+import (
+	"crypto/sha256"
+	"fmt"
+
+	"gnrun/gn/internal/netdef"
+	"gnrun/internal/expr"
+)
+
+// Fingerprint identifies a net by what decides its runs. Docs, layout, the report and the
+// clock's until are left out, so they can be changed before resuming. Snapshots store it:
+// what it reads of a net that uses today's keys must never change.
+func (p *Program) Fingerprint() (sum [sha256.Size]byte) {
+	h := sha256.New()
+	put := func(parts ...any) {
+		for _, part := range parts {
+			switch part := part.(type) {
+			case expr.Source:
+				fmt.Fprintf(h, "%q ", part.Text)
+			case []netdef.Assign:
+				for _, a := range part {
+					fmt.Fprintf(h, "%q=%q ", a.Name, a.Expr.Text)
+				}
+			case expr.Value:
+				h.Write(append(identify(part), ' '))
+			default:
+				fmt.Fprintf(h, "%q ", fmt.Sprint(part))
+			}
+		}
+		fmt.Fprintln(h)
+	}
+	n := p.Net
+	put(p.Clock.Start, p.Clock.Tick, n.Stop)
+	for _, f := range p.Params {
+		put("param", f.Name, f.Value)
+	}
+	for _, w := range n.Predicates {
+		put("predicate", w.Name, p.predicates[w.Name].When)
+	}
+	for _, b := range n.History {
+		put("history", b.Name, b.Last)
+	}
+	for _, l := range p.Places {
+		put("place", l.Def.Name, l.Def.Set, l.Def.Rename, l.Def.Capacity, l.Def.Priority, l.Def.Delay, l.Merge, l.Def.Sink, l.Def.Keep == nil)
+		for _, ref := range l.Def.Keep {
+			put("keep", ref.Name)
+		}
+		for _, c := range l.Def.Combine {
+			put("merge", c.Name, c.By)
+		}
+	}
+	for _, t := range n.Transitions {
+		put("transition", t.Name, t.Columns(), t.Type, t.Action, int(t.Split), t.Join, t.JoinOn.Name, t.Batch)
+		if t.Active != nil {
+			put(t.Active.At, t.Active.For, t.Active.Every)
+		}
+		for _, row := range t.Matrix {
+			for _, c := range row.Cells {
+				put(row.From, c.To, c.When, c.Capacity)
+			}
+		}
+	}
+	for _, e := range n.Tokens {
+		put("token", e.Place.Name, e.Name, e.Priority, expr.Record(e.Chars...), e.Set, e.At, e.Every, e.When, e.Count)
+		if e.From != nil {
+			put(e.From.Columns)
+			for _, row := range e.From.Rows {
+				put(expr.List(row.Values...))
+			}
+		}
+	}
+	h.Sum(sum[:0])
+	return sum
+}
+
+// identify returns bytes that tell a parameter's value from any other.
+func identify(v expr.Value) []byte {
+	if saver, ok := v.Opaque().(netdef.Saver); ok {
+		if kind, data, err := saver.Save(); err == nil {
+			return append([]byte(kind), data...)
+		}
+	}
+	return v.AppendJSON(nil)
+}

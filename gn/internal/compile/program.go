@@ -1,0 +1,193 @@
+package compile
+
+import (
+	"math"
+
+	"gnrun/gn/internal/netdef"
+	"gnrun/internal/expr"
+)
+
+// How many of its latest values a characteristic remembers, where the net gives no number.
+const (
+	everything = math.MaxInt32 / 2
+	undeclared = -1 // only prev() asks
+)
+
+// A Program is a checked net with its names resolved and its expressions compiled.
+// It never changes, so any number of runs may share it.
+type Program struct {
+	Net     *netdef.Net
+	Options Options
+	runtime Runtime
+	symbols
+	Clock       Clock
+	Until       *float64
+	Places      []Place
+	Transitions []Transition // by priority, then file order
+	Arcs        []Arc        // row by row, each in the order in which its cells are tried
+	Entries     []Entry
+	Stop        *Condition
+	Report      []ReportLine
+	Names       []string  // of tokens
+	Priorities  []float64 // of tokens, highest first
+	Layout
+	NeedsStats bool
+	CallsGo    bool // a step may be cancelled half way, so it must be undoable
+}
+
+// symbols are the names that expressions may use.
+type symbols struct {
+	Params          []expr.Field
+	paramIndex      map[string]int
+	predicates      map[string]*netdef.Predicate
+	Chars           []Char
+	CharIndex       map[string]int
+	PlaceIndex      map[string]int32
+	transitionIndex map[string]int32
+	NameIndex       map[string]int32
+	funcs           map[string]*expr.Func
+}
+
+// Layout is the working memory that compiled expressions expect of a run.
+type Layout struct {
+	Streams []string // a label for each random stream, which seeds it
+	Memos   int
+}
+
+// Unlimited is the capacity, or batch, that is never reached.
+const Unlimited = 1 << 62
+
+// None is the index of an absent place, transition, name or characteristic.
+const None = -1
+
+// A Char is a characteristic. Its history, if it has one, is stored as a second, unnamed one.
+type Char struct {
+	Name      string // "" if it holds a history
+	HistoryID int    // the one that holds its history, or None
+	Remember  int    // the last so many values are its history
+}
+
+// A Place is a compiled place.
+type Place struct {
+	Set          []Assignment
+	Capacity     int64
+	Index        int32
+	Merge        bool
+	Sink         bool
+	ContentsRead bool // an expression reads its tokens while the net runs
+	HasExtras    bool // it has a delay, keep, name or source
+	Delay        *Duration
+	Keep         []int // sorted; nil keeps all
+	Rename       int32
+	Combine      []Combination
+	priority     float64
+	// The transitions that it is an input and an output of, and its row's range in Program.Arcs.
+	Reader, Writer   int32
+	FirstArc, EndArc int32
+	Def              *netdef.Place
+}
+
+// An Assignment writes one characteristic.
+type Assignment struct {
+	Eval      Read
+	ID        int
+	HistoryID int
+	Remember  int
+}
+
+// A Combination is the sum, min or max of one characteristic in a merging place.
+type Combination struct {
+	ID  int
+	By  func(x, y float64) float64
+	Def *netdef.Combine
+}
+
+// A Transition is a compiled transition.
+type Transition struct {
+	Batch       int64
+	Split       netdef.Split
+	Index       int32
+	Conditional bool // it has a window, a written type or counted arcs
+	Draws       bool // a cell may draw
+	ReadsClock  bool // a cell reads the clock
+	TrueMayStay bool // a token may stay though a cell is true, in a join or with split: all
+	Window      *window
+	Type        *Type   // nil for the default
+	JoinOn      int     // the key of a join, or none
+	Rows        []int32 // its inputs, in the order in which they are taken
+	// Counted are its arcs that have a capacity or are named by moved().
+	Counted []int32
+	Watched []int32 // the places that its cells read
+	Action  []ActionLine
+	Def     *netdef.Transition
+}
+
+// A Type is a transition's type, over the indexes of places.
+type Type struct {
+	Place int32 // or none
+	All   bool
+	Parts []Type
+}
+
+// An ActionLine is one line of an action.
+type ActionLine struct {
+	Name string
+	Eval Read
+	Memo int
+	uses expr.Uses
+	// watched are the places that it and the lines above it read.
+	watched []int32
+}
+
+// An Arc is a cell that is not plainly false.
+type Arc struct {
+	When func(*expr.Env) bool // nil is true
+	// Shared are the parts of When that read no token, such as count(l) < 3. Own is what the rest of it
+	// reads. If that is only the token, a verdict is valid for as long as the shared parts keep their values.
+	Shared   []func(*expr.Env) bool
+	Own      expr.Uses
+	Bit      uint64 // its bit in a mask of its row's cells; 0 past the 64th cell
+	Capacity int64
+	From, To int32
+}
+
+// A Condition is a stop or an entry's when.
+type Condition struct {
+	Holds   func(*expr.Env) bool
+	Watched []int32
+}
+
+// An Entry is a compiled entry.
+type Entry struct {
+	Place int32
+	Name  int32
+	Rank  uint64 // of its priority, shifted as in a token's key
+	Set   []Assignment
+	Slots int // how many characteristics to make room for
+	First int64
+	Count int64
+	Every *Duration
+	When  *Condition
+	Rows  []EntryRow // from a table, by time
+	// Columns has an assignment, without eval, for each column of the table; none for `at`.
+	Columns []Assignment
+	Def     *netdef.Entry
+}
+
+type EntryRow struct {
+	Due    int64
+	Values []expr.Value
+}
+
+type ReportLine struct {
+	Name string
+	Eval Read
+}
+
+const (
+	RankShift = 48
+	maxRanks  = 1 << (64 - RankShift)
+	RankMask  = (maxRanks - 1) << RankShift
+)
+
+const maxShared = 32

@@ -1,0 +1,33 @@
+package compile
+
+import (
+	"gnrun/gn/internal/netdef"
+	"gnrun/internal/expr"
+)
+
+// A Read is a compiled expression, or the part of one that reads a run.
+type Read = func(*expr.Env) expr.Value
+
+// A Runtime makes the closures through which expressions read a run. The compiler resolves the
+// names and the engine supplies the code, so a read in a run is one direct call.
+type Runtime interface {
+	Time() Read
+	Step() Read
+	Index() Read
+	Count(place int32) Read
+	Entered(place int32) Read
+	Tokens(place int32) Read
+	// First reads l.x. If that is missing, absent says why.
+	First(place int32, char int) (read Read, absent func(*expr.Env) string)
+	Moved(arc int32) Read
+	Waited(length *expr.Term) Read
+	Prev(char Char) Read
+	History(char Char) Read
+	Predicate(code *Predicate) Read
+	// Ask answers a prose predicate that is used at n in the expression user.
+	Ask(p *netdef.Predicate, t *Transition, user expr.Source, n *expr.Node) func(*expr.Env) bool
+	Action(t *Transition, line int) Read
+	Reported(line int) Read
+	Deadline(d *Deadline) Read
+	Statistic(call *Call) Read
+}

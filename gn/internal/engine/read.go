@@ -1,0 +1,132 @@
+package engine
+
+import (
+	"fmt"
+
+	"gnrun/gn/internal/compile"
+	"gnrun/gn/internal/netdef"
+	"gnrun/internal/expr"
+)
+
+// Reads is the engine's compile.Runtime.
+type Reads struct{}
+
+func host(e *expr.Env) *Run { return e.Host.(*Run) }
+
+func (Reads) Time() compile.Read {
+	return func(e *expr.Env) expr.Value { return expr.Number(host(e).clock.Time(host(e).readStep())) }
+}
+
+func (Reads) Step() compile.Read {
+	return func(e *expr.Env) expr.Value { return expr.Number(float64(host(e).readStep())) }
+}
+
+func (Reads) Index() compile.Read {
+	return func(e *expr.Env) expr.Value { return expr.Number(float64(host(e).entering.brought)) }
+}
+
+func (Reads) Count(p int32) compile.Read {
+	return func(e *expr.Env) expr.Value { return expr.Number(float64(host(e).readPlace(p).count)) }
+}
+
+func (Reads) Entered(p int32) compile.Read {
+	return func(e *expr.Env) expr.Value { return expr.Number(float64(host(e).readPlace(p).entered)) }
+}
+
+func (Reads) Tokens(p int32) compile.Read {
+	return func(e *expr.Env) expr.Value { return host(e).records(host(e).readPlace(p)) }
+}
+
+func (Reads) First(p int32, id int) (compile.Read, func(*expr.Env) string) {
+	read := func(e *expr.Env) expr.Value {
+		r := host(e)
+		if t := r.first(r.readPlace(p)); t != nil {
+			if slot := t.chars.Find(id); slot != nil {
+				return slot.Value
+			}
+		}
+		return expr.Missing
+	}
+	return read, func(e *expr.Env) string {
+		r := host(e)
+		if r.places[p].count == 0 {
+			return fmt.Sprintf("%s is empty", r.places[p].Def.Name)
+		}
+		return fmt.Sprintf("the first token in %s has no characteristic %q", r.places[p].Def.Name, r.prog.Chars[id].Name)
+	}
+}
+
+func (Reads) Moved(arc int32) compile.Read {
+	return func(e *expr.Env) expr.Value { return expr.Number(float64(host(e).arcs[arc].moved(host(e).epoch))) }
+}
+
+func (Reads) Waited(term *expr.Term) compile.Read {
+	length := term.Number()
+	return func(e *expr.Env) expr.Value {
+		r := host(e)
+		due := r.token.arrived + r.span(term, length(e))
+		if due > r.step {
+			r.seen.until(due)
+		}
+		return expr.Truth(due <= r.step)
+	}
+}
+
+func (Reads) Prev(char compile.Char) compile.Read {
+	return func(e *expr.Env) expr.Value {
+		if h := historyOf(*e.Chars, char.HistoryID); h != nil && h.before != nil {
+			return h.before.value
+		}
+		return expr.Missing
+	}
+}
+
+func (Reads) History(char compile.Char) compile.Read {
+	return func(e *expr.Env) expr.Value {
+		if h := historyOf(*e.Chars, char.HistoryID); h != nil {
+			return expr.List(h.values(char.Remember)...)
+		}
+		return expr.Missing
+	}
+}
+
+func (Reads) Predicate(code *compile.Predicate) compile.Read {
+	if code.Uses&expr.UsesDraw != 0 {
+		return func(e *expr.Env) expr.Value { return host(e).drawnPredicate(code) }
+	}
+	return func(e *expr.Env) expr.Value { return host(e).predicate(code) }
+}
+
+func (Reads) Ask(p *netdef.Predicate, t *compile.Transition, user expr.Source, n *expr.Node) func(*expr.Env) bool {
+	return func(e *expr.Env) bool { return host(e).ask(p, t, user, n) }
+}
+
+func (Reads) Action(t *compile.Transition, line int) compile.Read {
+	return func(e *expr.Env) expr.Value { return host(e).action(t, line) }
+}
+
+func (Reads) Reported(line int) compile.Read {
+	return func(e *expr.Env) expr.Value { return host(e).reported(line) }
+}
+
+func (Reads) Deadline(d *compile.Deadline) compile.Read {
+	return func(e *expr.Env) expr.Value {
+		r := host(e)
+		wake := r.seen.wake
+		result := d.Holds(e)
+		// Reading the clock has asked for a wake-up in the next step. A deadline can do better.
+		if r.predicting {
+			change := r.nextChange(d)
+			r.seen.wake = wake
+			r.seen.until(change)
+		} else {
+			r.seen.wake = wake
+			r.seen.on |= onDeadline
+		}
+		return expr.Truth(result)
+	}
+}
+
+func (Reads) Statistic(call *compile.Call) compile.Read {
+	return func(e *expr.Env) expr.Value { return expr.Number(host(e).statistic(call)) }
+}

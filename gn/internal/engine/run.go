@@ -1,0 +1,200 @@
+// Package engine runs a compiled net. It follows the rules of package reference, at a cost that
+// depends on the tokens that move and not on the size of the net.
+//
+// A step (Run.advance) has four phases. Transitions decide where their tokens go (fire.go, join.go).
+// The arriving tokens are united and given their characteristics. Only then are the moves committed
+// (settle.go), so the first two phases read the marking as it stood. Last, entries bring new
+// tokens (enter.go).
+//
+// Every evaluation notes what it read (evaluation.go). A transition, entry or stop condition with
+// nothing to do sleeps until one of those things changes (schedule.go), and steps in which all sleep
+// are skipped. A token that stays joins a class of tokens refused by the same cells, and the class
+// is skipped as a whole (waiting.go).
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"gnrun/gn/internal/compile"
+	"gnrun/gn/internal/event"
+	"gnrun/internal/expr"
+)
+
+// checkEvery is how much work is done between looks at the context: about a millisecond's.
+const checkEvery = 1 << 16
+
+// counters say how far the run has come.
+type counters struct {
+	step       int64
+	epoch      int64  // counts the steps that were not skipped; it dates writes and memos
+	arrivals   uint64 // counts arrivals, which it puts in order
+	lastID     int64
+	tokenCount int64
+	moved      int64
+}
+
+// stepState is the working memory of the step under way. Its slices are reused.
+type stepState struct {
+	firing    []int32    // the transitions to look at
+	awaits    dependence // what the current transition will wait for
+	taken     []*arc     // by the current token or group
+	verdicts  []verdict
+	stayed    []stayer
+	moves     []move
+	combined  []expr.Slot
+	merging   []*place // the merging places that receive tokens
+	entering  *entry
+	settling  bool
+	committed bool // the marking has changed, so the step cannot be undone
+}
+
+// A RunError is a failed evaluation. It names the expression, the token and the step.
+// It wraps the error of a Go function, if that was the cause.
+type RunError struct {
+	Step  int64
+	fault *expr.Fault
+}
+
+func (e *RunError) Error() string { return e.fault.Error() }
+
+// Unwrap returns the fault's diagnostic and cause.
+func (e *RunError) Unwrap() []error { return e.fault.Unwrap() }
+
+// tooManyTokens is the panic that gives up a step whose splits would exhaust memory.
+type tooManyTokens struct{}
+
+// Step is gn.Run.Step.
+func (r *Run) Step(ctx context.Context) (more bool, err error) {
+	err = r.drive(ctx, 1)
+	return err == nil && r.ending == "", err
+}
+
+// Finish is gn.Run.Finish.
+func (r *Run) Finish(ctx context.Context) (*Result, error) {
+	if err := r.drive(ctx, compile.Unlimited); err != nil {
+		return nil, err
+	}
+	return r.Result()
+}
+
+func (r *Run) drive(ctx context.Context, steps int64) (err error) {
+	if r.ending == Interrupted && !r.midStep {
+		r.ending = ""
+	}
+	if r.failure != nil || r.ending != "" {
+		return r.failure
+	}
+	r.env.Context = ctx
+	lastID := r.lastID
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case tooManyTokens:
+			r.undo()
+			r.overLimit, r.ending = true, Limit
+		case *expr.Fault:
+			r.env.Reset()
+			if ctx.Err() == nil || !errors.Is(cause, ctx.Err()) {
+				err = r.located(cause)
+				break
+			}
+			r.ending, r.midStep = Interrupted, r.committed
+			if !r.midStep {
+				r.undo()
+				r.lastID = lastID
+			}
+		default:
+			panic(cause)
+		}
+		r.failure = err
+	}()
+	// Asking the context costs as much as a move, so a net with no Go functions asks only now and then.
+	for check := int64(0); steps > 0 && r.ending == ""; steps-- {
+		if work := r.moved + r.epoch + r.attempt + r.env.Work(); work >= check || r.undoable || r.trace != nil {
+			if r.options.Progress != nil && (work >= check || r.undoable) && r.step >= 0 {
+				r.options.Progress(event.Progress{Step: r.step, Time: r.clock.Time(r.step), Moves: r.moved})
+			}
+			if work >= check {
+				check = work + checkEvery
+			}
+			if ctx.Err() != nil {
+				r.ending = Interrupted
+				break
+			}
+		}
+		next := r.next()
+		if next == compile.None {
+			break
+		}
+		lastID = r.lastID
+		r.advance(next)
+		if r.trace != nil {
+			if err := r.trace.flush(r); errors.Is(err, event.ErrSeenEnough) {
+				r.trace = nil
+			} else if err != nil {
+				return err
+			}
+		}
+	}
+	if r.ending == "" {
+		r.next() // so that the last step knows that it is the last
+	}
+	return nil
+}
+
+// located words a fault with the token and the step.
+func (r *Run) located(fault *expr.Fault) error {
+	if fault.Where != "" {
+		fault.Message += " in " + fault.Where
+	}
+	if fault.Pos.Line == 0 && fault.Source.Given() {
+		fault.Message += " (" + fault.Source.Text + ")"
+	}
+	if r.token != nil {
+		fault.Message += fmt.Sprintf(", for the token %s in %s", r.prog.Names[r.token.name], r.place.Def.Name)
+	}
+	fault.Message += fmt.Sprintf(", at step %d", max(r.step, 0))
+	return &RunError{r.step, fault}
+}
+
+// advance takes one step.
+func (r *Run) advance(step int64) {
+	r.step, r.committed = step, false
+	r.epoch++
+	r.openSteps++
+	r.streams.journal = r.streams.journal[:0]
+	if len(r.timers.heap) > 0 {
+		r.expireTimers()
+	}
+	if r.trace != nil {
+		r.trace.reset()
+	}
+	r.firing = r.firing[:0]
+	if len(r.agenda.used) > 0 {
+		r.firing = r.agenda.take(r.firing)
+	}
+	r.fireDue()
+	if len(r.moves) > 0 {
+		r.settle()
+		r.commit()
+		r.lastActive = step
+	}
+	r.committed = true
+	if len(r.dueEntries) > 0 {
+		r.enter()
+	}
+	if r.stats != nil {
+		r.stats.endStep(r)
+	}
+	r.overLimit = r.overLimit || r.tokenCount > r.maxTokens
+	if r.stop.outdated {
+		holds, seen := r.test(r.prog.Stop)
+		r.stop.outdated = false
+		if holds {
+			r.ending = Condition
+		}
+		r.sleep(&r.stop, seen)
+	}
+}

@@ -1,0 +1,309 @@
+package engine
+
+import (
+	"bufio"
+	"compress/gzip"
+	"crypto/sha256"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"gnrun/gn/internal/compile"
+	"gnrun/gn/internal/stats"
+)
+
+// A snapshot is a line that gives its version, then a gzip stream (which has a checksum) of gob
+// values: a savedRun, then savedBatches until one is Last. It holds only what the net means by its
+// state, by name, and nothing that the engine caches or numbers for itself.
+const (
+	snapshotVersion = 1
+	snapshotHeader  = "gnrun snapshot %d\n"
+	batchSize       = 4096
+)
+
+type savedRun struct {
+	Net               [sha256.Size]byte
+	Seed, Replication uint64
+	Step, Active      int64
+	Expired           int64
+	Epoch, Spins      int64
+	LastID, Moves     int64
+	Stopped           bool
+	Chars, Names      []string // what the numbers in a savedToken stand for
+	Places            map[string]savedPlace
+	Transitions       map[string]savedTransition
+	Entries           []savedEntry
+	Streams           map[string][]byte
+	StatsFrom         int64
+	HasStats          bool
+}
+
+type savedPlace struct {
+	Entered, Left int64
+	Rounding      rounding
+	Arcs          map[string]savedArc // by output
+	Stats         stats.Tally
+}
+
+type savedArc struct{ Crossed, Spare int64 } // Spare is the capacity left in this activation
+
+type savedTransition struct{ Activation, Firings int64 }
+
+type savedEntry struct {
+	Due, Brought int64
+	Rounding     rounding
+}
+
+// A savedBatch has some of one place's tokens, in order, and the values that they are first to use.
+type savedBatch struct {
+	Place  string
+	Values []savedValue
+	Tokens []savedToken
+	Last   bool
+}
+
+type savedToken struct {
+	ID, Came, Ready int64
+	Name            int32
+	Priority        float64
+	Chars           []savedChar
+}
+
+type savedChar struct {
+	Char    int
+	Past    bool // the value is the characteristic's history
+	Value   savedRef
+	Written int64
+}
+
+// Snapshot is gn.Run.Snapshot.
+func (r *Run) Snapshot(w io.Writer) error {
+	if r.failure != nil || r.midStep {
+		return errors.New("the run stopped half way through a step, so it cannot be saved")
+	}
+	if _, err := fmt.Fprintf(w, snapshotHeader, snapshotVersion); err != nil {
+		return err
+	}
+	zip, _ := gzip.NewWriterLevel(w, gzip.BestSpeed)
+	out := gob.NewEncoder(zip)
+	if err := out.Encode(r.saved()); err != nil {
+		return err
+	}
+	owners := map[int]int{} // the characteristic that each history belongs to
+	for id, c := range r.prog.Chars {
+		owners[c.HistoryID] = id
+	}
+	view, values := r.view(r.prog.Layout), valueSaver{numbers: map[any]int{}}
+	for i := range r.places {
+		for tokens := range slices.Chunk(view.contents(&r.places[i]), batchSize) {
+			batch := savedBatch{Place: r.places[i].Def.Name}
+			for _, t := range tokens {
+				batch.Tokens = append(batch.Tokens, r.savedToken(t, owners, &values))
+			}
+			batch.Values, values.pending = values.pending, nil
+			if values.err != nil {
+				return fmt.Errorf("a token in %s cannot be saved: %w", batch.Place, values.err)
+			}
+			if err := out.Encode(batch); err != nil {
+				return err
+			}
+		}
+	}
+	if err := out.Encode(savedBatch{Last: true}); err != nil {
+		return err
+	}
+	return zip.Close()
+}
+
+func (r *Run) saved() *savedRun {
+	s := &savedRun{
+		Net: r.prog.Fingerprint(), Seed: r.options.Seed, Replication: r.options.Replication,
+		Step: r.step, Active: r.lastActive, Expired: r.lastExpiry, Epoch: r.epoch, Spins: r.openSteps, LastID: r.lastID, Moves: r.moved,
+		Stopped: r.ending == Condition, Names: r.prog.Names, HasStats: r.stats != nil,
+		Places: map[string]savedPlace{}, Transitions: map[string]savedTransition{}, Streams: map[string][]byte{},
+	}
+	gathered := r.stats
+	if gathered == nil {
+		gathered = newCollector(r)
+	}
+	s.StatsFrom = gathered.From
+	for _, c := range r.prog.Chars {
+		s.Chars = append(s.Chars, c.Name)
+	}
+	for i := range r.places {
+		p := &r.places[i]
+		saved := savedPlace{p.entered, p.left, p.rounding, map[string]savedArc{}, gathered.Places[i]}
+		for k := range p.row {
+			saved.Arcs[p.row[k].target.Def.Name] = savedArc{p.row[k].crossed, p.row[k].limit - p.row[k].crossed}
+		}
+		s.Places[p.Def.Name] = saved
+	}
+	for i := range r.transitions {
+		s.Transitions[r.transitions[i].Def.Name] = savedTransition{r.transitions[i].activation, gathered.Firings[i]}
+	}
+	for i := range r.entries {
+		s.Entries = append(s.Entries, savedEntry{r.entries[i].due, r.entries[i].brought, r.entries[i].rounding})
+	}
+	for i, label := range r.prog.Streams {
+		if state := &r.streams.states[i]; state.saved != 0 {
+			s.Streams[label], _ = state.pcg.MarshalBinary()
+		}
+	}
+	return s
+}
+
+func (r *Run) savedToken(t *token, owners map[int]int, values *valueSaver) savedToken {
+	s := savedToken{ID: t.id, Came: t.arrived, Name: t.name, Priority: r.prog.Priorities[t.key>>compile.RankShift]}
+	if t.delayed {
+		s.Ready = t.due
+	}
+	for i := range t.chars {
+		c := savedChar{Char: t.chars[i].ID(), Value: values.ref(t.chars[i].Value), Written: t.chars[i].Written()}
+		if owner, ok := owners[c.Char]; ok {
+			c.Char, c.Past = owner, true
+		}
+		s.Chars = append(s.Chars, c)
+	}
+	return s
+}
+
+var errDamaged = errors.New("the snapshot is damaged; start the run again, or use an earlier one")
+
+// Resume continues a run from a snapshot of the same net with the same parameters.
+func Resume(p *compile.Program, from io.Reader, o Options) (*Run, error) {
+	in := bufio.NewReader(from)
+	header, _ := in.ReadSlice('\n')
+	var version int
+	if _, err := fmt.Sscanf(string(header), snapshotHeader, &version); err != nil {
+		return nil, errors.New("this is not a gnrun snapshot")
+	}
+	if version != snapshotVersion {
+		return nil, fmt.Errorf("the snapshot has format version %d, and this gnrun reads version %d; use a newer gnrun", version, snapshotVersion)
+	}
+	zip, err := gzip.NewReader(in)
+	if err != nil {
+		return nil, errDamaged
+	}
+	decoder := gob.NewDecoder(zip)
+	r, err := restore(p, decoder, o)
+	// Damage may look like any other fault until the checksum, at the end, has been read.
+	if _, unread := io.Copy(io.Discard, zip); unread != nil {
+		return nil, errDamaged
+	}
+	return r, err
+}
+
+func restore(p *compile.Program, in *gob.Decoder, o Options) (*Run, error) {
+	var s savedRun
+	switch {
+	case in.Decode(&s) != nil:
+		return nil, errDamaged
+	case s.Net != p.Fingerprint():
+		return nil, errors.New("the snapshot is of a different net, or of this one with other parameters; resume with the same file and settings")
+	case len(s.Entries) != len(p.Entries) || s.Step < -1 || s.Step > compile.Never:
+		return nil, errDamaged
+	case (o.Stats || p.NeedsStats) && !s.HasStats:
+		return nil, errors.New("the saved run gathered no statistics; resume without them, or start again with them")
+	}
+	o.Seed, o.Replication, o.Stats = s.Seed, s.Replication, s.HasStats
+	r, err := Start(p, o)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.restoreCounters(&s); err != nil {
+		return nil, err
+	}
+	values := valueLoader{loaders: p.Options.Library.Loaders}
+	for last := false; !last; {
+		var batch savedBatch
+		if in.Decode(&batch) != nil {
+			return nil, errDamaged
+		}
+		if err := values.load(batch.Values); err != nil {
+			return nil, err
+		}
+		fault := r.env.Try(func() { err = r.restoreTokens(&s, &batch, &values) })
+		if fault != nil || err != nil {
+			return nil, errDamaged
+		}
+		last = batch.Last
+	}
+	if s.Stopped {
+		r.ending = Condition
+	}
+	return r, nil
+}
+
+func (r *Run) restoreCounters(s *savedRun) error {
+	r.step, r.lastActive, r.epoch, r.openSteps, r.lastID, r.moved = s.Step, s.Active, s.Epoch, s.Spins, s.LastID, s.Moves
+	r.lastExpiry = s.Expired
+	if r.stats != nil {
+		r.stats.From = s.StatsFrom
+	}
+	for i := range r.places {
+		p, saved := &r.places[i], s.Places[r.places[i].Def.Name]
+		p.entered, p.left, p.rounding = saved.Entered, saved.Left, saved.Rounding
+		for k := range p.row {
+			a := saved.Arcs[p.row[k].target.Def.Name]
+			p.row[k].crossed, p.row[k].limit = a.Crossed, a.Crossed+a.Spare
+		}
+		if r.stats != nil {
+			r.stats.Places[i] = saved.Stats
+		}
+	}
+	for i := range r.transitions {
+		saved := s.Transitions[r.transitions[i].Def.Name]
+		r.transitions[i].activation = saved.Activation
+		if r.stats != nil {
+			r.stats.Firings[i] = saved.Firings
+		}
+	}
+	for i, saved := range s.Entries {
+		if saved.Brought < 0 {
+			return errDamaged
+		}
+		r.entries[i].due, r.entries[i].brought, r.entries[i].rounding = saved.Due, saved.Brought, saved.Rounding
+	}
+	for i, label := range r.prog.Streams {
+		if data, ok := s.Streams[label]; ok {
+			r.streams.states[i].saved = -1
+			if r.streams.states[i].pcg.UnmarshalBinary(data) != nil {
+				return errDamaged
+			}
+		}
+	}
+	return nil
+}
+
+func (r *Run) restoreTokens(s *savedRun, batch *savedBatch, values *valueLoader) error {
+	index, ok := r.prog.PlaceIndex[batch.Place]
+	for _, saved := range batch.Tokens {
+		rank, known := r.prog.Rank(saved.Priority)
+		if !ok || !known || uint(saved.Name) >= uint(len(s.Names)) {
+			return errDamaged
+		}
+		t := r.pool.get(len(saved.Chars))
+		t.key, t.id, t.name, t.due = rank, saved.ID, r.prog.NameIndex[s.Names[saved.Name]], saved.Ready
+		for _, c := range saved.Chars {
+			v, ok := values.get(c.Value)
+			if _, isPast := v.Opaque().(*history); !ok || isPast != c.Past || uint(c.Char) >= uint(len(s.Chars)) {
+				return errDamaged
+			}
+			id, ok := r.prog.CharIndex[s.Chars[c.Char]]
+			if ok && c.Past {
+				id = r.prog.Chars[id].HistoryID
+			}
+			if ok && id != compile.None {
+				t.chars.Put(id, v, c.Written)
+			}
+		}
+		p := &r.places[index]
+		r.tokenCount++
+		r.admit(p, t)
+		r.changed(p)
+		t.arrived = saved.Came
+	}
+	return nil
+}

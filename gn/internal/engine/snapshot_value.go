@@ -1,0 +1,150 @@
+package engine
+
+import (
+	"fmt"
+
+	"gnrun/gn/internal/netdef"
+	"gnrun/internal/expr"
+)
+
+// A savedRef is a number, or the position from 1 of a savedValue. So a value that
+// many tokens share is stored once, and is shared again when loaded.
+type savedRef struct {
+	Number float64
+	Value  int
+}
+
+type savedValue struct {
+	Kind  string // truth, text, list, record, opaque, or past (value, first and before)
+	Truth bool
+	Text  string // also the kind of an opaque value
+	Names []string
+	Items []savedRef
+	Data  []byte
+}
+
+type valueSaver struct {
+	numbers map[any]int // by Value or *past
+	pending []savedValue
+	err     error
+}
+
+func (s *valueSaver) add(key any, v savedValue) savedRef {
+	s.pending = append(s.pending, v)
+	s.numbers[key] = len(s.numbers) + 1
+	return savedRef{Value: len(s.numbers)}
+}
+
+func (s *valueSaver) ref(v expr.Value) savedRef {
+	if x, ok := v.Number(); ok {
+		return savedRef{Number: x}
+	}
+	if h, ok := v.Opaque().(*history); ok {
+		return s.history(h)
+	}
+	if n, ok := s.numbers[v]; ok {
+		return savedRef{Value: n}
+	}
+	var saved savedValue
+	switch v.Kind() {
+	case expr.KindTruth:
+		saved.Kind = "truth"
+		saved.Truth, _ = v.Truth()
+	case expr.KindText:
+		saved.Kind = "text"
+		saved.Text, _ = v.Text()
+	case expr.KindList:
+		saved.Kind = "list"
+		items, _ := v.List()
+		for _, item := range items {
+			saved.Items = append(saved.Items, s.ref(item))
+		}
+	case expr.KindRecord:
+		saved.Kind = "record"
+		fields, _ := v.Fields()
+		for _, f := range fields {
+			saved.Names, saved.Items = append(saved.Names, f.Name), append(saved.Items, s.ref(f.Value))
+		}
+	default:
+		saved.Kind = "opaque"
+		if saver, ok := v.Opaque().(netdef.Saver); !ok {
+			s.err = fmt.Errorf("%s has no Save method", v.Short())
+		} else if s.err == nil {
+			saved.Text, saved.Data, s.err = saver.Save()
+		}
+	}
+	return s.add(v, saved)
+}
+
+// history saves a history from its oldest unsaved link on, without recursion, as it may be millions long.
+func (s *valueSaver) history(latest *history) savedRef {
+	var chain []*history
+	for h := latest; h != nil && s.numbers[h] == 0; h = h.before {
+		chain = append(chain, h)
+	}
+	for i := len(chain) - 1; i >= 0; i-- {
+		h := chain[i]
+		s.add(h, savedValue{Kind: "past", Truth: h.cut, Items: []savedRef{s.ref(h.value), s.ref(h.first), {Value: s.numbers[h.before]}}})
+	}
+	return savedRef{Value: s.numbers[latest]}
+}
+
+type valueLoader struct {
+	loaders map[string]func([]byte) (expr.Value, error)
+	values  []expr.Value
+}
+
+func (l *valueLoader) get(ref savedRef) (expr.Value, bool) {
+	if ref.Value < 1 || ref.Value > len(l.values) {
+		return expr.Number(ref.Number), ref.Value == 0
+	}
+	return l.values[ref.Value-1], true
+}
+
+func (l *valueLoader) load(saved []savedValue) error {
+	for _, s := range saved {
+		items := make([]expr.Value, len(s.Items))
+		for i, ref := range s.Items {
+			var ok bool
+			items[i], ok = l.get(ref)
+			if !ok {
+				return errDamaged
+			}
+		}
+		v, err := l.value(s, items)
+		if err != nil {
+			return err
+		}
+		l.values = append(l.values, v)
+	}
+	return nil
+}
+
+func (l *valueLoader) value(s savedValue, items []expr.Value) (expr.Value, error) {
+	switch {
+	case s.Kind == "truth":
+		return expr.Truth(s.Truth), nil
+	case s.Kind == "text":
+		return expr.Text(s.Text), nil
+	case s.Kind == "list":
+		return expr.List(items...), nil
+	case s.Kind == "record" && len(s.Names) == len(items):
+		fields := make([]expr.Field, len(items))
+		for i := range items {
+			fields[i] = expr.Field{Name: s.Names[i], Value: items[i]}
+		}
+		return expr.Record(fields...), nil
+	case s.Kind == "past" && len(items) == 3:
+		h := &history{value: items[0], first: items[1], length: 1, cut: s.Truth}
+		h.before, _ = items[2].Opaque().(*history)
+		if h.before != nil {
+			h.length += h.before.length
+		}
+		return expr.Wrap(h), nil
+	case s.Kind == "opaque" && l.loaders[s.Text] == nil:
+		return expr.Value{}, fmt.Errorf("the snapshot holds a Go value of kind %q, and the library has no loader for it", s.Text)
+	case s.Kind == "opaque":
+		return l.loaders[s.Text](s.Data)
+	}
+	return expr.Value{}, errDamaged
+}

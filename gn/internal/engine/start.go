@@ -1,0 +1,164 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+
+	"gnrun/gn/internal/compile"
+	"gnrun/gn/internal/event"
+	"gnrun/internal/diag"
+)
+
+// DefaultMaxTokens is how many tokens a net may hold at once, unless RunOptions says otherwise.
+const DefaultMaxTokens = 10_000_000
+
+// Options are gn.RunOptions, which documents them.
+type Options struct {
+	Seed, Replication uint64
+	Steps             *int64
+	Until             *float64
+	MaxTokens, Listed int
+	Observe           func(*event.Step) error
+	Ask               func(event.Question) (bool, error)
+	Progress          func(event.Progress)
+	Stats             bool
+	Warmup            float64
+}
+
+// A Run is a net in motion. Each part is declared beside the code that keeps it.
+type Run struct {
+	evaluation
+	counters
+	stepState
+	scheduler
+	netState
+	termination
+	viewCache
+
+	pool    pool
+	streams *streams
+	trace   *tracer    // nil unless the run is observed
+	stats   *collector // nil unless it gathers statistics
+
+	prog     *compile.Program
+	options  Options
+	undoable bool // a Go function or a question may be cancelled in the middle of a step
+	asked    query
+}
+
+// netState is the run's own copy of the net, joined by pointers. It holds the marking.
+type netState struct {
+	clock       compile.Clock
+	places      []place
+	transitions []transition
+	arcs        []arc
+	entries     []entry
+}
+
+// Start prepares a run. No token has entered until its first Step.
+func Start(p *compile.Program, o Options) (*Run, error) {
+	r := &Run{prog: p, options: o, undoable: p.CallsGo || o.Ask != nil}
+	r.clock, r.step = p.Clock, -1
+	r.maxTokens = int64(cmp.Or(o.MaxTokens, DefaultMaxTokens))
+	r.memos = make([]memo, p.Memos)
+	r.streams = newStreams(nil, p.Streams, o.Seed, o.Replication)
+	r.env.Host, r.env.Rand = r, r.draw
+	if err := r.setBounds(); err != nil {
+		return nil, err
+	}
+	r.link()
+	if o.Observe != nil {
+		r.trace = new(tracer)
+	}
+	if o.Stats || p.NeedsStats {
+		r.stats = newCollector(r)
+	}
+	for i := range r.entries {
+		r.wakeEntry(&r.entries[i])
+	}
+	return r, nil
+}
+
+func (r *Run) setBounds() error {
+	o, c := r.options, r.clock
+	r.last = compile.Never
+	if o.Steps != nil {
+		r.last, r.bound = min(*o.Steps, compile.Never), Steps
+	}
+	until := cmp.Or(o.Until, r.prog.Until)
+	fail := func(remedy, format string, args ...any) error {
+		return diag.List{&diag.Diagnostic{Message: fmt.Sprintf(format, args...), Hint: remedy}}
+	}
+	switch {
+	case r.last < 0 || o.MaxTokens < 0 || !(o.Warmup >= 0):
+		return fail("", "the steps, the limit on tokens and the warm-up cannot be negative")
+	case until == nil:
+		return nil
+	case !(*until >= c.Start):
+		return fail("", "the run would end at %v, before the clock starts at %v", *until, c.Start)
+	case c.CheckTime(*until) != nil:
+		return fail(compile.TickRemedy, "%v", c.CheckTime(*until))
+	case o.Warmup > 0 && c.Start+o.Warmup >= *until:
+		return fail("shorten the warm-up, or run for longer", "a warm-up of %v leaves nothing of a run that ends at %v", o.Warmup, *until)
+	}
+	if last := c.LastStep(*until); last <= r.last {
+		r.last, r.bound = last, Until
+	}
+	return nil
+}
+
+// link builds the run's own places, arcs, transitions and entries, joined by pointers.
+func (r *Run) link() {
+	p := r.prog
+	r.places, r.transitions = make([]place, len(p.Places)), make([]transition, len(p.Transitions))
+	r.arcs, r.entries = make([]arc, len(p.Arcs)), make([]entry, len(p.Entries))
+	r.agenda = newAgenda(len(p.Transitions))
+	for i, def := range p.Arcs {
+		r.arcs[i] = arc{Arc: def, source: &r.places[def.From], target: &r.places[def.To], limit: def.Capacity}
+	}
+	for i, def := range p.Places {
+		l := &r.places[i]
+		*l = place{Place: def, room: def.Capacity, row: r.arcs[def.FirstArc:def.EndArc], special: def.Merge || def.Sink || def.ContentsRead}
+		if def.Reader != compile.None {
+			l.reader = &r.transitions[def.Reader]
+		}
+		if def.Writer != compile.None {
+			l.writer = &r.transitions[def.Writer]
+		}
+	}
+	inputs := make([]*place, 0, len(p.Places))
+	for i, def := range p.Transitions {
+		t := &r.transitions[i]
+		if len(def.Rows) >= wideRows && !def.Def.Join {
+			t.wide = &wide{marked: newAgenda(len(def.Rows))}
+		}
+		for lane, row := range def.Rows {
+			l := &r.places[row]
+			l.input = lane
+			l.special = l.special || t.wide != nil
+			inputs = append(inputs, l)
+		}
+		t.Transition, t.inputs = def, inputs[len(inputs)-len(def.Rows):]
+		r.newSleeper(&t.sleeper, aTransition, def.Index, def.Watched)
+		t.quick = !def.Conditional && !def.Draws && !def.Def.Join
+		if def.Def.Join {
+			t.join = newJoin(t)
+		}
+	}
+	for i, def := range p.Entries {
+		e := &r.entries[i]
+		*e = entry{Entry: def, target: &r.places[def.Place], due: def.First}
+		var watched []int32
+		if def.When != nil {
+			watched = append(watched, def.When.Watched...)
+		}
+		if e.target.Capacity != compile.Unlimited {
+			watched = append(watched, def.Place)
+		}
+		r.newSleeper(&e.sleeper, anEntry, int32(i), watched)
+	}
+	if p.Stop != nil {
+		r.newSleeper(&r.stop, theStop, 0, p.Stop.Watched)
+		r.stop.outdated = true
+	}
+}

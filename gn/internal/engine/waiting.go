@@ -1,0 +1,214 @@
+package engine
+
+import (
+	"slices"
+
+	"gnrun/gn/internal/netdef"
+	"gnrun/internal/expr"
+)
+
+// A record says which cells were false or true for a token that stayed. Each mask has a bit for
+// each cell, or for each sharedCase of a cell. It is valid until the token leaves or its timer expires.
+type record struct {
+	isFalse    uint64
+	isTrue     uint64 // only with split: all, where a true cell can keep a token
+	readPlaces uint64 // the bits that are valid only until a place that the transition reads changes
+}
+
+// A refusal is why a token stayed. For the leader of a join, it may be that its partner from
+// another input had no output.
+type refusal struct {
+	record
+	partner record
+	input   int
+}
+
+// A class holds the tokens of a place that stayed for the same reason. The whole class is skipped
+// unless a cell that is not known to be false is free, so waiting tokens cost nothing.
+type class struct {
+	queue
+	refusal
+}
+
+// A stayer is a token that was tried and stays. It rejoins its place when the row is done,
+// so that it is not tried twice in a firing.
+type stayer struct {
+	token *token
+	place *place
+	refusal
+}
+
+// A sharedCase is one combination of values of a cell's shared parts, two bits for each.
+type sharedCase struct {
+	values uint64
+	bit    uint64
+}
+
+// pick returns the first token of p that might move, with its queue and what is known of it.
+func (r *Run) pick(t *transition, p *place) (q *queue, tok *token, known record) {
+	q, tok = &p.untried, r.front(p, &p.untried)
+	for i := 0; i < len(p.classes); i++ {
+		c := p.classes[i]
+		first := r.front(p, &c.queue)
+		if first == nil {
+			last := len(p.classes) - 1
+			p.classes[i], p.classes[last] = p.classes[last], c // kept beyond the end, for reuse
+			p.classes = p.classes[:last]
+			i--
+		} else if (tok == nil || first.key < tok.key) && r.mayMove(t, p, &c.record) &&
+			(c.input == 0 || r.mayMove(t, t.inputs[c.input], &c.partner)) {
+			q, tok, known = &c.queue, first, c.record
+		}
+	}
+	return q, tok, known
+}
+
+// mayMove reports whether a token with this record might move now, or must draw.
+// If not, the transition waits for what would change that.
+func (r *Run) mayMove(t *transition, p *place, known *record) bool {
+	some, blocked := false, false
+	for i := range p.row {
+		a := &p.row[i]
+		bit := a.Bit
+		if a.Shared != nil {
+			bit = r.caseOf(a)
+		}
+		switch {
+		case known.isFalse&bit != 0:
+		case t.Split != netdef.SplitAll:
+			if r.free(t, a) {
+				return true
+			}
+		case a.When != nil && known.isTrue&bit == 0:
+			return true
+		default:
+			some = true
+			if !r.free(t, a) {
+				blocked = true
+			}
+		}
+	}
+	return some && !blocked
+}
+
+// caseOf returns the bit for the present values of a cell's shared parts, and has the transition
+// wait for them to change. It is 0 if the row has run out of bits.
+func (r *Run) caseOf(a *arc) uint64 {
+	values, trace := uint64(0), r.trace
+	r.trace = nil
+	for _, part := range a.Shared {
+		values <<= 2
+		r.seen = dependence{}
+		r.attempt++
+		// A part that fails counts as a third value. It is no error yet, as a test of the token may guard it.
+		r.env.Try(func() {
+			if part(&r.env) {
+				values++
+			}
+			values++
+		})
+		r.awaits.add(r.predict(part, r.seen))
+	}
+	r.trace = trace
+	for _, c := range a.cases {
+		if c.values == values {
+			return c.bit
+		}
+	}
+	p := a.source
+	bit := uint64(1) << (len(p.row) + p.cases)
+	if bit != 0 {
+		p.cases, a.cases = p.cases+1, append(a.cases, sharedCase{values, bit})
+	}
+	return bit
+}
+
+// recordVerdicts adds a token's verdicts to what is known of it, and returns the step, if any, at which the clock may change them.
+func (r *Run) recordVerdicts(t *transition, p *place, tok *token, known *record, verdicts []verdict) (timer dependence) {
+	r.setToken(p, tok)
+	for _, v := range verdicts {
+		a, bit := v.arc, v.arc.Bit
+		if v.seen.on&onDraw != 0 {
+			r.awaits.on |= onDraw
+			continue
+		}
+		if a.Shared != nil {
+			bit = r.caseOf(a)
+		}
+		if a.Own&(expr.UsesClock|expr.UsesDraw) != 0 {
+			timer.until(r.predict(a.When, v.seen).wake)
+		}
+		if a.Own&(expr.UsesPlaces|expr.UsesDraw) != 0 && v.seen.on&onPlace != 0 {
+			r.awaits.on |= onPlace
+			known.readPlaces |= bit
+		}
+		if !v.holds {
+			known.isFalse |= bit
+		} else if t.Split == netdef.SplitAll {
+			known.isTrue |= bit
+		}
+	}
+	return timer
+}
+
+// stay takes a token that cannot move off its queue, and notes what keeps it. It is to be tried
+// again at the step wake, if that is not 0.
+func (r *Run) stay(t *transition, p *place, q *queue, tok *token, why refusal, verdicts []verdict, wake int64) {
+	if why.record == (record{}) {
+		tok.due = 0 // its timer was for verdicts that are now forgotten
+	}
+	timer := r.recordVerdicts(t, p, tok, &why.record, verdicts)
+	timer.until(wake)
+	timer.until(tok.due)
+	if tok.due != timer.wake {
+		tok.due = timer.wake
+		r.setTokenTimer(p, tok)
+	}
+	q.pop(tok)
+	if t.join == nil && !r.mayMove(t, p, &why.record) {
+		p.class(why).push(tok) // at once, as it cannot be picked again
+	} else {
+		r.stayed = append(r.stayed, stayer{tok, p, why})
+	}
+}
+
+// requeue returns the tokens that stayed to their places.
+func (r *Run) requeue() {
+	for _, s := range r.stayed {
+		s.place.class(s.refusal).push(s.token)
+	}
+	r.stayed = r.stayed[:0]
+}
+
+func (p *place) class(why refusal) *class {
+	for _, c := range p.classes {
+		if c.refusal == why {
+			return c
+		}
+	}
+	n := len(p.classes)
+	p.classes = slices.Grow(p.classes, 1)[:n+1]
+	if p.classes[n] == nil {
+		p.classes[n] = new(class)
+	}
+	p.classes[n].refusal = why
+	return p.classes[n]
+}
+
+// forgetPlaces has the tokens tried again whose verdicts read other places, as one of those has changed.
+func (p *place) forgetPlaces() {
+	for _, c := range p.classes {
+		if c.readPlaces|c.partner.readPlaces != 0 {
+			c.drain(p.untried.push)
+		}
+	}
+}
+
+// refuses reports whether a cell was false for the token whenever it was evaluated.
+func (k *record) refuses(a *arc) bool {
+	bits := a.Bit
+	for _, c := range a.cases {
+		bits |= c.bit
+	}
+	return k.isFalse&bits != 0 && k.isTrue&bits == 0
+}

@@ -1,0 +1,264 @@
+// Package netdef is the definition of a net as plain data: what a file says, before any name is resolved.
+package netdef
+
+import (
+	"fmt"
+
+	"gnrun/internal/diag"
+	"gnrun/internal/expr"
+)
+
+// TokenNames returns the name of each entry's tokens. Unnamed entries are α, β, γ and so on,
+// passing over the letters that other entries have taken.
+func (n *Net) TokenNames() []string {
+	taken := map[string]bool{}
+	for _, e := range n.Tokens {
+		taken[e.Name] = true
+	}
+	letters, next := []rune("αβγδεζηθικλμνξοπρστυφχψω"), 0
+	names := make([]string, len(n.Tokens))
+	for i, e := range n.Tokens {
+		names[i] = e.Name
+		for e.Name == "" && taken[names[i]] {
+			names[i] = string(letters[next%len(letters)])
+			if next >= len(letters) {
+				names[i] += fmt.Sprint(next/len(letters) + 1)
+			}
+			next++
+		}
+	}
+	return names
+}
+
+// A Net is the definition of a generalized net. It mirrors a net file key for key, and zero
+// values are the file's defaults. Compile checks it.
+type Net struct {
+	Name, Doc   string
+	Params      []Param
+	Predicates  []Predicate
+	Clock       Clock
+	Stop        expr.Source
+	Report      []Assign
+	History     []History
+	Places      []Place // only those with attributes; see AllPlaces
+	Transitions []Transition
+	Tokens      []Entry
+	Pos         diag.Pos
+}
+
+// A Param is a constant: Expr if that is given, and otherwise Value.
+type Param struct {
+	Name  string
+	Value expr.Value
+	Expr  expr.Source
+	Pos   diag.Pos
+}
+
+// A Predicate is a named condition. Without When it is a prose predicate, which a run
+// must bind or have answered.
+type Predicate struct {
+	Name, Means string
+	When        expr.Source
+	Source      string // its code in another tool, which could not be translated
+	Pos         diag.Pos
+}
+
+// A Clock gives the first time, the length of a step and the last time.
+type Clock struct{ Start, Tick, Until expr.Source }
+
+// An Assign gives a name the value of an expression.
+type Assign struct {
+	Name string
+	Expr expr.Source
+	Pos  diag.Pos
+}
+
+// A History says how much of a characteristic's past a token remembers:
+// the first value and the Last so many, or all if Last is absent.
+type History struct {
+	Name string
+	Last expr.Source
+	Pos  diag.Pos
+}
+
+// A Place holds tokens, and gives them characteristics as they arrive.
+type Place struct {
+	Name, Doc string
+	Set       []Assign // the characteristic function Φ
+	Source    string   // a Φ from another tool, which could not be translated
+	Keep      []Ref    // nil keeps every characteristic, and an empty list none
+	Rename    string   // the name for tokens that a transition brings
+	Capacity  expr.Source
+	Priority  expr.Source
+	Delay     expr.Source
+	Merge     bool
+	Combine   []Combine // needs Merge
+	Sink      bool
+	Pos       diag.Pos
+}
+
+// A Ref is a name, and where it was written.
+type Ref struct {
+	Name string
+	Pos  diag.Pos
+}
+
+// A Combine says how a merging place unites the values of one characteristic.
+type Combine struct {
+	Name string
+	By   string // sum, min or max
+	Pos  diag.Pos
+}
+
+// A Transition routes tokens from its inputs to its outputs.
+type Transition struct {
+	Name, Doc string
+	Matrix    []Row // the index matrix r, a row for each input
+	Outputs   []Ref // the columns; nil means in order of first mention
+	Type      expr.Source
+	Action    []Assign
+	Split     Split
+	Join      bool
+	JoinOn    Ref         // the characteristic that a group shares; needs Join
+	Batch     expr.Source // a number, or all
+	Active    *Window
+	Priority  expr.Source
+	Layout    Layout
+	Pos       diag.Pos
+}
+
+// A Row is one input of a transition. Outputs without a cell are false.
+type Row struct {
+	From  string
+	Cells []Cell
+	Pos   diag.Pos
+}
+
+// A Cell is the arc from an input to an output: its predicate, and its entry in the index matrix M.
+type Cell struct {
+	To       string
+	When     expr.Source // absent means true
+	Capacity expr.Source
+	Pos      diag.Pos
+}
+
+// Split says which of its true outputs a token takes.
+type Split uint8
+
+// The file writes these as true, all and false.
+const (
+	SplitFree  Split = iota // every one that has room
+	SplitAll                // all of them, waiting until all have room
+	SplitFirst              // the first only
+)
+
+// A Window says when a transition is active: from At, For so long, and again Every so often.
+type Window struct{ At, For, Every expr.Source }
+
+// A Layout is a hint for figures, and means nothing to a run. Column counts from 1 at the left,
+// Row from 1 at the top, and 0 leaves the choice to the layout.
+type Layout struct{ Column, Row int }
+
+// An Entry brings tokens into the net.
+type Entry struct {
+	Place    Ref
+	Name     string
+	Priority expr.Source
+	Chars    []expr.Field
+	Set      []Assign
+	At       expr.Source
+	Every    expr.Source
+	When     expr.Source
+	Count    expr.Source
+	From     *Table
+	Pos      diag.Pos
+}
+
+// A Table gives one token for each row. A column named "at" is the time when the row is due.
+type Table struct {
+	File    string // as the net file names it
+	Columns []string
+	Rows    []TableRow
+}
+
+// A TableRow has a value for each column, or Absent where its cell is empty.
+type TableRow struct {
+	Values []expr.Value
+	Pos    diag.Pos
+}
+
+// Inputs returns the names of the input places, in row order.
+func (t *Transition) Inputs() []string {
+	names := make([]string, len(t.Matrix))
+	for i, row := range t.Matrix {
+		names[i] = row.From
+	}
+	return names
+}
+
+// Columns returns the names of the output places, in column order.
+func (t *Transition) Columns() []string {
+	var names []string
+	for _, ref := range t.OutputRefs() {
+		names = append(names, ref.Name)
+	}
+	return names
+}
+
+func (t *Transition) OutputRefs() []Ref {
+	if t.Outputs != nil {
+		return t.Outputs
+	}
+	var refs []Ref
+	seen := map[string]bool{}
+	for _, row := range t.Matrix {
+		for _, cell := range row.Cells {
+			if !seen[cell.To] {
+				seen[cell.To] = true
+				refs = append(refs, Ref{cell.To, cell.Pos})
+			}
+		}
+	}
+	return refs
+}
+
+// Predicate returns the text of the cell in the column to: "false" if there is none.
+func (r *Row) Predicate(to string) string {
+	for _, cell := range r.Cells {
+		switch {
+		case cell.To != to:
+		case cell.When.Given():
+			return cell.When.Text
+		default:
+			return "true"
+		}
+	}
+	return "false"
+}
+
+// AllPlaces returns every place with its attributes, in the order in which the transitions
+// name them, inputs before outputs. Results and markings list places in this order.
+func (n *Net) AllPlaces() []Place {
+	expected := max(len(n.Transitions), len(n.Places)) + 1
+	places, index := make([]Place, 0, expected), make(map[string]int, expected)
+	add := func(name string, pos diag.Pos) {
+		if _, seen := index[name]; !seen {
+			index[name] = len(places)
+			places = append(places, Place{Name: name, Pos: pos})
+		}
+	}
+	for i := range n.Transitions {
+		for _, row := range n.Transitions[i].Matrix {
+			add(row.From, row.Pos)
+		}
+		for _, ref := range n.Transitions[i].OutputRefs() {
+			add(ref.Name, ref.Pos)
+		}
+	}
+	for _, p := range n.Places {
+		if i, ok := index[p.Name]; ok {
+			places[i] = p
+		}
+	}
+	return places
+}

@@ -1,0 +1,188 @@
+package gn_test
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"gnrun/gn"
+	"gnrun/gn/netfile"
+)
+
+var randomNets = flag.Int("nets", 150, "how many random nets each property is tried on")
+
+type object = map[string]any
+
+// A maker makes a random net that uses any of the keys, and cannot fail in a run.
+type maker struct {
+	*rand.Rand
+	places int
+}
+
+func (m maker) one(options ...any) any { return options[m.IntN(len(options))] }
+func (m maker) place() string          { return fmt.Sprint("l", m.IntN(m.places)) }
+
+func (m maker) maybe(o object, odds int, key string, options ...any) {
+	if m.IntN(odds) == 0 {
+		o[key] = m.one(options...)
+	}
+}
+
+func (m maker) cell(transition string) any {
+	text := m.one("true", "true", "true", "n % 2 == 0", "n % 3 != 0", "m < n", "Wide", "not Wide", "Coin", "not Coin", "Late",
+		"count(P) < 2", "count(P) > 0 and n % 2 == 1", "n > 20 and count(P) == 0", "count(P) > n % 3", "(P.n ?? 0) % 2 == 0",
+		"entered(P) % 3 == 1", "len(tokens(P)) == 1", "waited(4)", "waited(n % 7) and count(P) < 3", "not waited(3)",
+		"time >= 25", "time % 4 == 1", "time - m > 12", "10 < time <= 30", "time == 17", "n > 50 or time > 40",
+		"Mixed", "n > 60 or count(P) == 1", "count(P) > 1 and waited(2)", "not (n > 30 and time % 9 < 5)", "(time - m) / 4 % 3 >= 2",
+		"time >= 9 or (Absent ?? false)", "m > 5 and count(l0) > 0 and l0.n > 9", "time * 2 % 11 % 3 == 1",
+		"false", "has(e)", "n % q < p", "Either", "not Either", "Asked", "waited(randint(1, 6))", transition+".b > 2",
+		"chance(0.3)", "n % 2 == 0 and chance(0.5)", transition+".a % 2 == 0", "(prev(n) ?? 0) < n").(string)
+	return strings.ReplaceAll(text, "P", m.place())
+}
+
+func (m maker) net(transitions int) string {
+	inputs, outputs := make([][]string, transitions), make([][]string, transitions)
+	places, all := object{}, object{}
+	for i := range m.places {
+		name, p := fmt.Sprint("l", i), object{}
+		reader, writer := m.IntN(transitions), m.IntN(transitions)
+		if i < transitions {
+			reader, writer = i, (i+transitions-1)%transitions
+		}
+		outputs[writer] = append(outputs[writer], name)
+		if i < transitions || m.IntN(6) > 0 {
+			inputs[reader] = append(inputs[reader], name)
+		} else {
+			m.maybe(p, 2, "sink", true)
+		}
+		m.maybe(p, 4, "merge", true, object{"m": "max"}, object{"n": "min"}, object{"e": "sum"})
+		if p["merge"] == nil {
+			p["capacity"] = m.one(1, 2, "p", 12, 30)
+		}
+		m.maybe(p, 3, "delay", 2, 5, "n % 4", "randint(0, 9)", "if(Coin, 1, 3)")
+		m.maybe(p, 6, "keep", []string{"n", "m", "k"})
+		m.maybe(p, 6, "name", "renamed")
+		m.maybe(p, 9, "doc", "words")
+		m.maybe(p, 3, "priority", -1, 1)
+		m.maybe(p, 2, "set", object{"n": "(n * 3 + m) % 97"}, object{"n": "(n + time) % 97", "k": "randint(0, 2)"},
+			object{"m": fmt.Sprintf("(n + count(%s) + (%s.m ?? 1)) %% 50", m.place(), m.place())}, object{"k": "if(Coin, 1, len(history(n)) % 3)"},
+			object{"e": "sum(history(n)) % 7 + len(history(m)) + (prev(e) ?? 0) % 5"}, object{"e": fmt.Sprintf("Z%d.b + if(Either, 1, 0)", writer)},
+			object{"e": fmt.Sprintf("moved(l%d, %s)", writer, name)})
+		if p["set"] != nil {
+			m.maybe(p, 9, "source", "(set n 1)")
+		}
+		places[name] = p
+	}
+	for i := range transitions {
+		name, matrix := fmt.Sprint("Z", i), object{}
+		z := object{"matrix": matrix, "outputs": outputs[i], "action": object{"a": m.one("count("+m.place()+")", "randint(0, 3)", "step // 9"), "b": "a + " + m.one("1", "randint(0, 2)").(string)}}
+		m.maybe(z, 5, "priority", -1, 2)
+		m.maybe(z, 9, "doc", "words")
+		m.maybe(z, 9, "layout", object{"column": 1, "row": 2})
+		for _, in := range inputs[i] {
+			row := object{}
+			for _, out := range outputs[i] {
+				if m.IntN(4) > 0 {
+					row[out] = m.cell(name)
+				}
+			}
+			matrix[in] = row
+			if m.IntN(8) == 0 && row[outputs[i][0]] != nil {
+				z["capacities"] = object{in: object{outputs[i][0]: m.IntN(3)}}
+			}
+		}
+		m.maybe(z, 3, "join", true, "k")
+		if z["join"] == nil {
+			m.maybe(z, 5, "type", "and("+inputs[i][0]+", "+inputs[i][len(inputs[i])-1]+")", "or("+inputs[i][len(inputs[i])-1]+")")
+		}
+		m.maybe(z, 2, "split", "all", false)
+		m.maybe(z, 2, "batch", 2, "all")
+		m.maybe(z, 5, "active", object{"at": 3, "for": 2, "every": 5}, object{"at": 10, "for": 20}, object{"for": 7, "every": 4})
+		all[name] = z
+	}
+	var tokens []object
+	for range 2 + m.IntN(m.places) {
+		e := object{"place": m.place(), "chars": object{"m": m.IntN(20)}, "set": object{"n": fmt.Sprintf("(index * 7 + %d) %% 97", m.IntN(97)), "k": "index % 3"}}
+		m.maybe(e, 2, "count", 2, 6)
+		m.maybe(e, 3, "at", 4, 30)
+		m.maybe(e, 4, "every", 1, 7, "randint(1, 12)")
+		m.maybe(e, 5, "when", "count("+m.place()+") == 0", "time > 20", "chance(0.2)", "count("+m.place()+") > 0")
+		m.maybe(e, 4, "priority", 1, 2)
+		m.maybe(e, 4, "name", "x", "y")
+		m.maybe(e, 8, "from", "rows.csv")
+		tokens = append(tokens, e)
+	}
+	tokens[0]["chars"].(object)["e"] = 1 // which the others lack
+	net := object{
+		"predicates": object{"Wide": "n + m > 40", "Coin": "chance(0.5)", "Mixed": "n % 2 == 0 and count(l1) < 2", "Absent": "l1.n > m",
+			"Late": "time > 33 and count(l0) < 4", "Either": "n % 3 == 0 or chance(0.4)", "Asked": object{"means": "it is wanted", "source": "(wanted)"}},
+		"name": "A random net", "doc": "words", "params": object{"p": 3, "q": object{"expr": "p + 2"}},
+		"history": object{"n": m.one(0, 3, "all")}, "places": places, "transitions": all, "tokens": tokens,
+		"report": object{"first": "l0.n ?? -1", "all": "[t.n for t in tokens(l1)]"},
+	}
+	m.maybe(net, 3, "clock", object{"start": 2}, object{"tick": 0.5}, object{"start": -1, "tick": 1.5, "until": 61}, object{"until": 40})
+	if m.places < 100 {
+		m.maybe(net, 4, "stop", "entered("+m.place()+") > 15", "chance(0.02)", "time >= 55 or count("+m.place()+") > 5")
+	}
+	return string(must(json.Marshal(net)))
+}
+
+// program compiles a random net, which is shown if the test fails.
+func (m maker) program(t *testing.T, transitions int) *gn.Program {
+	text := m.net(transitions)
+	t.Cleanup(func() {
+		if t.Failed() && m.places < 100 {
+			t.Logf("the net:\n%s", text)
+		}
+	})
+	files := fstest.MapFS{"random.gn.yaml": {Data: []byte(text)}, "rows.csv": {Data: []byte("at,e\n9,1\n2,\n,3\n9,4\n35,5\n")}}
+	p, err := netfile.CompileFS(files, "random.gn.yaml", gn.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+// answer and ask give the truth of a prose predicate to the reference stepper and to the engine.
+func answer(_ string, step int64) bool { return step%3 == 0 }
+func ask(q gn.Question) (bool, error)  { return answer(q.Predicate, q.Step), nil }
+
+// forRandomNets tries a property on many small nets, a few large ones, and a few with a wide transition.
+func forRandomNets(t *testing.T, property func(t *testing.T, p *gn.Program, o gn.RunOptions)) {
+	for seed := range uint64(*randomNets) {
+		random := rand.New(rand.NewPCG(seed, 1))
+		transitions := 1 + random.IntN(5)
+		places := transitions + 1 + random.IntN(3*transitions)
+		switch seed % 75 {
+		case 24:
+			transitions, places = 70, 110
+		case 49:
+			transitions, places = 1, 22
+		}
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			p := maker{random, places}.program(t, transitions)
+			o := gn.RunOptions{Seed: seed, Replication: seed % 2, Steps: new(int64(70)), Stats: true}
+			// A run that can ask takes a slower path through the engine, so most must have no Ask.
+			if asks(p.Net()) {
+				o.Ask = ask
+			}
+			property(t, p, o)
+		})
+	}
+}
+
+func asks(net *gn.Net) bool {
+	for _, z := range net.Transitions {
+		for _, row := range z.Matrix {
+			if slices.ContainsFunc(row.Cells, func(c gn.Cell) bool { return c.When.Text == "Asked" }) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,181 @@
+package gn_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"gnrun/gn"
+	"gnrun/gn/internal/reference"
+)
+
+func newReference(p *gn.Program, o gn.RunOptions) *reference.Stepper {
+	n := reference.New(p.Net(), p.Params())
+	n.Seed, n.Replication, n.Ask = o.Seed, o.Replication, answer
+	return n
+}
+
+// followsTheReference compares the engine with the reference stepper after each step that the engine takes.
+func followsTheReference(t *testing.T, p *gn.Program, o gn.RunOptions) {
+	n := newReference(p, o)
+	states := []reference.State{must(n.Next(n.Start()))}
+	last := min(*o.Steps, n.LastStep())
+	for s := states[0]; !s.Stopped && s.Step < last; s = states[s.Step+1] {
+		states = append(states, must(n.Next(s)))
+	}
+	final := states[len(states)-1]
+
+	run := must(p.Start(o))
+	var got *gn.Result
+	for more := true; more; {
+		more = must(run.Step(t.Context()))
+		got = must(run.Result())
+		if got.Step > final.Step {
+			t.Fatalf("the engine is at step %d, and the run ends at %d", got.Step, final.Step)
+		}
+		sameState(t, p.Net(), states[got.Step], got)
+	}
+
+	switch {
+	case got.Stop == gn.Quiet && !final.Stopped:
+		// Nothing happens later, and something did in the step that is reported.
+		if activity(final) != activity(states[got.Step]) || got.Step > 0 && activity(final) == activity(states[got.Step-1]) {
+			t.Fatalf("the net did not go quiet at step %d", got.Step)
+		}
+	case got.Step != final.Step || final.Stopped != (got.Stop == gn.Condition):
+		t.Fatalf("got %s at step %d, want the end at %d with stop %v", got.Stop, got.Step, final.Step, final.Stopped)
+	}
+	for _, line := range p.Net().Report {
+		value, _ := got.Reported(line.Name)
+		if want := must(n.Eval(states[got.Step], line.Expr)); !want.Equal(value) {
+			t.Errorf("got %v for %s, want %v", value, line.Name, want)
+		}
+	}
+	if got.Stats != nil && got.Step > 0 {
+		sameCounts(t, states[:got.Step+1], got.Stats)
+	}
+}
+
+// activity grows whenever a token moves or enters.
+func activity(s reference.State) (arrivals int) {
+	for _, p := range s.Places {
+		arrivals += p.Entered
+	}
+	return arrivals
+}
+
+func sameState(t *testing.T, net *gn.Net, want reference.State, got *gn.Result) {
+	t.Helper()
+	read := map[string]bool{}
+	for _, z := range net.Transitions {
+		for _, input := range z.Inputs() {
+			read[input] = true
+		}
+	}
+	for _, place := range got.Places {
+		describe := func(name string, priority float64, ready int64, chars gn.Value) string {
+			// A delay means nothing where no token can leave, and in a quiet net every delay is over.
+			if !read[place.Name] || got.Stop == gn.Quiet {
+				ready = 0
+			}
+			return fmt.Sprint(name, " of priority ", priority, ", ready at ", max(ready, want.Step+1), ": ", chars)
+		}
+		wantTokens := []string{fmt.Sprint(want.Places[place.Name].Entered, " entered")}
+		for _, token := range want.Places[place.Name].Tokens {
+			wantTokens = append(wantTokens, describe(token.Name, token.Priority, token.Ready, token.Record()))
+		}
+		gotTokens := []string{fmt.Sprint(place.Entered, " entered")}
+		for _, token := range place.Tokens {
+			slices.SortFunc(token.Chars, func(a, b gn.Field) int { return strings.Compare(a.Name, b.Name) })
+			gotTokens = append(gotTokens, describe(token.Name, token.Priority, token.Ready, gn.Record(token.Chars...)))
+		}
+		if !slices.Equal(wantTokens, gotTokens) {
+			t.Errorf("%s after step %d:", place.Name, want.Step)
+			same(t, wantTokens, gotTokens)
+		}
+	}
+	if int64(want.Moves) != got.Moves {
+		t.Fatalf("got %d moves by step %d, want %d", got.Moves, want.Step, want.Moves)
+	}
+}
+
+// sameCounts checks the statistics that follow from the markings.
+func sameCounts(t *testing.T, states []reference.State, got *gn.Stats) {
+	t.Helper()
+	steps := len(states) - 1
+	for _, place := range got.Places {
+		area, peak := 0, 0
+		for i, s := range states {
+			count := len(s.Places[place.Name].Tokens)
+			peak = max(peak, count)
+			if i < steps {
+				area += count
+			}
+		}
+		mean, arrivals := float64(area)/float64(steps), states[steps].Places[place.Name].Entered
+		if math.Abs(place.MeanCount-mean) > 1e-9 || place.PeakCount != int64(peak) || place.Arrivals != int64(arrivals) {
+			t.Errorf("got %+v, want a mean of %v, a peak of %d and %d arrivals", place, mean, peak, arrivals)
+		}
+	}
+}
+
+func TestEngineFollowsTheReference(t *testing.T) {
+	forRandomNets(t, followsTheReference)
+	t.Run("thousands of places", func(t *testing.T) {
+		p := maker{rand.New(rand.NewPCG(1, 2)), 4500}.program(t, 4200)
+		followsTheReference(t, p, gn.RunOptions{Steps: new(int64(4)), Ask: ask})
+	})
+}
+
+func TestReferenceStatesAreValues(t *testing.T) {
+	forRandomNets(t, func(t *testing.T, p *gn.Program, o gn.RunOptions) {
+		n := newReference(p, o)
+		state := n.Start()
+		for range 4 {
+			state = must(n.Next(state))
+		}
+		before, next := fmt.Sprint(state), fmt.Sprint(must(n.Next(state)))
+		if fmt.Sprint(state) != before || fmt.Sprint(must(n.Next(state))) != next {
+			t.Fatal("taking a step changed the state that it started from")
+		}
+	})
+}
+
+// A Net mirrors a net file key for key, so a key that is added fails this test until the random nets use it.
+func TestRandomNetsUseEveryKey(t *testing.T) {
+	used := map[string]bool{}
+	forRandomNets(t, func(_ *testing.T, p *gn.Program, _ gn.RunOptions) {
+		noteFields(reflect.ValueOf(p.Net()), used)
+	})
+	if !used["Transition.JoinOn"] {
+		t.Fatal("the walk does not reach the parts of a net")
+	}
+	for field, ok := range used {
+		if !ok {
+			t.Errorf("no random net sets %s", field)
+		}
+	}
+}
+
+// noteFields records, for each field of a net and its parts, whether it is ever set.
+func noteFields(v reflect.Value, used map[string]bool) {
+	switch {
+	case v.Kind() == reflect.Pointer && !v.IsNil():
+		noteFields(v.Elem(), used)
+	case v.Kind() == reflect.Slice:
+		for i := range v.Len() {
+			noteFields(v.Index(i), used)
+		}
+	case v.Kind() == reflect.Struct && v.Type().PkgPath() == reflect.TypeFor[gn.Net]().PkgPath():
+		for field, value := range v.Fields() {
+			if name := v.Type().Name() + "." + field.Name; field.Name != "Pos" {
+				used[name] = used[name] || !value.IsZero()
+				noteFields(value, used)
+			}
+		}
+	}
+}
