@@ -4,11 +4,13 @@ package parallel
 import (
 	"context"
 	"runtime"
+	"sync"
 	"sync/atomic"
 )
 
-// Workers is the number of goroutines that For may use: the size for per-worker scratch space.
-func Workers() int { return runtime.GOMAXPROCS(0) }
+// Workers is the most goroutines that For uses: the size for per-worker scratch space. Unlike
+// GOMAXPROCS, it never changes while the program runs.
+func Workers() int { return max(runtime.NumCPU(), 16) }
 
 // For calls body on [0, grain), [grain, 2·grain), … up to n. The pieces depend on n and grain
 // alone, so sums kept per piece (lo/grain) are the same at any thread count. Calls that overlap
@@ -19,23 +21,21 @@ func Workers() int { return runtime.GOMAXPROCS(0) }
 func For(ctx context.Context, n, grain int, body func(worker, lo, hi int)) error {
 	grain = max(grain, 1)
 	pieces := (n + grain - 1) / grain
-	workers := min(Workers(), pieces)
+	workers := min(runtime.GOMAXPROCS(0), Workers(), pieces)
 	if workers <= 1 {
 		for lo := 0; lo < n && ctx.Err() == nil; lo += grain {
 			body(0, lo, min(lo+grain, n))
 		}
 		return ctx.Err()
 	}
-	l := &loop{ctx: ctx, n: n, grain: grain, body: body, done: make(chan struct{})}
+	l := &loop{ctx: ctx, n: n, grain: grain, body: body}
 	// Counting pieces, not goroutines, means that a short loop never waits for a core to wake.
-	l.pending.Store(int64(pieces))
-	for w := 1; w < workers; w++ {
-		enlist(&task{l, w})
+	l.pending.Add(pieces)
+	for worker := 1; worker < workers; worker++ {
+		go l.work(worker)
 	}
 	l.work(0)
-	if !poll(func() bool { return l.pending.Load() == 0 }) {
-		<-l.done
-	}
+	l.pending.Wait()
 	if cause := l.panicked.Load(); cause != nil {
 		panic(*cause)
 	}
@@ -47,8 +47,7 @@ type loop struct {
 	n, grain int
 	body     func(worker, lo, hi int)
 	claimed  atomic.Int64
-	pending  atomic.Int64
-	done     chan struct{}
+	pending  sync.WaitGroup
 	panicked atomic.Pointer[any]
 }
 
@@ -63,15 +62,10 @@ func (l *loop) work(worker int) {
 }
 
 func (l *loop) piece(worker, lo int) {
-	defer func() {
-		if l.pending.Add(-1) == 0 {
-			close(l.done)
-		}
-	}()
+	defer l.pending.Done()
 	defer func() {
 		if cause := recover(); cause != nil {
-			kept := cause
-			l.panicked.CompareAndSwap(nil, &kept)
+			l.panicked.CompareAndSwap(nil, new(cause))
 		}
 	}()
 	if l.panicked.Load() == nil && l.ctx.Err() == nil {

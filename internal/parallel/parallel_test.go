@@ -3,9 +3,11 @@ package parallel
 import (
 	"context"
 	"errors"
+	"math"
 	"runtime"
 	"sync/atomic"
 	"testing"
+	"time"
 )
 
 func TestPiecesCoverTheRangeOnce(t *testing.T) {
@@ -52,4 +54,38 @@ func TestPanicReachesTheCaller(t *testing.T) {
 			panic("piece 57")
 		}
 	})
+}
+
+func TestScratchSpaceSurvivesMoreThreads(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	scratch := make([]int, Workers())
+	runtime.GOMAXPROCS(len(scratch) + 8)
+	_ = For(t.Context(), 200, 1, func(worker, _, _ int) {
+		scratch[worker]++
+		time.Sleep(100 * time.Microsecond) // so that every goroutine gets a piece
+	})
+	pieces := 0
+	for _, n := range scratch {
+		pieces += n
+	}
+	if pieces != 200 {
+		t.Errorf("got %d pieces, want 200", pieces)
+	}
+}
+
+// BenchmarkShortLoops alternates a serial part with a parallel one, each under a millisecond, as a
+// solver does. It shows what waking the other cores costs.
+func BenchmarkShortLoops(b *testing.B) {
+	results := make([]float64, 16)
+	work := func(_, piece, _ int) {
+		x := 1.0
+		for range 10_000 {
+			x = math.Sqrt(x + 1)
+		}
+		results[piece] = x
+	}
+	for b.Loop() {
+		work(0, 0, 0)
+		_ = For(b.Context(), len(results), 1, work)
+	}
 }

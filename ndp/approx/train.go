@@ -3,6 +3,7 @@ package approx
 import (
 	"context"
 	"math"
+	"runtime"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
@@ -52,7 +53,7 @@ func newTrainer(d *standard, units int, smoothing float64) *trainer {
 	t.z, t.root = alloc(even*t.inputs), alloc(even)
 	t.design, t.slopes = alloc(even*t.output.stride), alloc(even*units)
 	work := t.n * t.full.stride * t.full.stride / 2
-	for range max(1, min(parallel.Workers(), work/coreWork, t.full.stride/16)) {
+	for range max(1, min(runtime.GOMAXPROCS(0), work/coreWork, t.full.stride/16)) {
 		t.rows = append(t.rows, alloc(chunk*t.full.stride))
 	}
 	for i, w := range d.w {
