@@ -1,3 +1,5 @@
+//go:build !purego
+
 package mdp
 
 // prefetch starts to load the outcomes of some pairs, without waiting for any. The rows of a large
@@ -13,5 +15,5 @@ func prefetch(pairs, row, next []int32, prob []float64)
 func carryRows(out, reward []float64, ends, next []int32, prob, v []float64, discount float64)
 
 func (b *block) carry(v, out []float64, discount float64) {
-	carryRows(out[:len(b.reward)], b.reward, b.row[1:], b.next, b.prob, v, discount)
+	carryRows(out[:len(b.Reward)], b.Reward, b.Row[1:], b.Next, b.Prob, v, discount)
 }
