@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,10 +30,9 @@ type Sources struct {
 func Library(s Sources) gn.Library {
 	shelf := &shelf{Sources: s, problems: map[string]*problemValue{}, owners: map[taskKey]*owner{}}
 	library := gn.Library{
-		Funcs: []gn.Func{{
-			Name: "ndp.problem", Doc: "the model of a shipped problem or a problem file", MinArgs: 1, MaxArgs: 1,
-			Call: shelf.problem,
-		}},
+		Funcs: []gn.Func{define("ndp.problem(name)", "the model of a shipped problem or a problem file", func(c *call) (gn.Value, error) {
+			return wrapped(shelf.open(next(c, "the name of a problem or its file", gn.Value.Text)))
+		})},
 		Loaders: map[string]func([]byte) (gn.Value, error){problemKind: shelf.loadProblem},
 	}
 	for _, part := range []gn.Library{ndpLibrary(shelf), mdpLibrary(shelf)} {
@@ -73,28 +71,12 @@ func (p *problemValue) Save() (string, []byte, error) {
 	return problemKind, data, err
 }
 
-func (s *shelf) problem(_ *gn.Call, args []gn.Value) (gn.Value, error) {
-	name, ok := args[0].Text()
-	if !ok {
-		return gn.Value{}, fmt.Errorf("got %s, want the name of a problem or its file", args[0].Short())
-	}
-	p, err := s.open(name)
-	if err != nil {
-		return gn.Value{}, err
-	}
-	return gn.Wrap(p), nil
-}
-
 func (s *shelf) loadProblem(data []byte) (gn.Value, error) {
 	var ref problemRef
 	if err := json.Unmarshal(data, &ref); err != nil {
 		return gn.Value{}, err
 	}
-	p, err := s.reopen(ref)
-	if err != nil {
-		return gn.Value{}, err
-	}
-	return gn.Wrap(p), nil
+	return wrapped(s.reopen(ref))
 }
 
 // reopen finds the problem of a snapshot, and makes sure that it is still the same.
@@ -165,21 +147,4 @@ func readWithin(dir, name string) ([]byte, error) {
 	}
 	defer root.Close()
 	return infile.ReadFS(root.FS(), filepath.ToSlash(filepath.Clean(name)), filepath.Join(dir, name))
-}
-
-// problemArg returns an argument that ndp.problem made.
-func problemArg(v gn.Value) (*problemValue, error) {
-	if p, ok := v.Opaque().(*problemValue); ok {
-		return p, nil
-	}
-	return nil, fmt.Errorf("got %s, want a problem from ndp.problem", v.Short())
-}
-
-// wholeArg returns an argument that counts something.
-func wholeArg(what string, v gn.Value) (int, error) {
-	n, ok := v.Number()
-	if !ok || n != math.Trunc(n) || n < 0 || n > math.MaxInt32 {
-		return 0, fmt.Errorf("got %s for %s, want a whole number from 0", v.Short(), what)
-	}
-	return int(n), nil
 }

@@ -61,26 +61,24 @@ func (s *solutionValue) Field(name string) (gn.Value, bool) {
 
 func resultFunctions() []gn.Func {
 	return []gn.Func{
-		define("mdp.solution(state)", "a method's policy, with its true value", func(c *call) func() (gn.Value, error) {
+		define("mdp.solution(state)", "a method's policy, with its true value", func(c *call) (gn.Value, error) {
 			state := opaque[methodState](c, "a step of a method")
-			return func() (gn.Value, error) {
-				ctx := c.ctx
-				if ctx.Err() != nil { // an interrupted run is asking for its result so far
-					ctx = context.WithoutCancel(ctx)
-				}
-				return wrapped(solve(ctx, state, c.Rand().Uint64()))
+			ctx := c.ctx
+			if ctx.Err() != nil { // an interrupted run is asking for its result so far
+				ctx = context.WithoutCancel(ctx)
 			}
+			return wrapped(solve(ctx, state, c.seed()))
 		}),
-		define("mdp.charts(state, name?)", "a method's progress, values and policy, with a name in the titles", func(c *call) func() (gn.Value, error) {
+		define("mdp.charts(state, name?)", "a method's progress, values and policy, with a name in the titles", func(c *call) (gn.Value, error) {
 			state := opaque[interface {
 				gn.Opaque
 				Charts() []chart.Chart
 			}](c, "a step of a method, or its solution")
 			name := ""
-			if len(c.args) > 1 {
+			if len(c.args) > 0 {
 				name = ": " + c.text()
 			}
-			return func() (gn.Value, error) { return chart.List(brief(state.Charts(), name)...), nil }
+			return chart.List(brief(state.Charts(), name)...), nil
 		}),
 	}
 }

@@ -79,29 +79,19 @@ func makeModel(ctx context.Context, p *problemValue, ref modelRef) (m *modelValu
 }
 
 func (s *modelShelf) functions() []gn.Func {
-	approximate := func(by string) func(*call) func() (gn.Value, error) {
-		return func(c *call) func() (gn.Value, error) {
-			p, points, levels := c.problem(), c.whole(), c.whole()
-			return func() (gn.Value, error) {
-				return wrapped(makeModel(c.ctx, p, modelRef{p.ref, by, points, levels, c.Rand().Uint64()}))
-			}
+	approximate := func(by string) func(*call) (gn.Value, error) {
+		return func(c *call) (gn.Value, error) {
+			p := c.problem()
+			return wrapped(makeModel(c.ctx, p, modelRef{p.ref, by, c.whole(), c.whole(), c.seed()}))
 		}
 	}
 	return []gn.Func{
-		define("mdp.model(problem)", "every state and action of a finite problem, with its outcomes", func(c *call) func() (gn.Value, error) {
-			p := c.problem()
-			return func() (gn.Value, error) { return wrapped(s.open(c.ctx, modelRef{Problem: p.ref})) }
+		define("mdp.model(problem)", "every state and action of a finite problem, with its outcomes", func(c *call) (gn.Value, error) {
+			return wrapped(s.open(c.ctx, modelRef{Problem: c.problem().ref}))
 		}),
 		define("mdp.grid(problem, points, levels)", "a finite model over a grid", approximate("grid")),
 		define("mdp.sample(problem, points, levels)", "a finite model over sampled transitions", approximate("kernel")),
 	}
-}
-
-func wrapped(o gn.Opaque, err error) (gn.Value, error) {
-	if err != nil {
-		return gn.Value{}, err
-	}
-	return gn.Wrap(o), nil
 }
 
 func (m *modelValue) Describe() string { return m.model.Describe() }
