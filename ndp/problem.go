@@ -8,6 +8,7 @@ import (
 
 	"gnrun/internal/expr"
 	"gnrun/ndp/internal/num"
+	"gnrun/ndp/internal/sparse"
 )
 
 // A Problem is an optimal-control problem: choose the controls stage by stage so that the sum of
@@ -41,8 +42,8 @@ type Problem struct {
 	// Source and Formulas are set by package problemfile. Formulas stand in for all the functions.
 	Source   *Source
 	Formulas *Formulas
-	// Table is the enumerated model, when package mdp made the problem from a table.
-	Table any
+	// Table is set by package mdp, for a problem that was given by its transition probabilities.
+	Table *sparse.Table
 }
 
 // A Point is where a problem's function is evaluated. Its slices follow the order of the

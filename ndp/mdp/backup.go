@@ -13,15 +13,15 @@ import (
 // future exceeds ceiling, which spares working out many of those that cannot win.
 func (b *block) backup(v, out []float64, choice []int32, discount, ceiling float64) {
 	for i := range b.size() {
-		lo, hi := b.first[i], b.first[i+1]
+		lo, hi := b.First[i], b.First[i+1]
 		if lo == hi {
 			continue
 		}
 		held := lo + choice[i]
-		most := b.reward[held] + discount*b.expect(held, v)
+		most := b.Reward[held] + discount*b.expect(held, v)
 		for pair := lo; pair < hi; pair++ {
-			if b.reward[pair]+ceiling > most && pair != held {
-				if q := b.reward[pair] + discount*b.expect(pair, v); q > most {
+			if b.Reward[pair]+ceiling > most && pair != held {
+				if q := b.Reward[pair] + discount*b.expect(pair, v); q > most {
 					choice[i], most = pair-lo, q
 				}
 			}

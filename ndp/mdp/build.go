@@ -24,53 +24,53 @@ const tooLargeRemedy = "give the states fewer values, or use --method ndp, which
 // A Row takes down what can be done in one state. A state that is given neither an action nor
 // an end has no feasible policy, and actions that may lead to it are dropped.
 type Row struct {
-	block
+	b    block
 	sign float64
 }
 
 func (r *Row) reset() {
-	r.block = block{r.first[:0], r.final[:0], r.action[:0], r.block.reward[:0], r.row[:0], r.next[:0], r.prob[:0]}
+	r.b = block{r.b.First[:0], r.b.Final[:0], r.b.Action[:0], r.b.Reward[:0], r.b.Row[:0], r.b.Next[:0], r.b.Prob[:0]}
 }
 
 func (r *Row) beginState() {
-	r.first = append(r.first, int32(len(r.action)))
-	r.final = append(r.final, math.NaN())
+	r.b.First = append(r.b.First, int32(len(r.b.Action)))
+	r.b.Final = append(r.b.Final, math.NaN())
 }
 
 // End makes the state terminal, with a final term.
-func (r *Row) End(final float64) { r.final[len(r.final)-1] = r.sign * final }
+func (r *Row) End(final float64) { r.b.Final[len(r.b.Final)-1] = r.sign * final }
 
 // Action adds an action and its expected reward. Its outcomes follow.
 func (r *Row) Action(action int, reward float64) {
-	r.action = append(r.action, int32(action))
-	r.reward = append(r.reward, r.sign*reward)
-	r.row = append(r.row, int32(len(r.next)))
+	r.b.Action = append(r.b.Action, int32(action))
+	r.b.Reward = append(r.b.Reward, r.sign*reward)
+	r.b.Row = append(r.b.Row, int32(len(r.b.Next)))
 }
 
 // Outcome adds a next state of the latest action.
 func (r *Row) Outcome(next int, probability float64) {
 	if probability != 0 {
-		r.next = append(r.next, int32(max(-1, min(next, math.MaxInt32))))
-		r.prob = append(r.prob, probability)
+		r.b.Next = append(r.b.Next, int32(max(-1, min(next, math.MaxInt32))))
+		r.b.Prob = append(r.b.Prob, probability)
 	}
 }
 
 // dropActions forgets the actions of the latest state.
 func (r *Row) dropActions() {
-	if first := r.first[len(r.first)-1]; int(first) < len(r.action) {
-		r.next, r.prob = r.next[:r.row[first]], r.prob[:r.row[first]]
-		r.action, r.reward, r.row = r.action[:first], r.reward[:first], r.row[:first]
+	if first := r.b.First[len(r.b.First)-1]; int(first) < len(r.b.Action) {
+		r.b.Next, r.b.Prob = r.b.Next[:r.b.Row[first]], r.b.Prob[:r.b.Row[first]]
+		r.b.Action, r.b.Reward, r.b.Row = r.b.Action[:first], r.b.Reward[:first], r.b.Row[:first]
 	}
 }
 
 // finish copies out the block, and leaves the row ready for another.
 func (r *Row) finish() *block {
 	defer r.reset()
-	r.first, r.row = append(r.first, int32(len(r.action))), append(r.row, int32(len(r.next)))
+	r.b.First, r.b.Row = append(r.b.First, int32(len(r.b.Action))), append(r.b.Row, int32(len(r.b.Next)))
 	return &block{
-		slices.Clone(r.first), slices.Clone(r.final),
-		slices.Clone(r.action), slices.Clone(r.reward), slices.Clone(r.row),
-		slices.Clone(r.next), slices.Clone(r.prob),
+		slices.Clone(r.b.First), slices.Clone(r.b.Final),
+		slices.Clone(r.b.Action), slices.Clone(r.b.Reward), slices.Clone(r.b.Row),
+		slices.Clone(r.b.Next), slices.Clone(r.b.Prob),
 	}
 }
 
@@ -120,7 +120,7 @@ func (m *Model) fill(ctx context.Context, varies bool, write filler) error {
 		for i, b := range layer {
 			if stage > 0 && b.equal(m.layers[stage-1][i]) {
 				layer[i] = m.layers[stage-1][i]
-				room.Add(int64(len(b.next)))
+				room.Add(int64(len(b.Next)))
 			}
 		}
 		m.layers[stage] = layer
@@ -143,7 +143,7 @@ func (m *Model) fillLayer(ctx context.Context, stage int, write filler, room *at
 		if faults[i] == nil {
 			faults[i] = m.check(layer[i], stage*m.n+i*blockSize)
 		}
-		room.Add(-int64(len(layer[i].next)))
+		room.Add(-int64(len(layer[i].Next)))
 	}
 	// A few blocks tell early that the whole would be far too large.
 	const probes = 3
@@ -169,15 +169,15 @@ const sumTolerance = 1.001e-4
 func (m *Model) check(b *block, firstState int) error {
 	actions := m.actions.count()
 	for i := range b.size() {
-		if math.IsInf(b.final[i], 0) {
+		if math.IsInf(b.Final[i], 0) {
 			return fmt.Errorf("the final term of %s is not a finite number", m.name(firstState+i))
 		}
-		for pair := b.first[i]; pair < b.first[i+1]; pair++ {
-			if a := b.action[pair]; a < 0 || float64(a) >= actions {
+		for pair := b.First[i]; pair < b.First[i+1]; pair++ {
+			if a := b.Action[pair]; a < 0 || float64(a) >= actions {
 				return fmt.Errorf("%s has action %d, but the actions count from 0 to %g", m.name(firstState+i), a, actions-1)
 			}
 			if fault := m.checkPair(b, pair); fault != "" {
-				return fmt.Errorf("from %s with %s, %s", m.name(firstState+i), m.actions.name(int(b.action[pair])), fault)
+				return fmt.Errorf("from %s with %s, %s", m.name(firstState+i), m.actions.name(int(b.Action[pair])), fault)
 			}
 		}
 	}
@@ -199,7 +199,7 @@ func (m *Model) checkPair(b *block, pair int32) (fault string) {
 	switch {
 	case math.Abs(sum-1) > sumTolerance:
 		return fmt.Sprintf("the probabilities add up to %.6g, not 1", sum)
-	case !finite(b.reward[pair]):
+	case !finite(b.Reward[pair]):
 		return "the reward is not a finite number"
 	case sum != 1:
 		for j := range prob {
@@ -213,30 +213,30 @@ func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
 func (b *block) equal(c *block) bool {
 	same := func(x, y float64) bool { return cmp.Compare(x, y) == 0 }
-	return slices.Equal(b.first, c.first) && slices.EqualFunc(b.final, c.final, same) &&
-		slices.Equal(b.action, c.action) && slices.Equal(b.reward, c.reward) && slices.Equal(b.row, c.row) &&
-		slices.Equal(b.next, c.next) && slices.Equal(b.prob, c.prob)
+	return slices.Equal(b.First, c.First) && slices.EqualFunc(b.Final, c.Final, same) &&
+		slices.Equal(b.Action, c.Action) && slices.Equal(b.Reward, c.Reward) && slices.Equal(b.Row, c.Row) &&
+		slices.Equal(b.Next, c.Next) && slices.Equal(b.Prob, c.Prob)
 }
 
 // copyPair adds one of b's pairs to the latest state.
 func (r *Row) copyPair(b *block, pair int32) {
 	next, prob := b.outcomes(pair)
-	r.action, r.reward = append(r.action, b.action[pair]), append(r.reward, b.reward[pair])
-	r.row = append(r.row, int32(len(r.next)))
-	r.next, r.prob = append(r.next, next...), append(r.prob, prob...)
+	r.b.Action, r.b.Reward = append(r.b.Action, b.Action[pair]), append(r.b.Reward, b.Reward[pair])
+	r.b.Row = append(r.b.Row, int32(len(r.b.Next)))
+	r.b.Next, r.b.Prob = append(r.b.Next, next...), append(r.b.Prob, prob...)
 }
 
 // without returns the block less the actions that may lead to a lost state.
 func (b *block) without(lost []bool) *block {
 	isLost := func(s int32) bool { return lost[s] }
-	if !slices.ContainsFunc(b.next, isLost) {
+	if !slices.ContainsFunc(b.Next, isLost) {
 		return b
 	}
 	var r Row
 	for i := range b.size() {
 		r.beginState()
-		r.final[i] = b.final[i]
-		for pair := b.first[i]; pair < b.first[i+1]; pair++ {
+		r.b.Final[i] = b.Final[i]
+		for pair := b.First[i]; pair < b.First[i+1]; pair++ {
 			if next, _ := b.outcomes(pair); !slices.ContainsFunc(next, isLost) {
 				r.copyPair(b, pair)
 			}
@@ -248,12 +248,12 @@ func (b *block) without(lost []bool) *block {
 func (m *Model) count() (c census) {
 	for _, layer := range m.layers {
 		for _, b := range layer {
-			c.pairs += len(b.action)
-			c.outcomes += len(b.next)
-			for _, r := range b.reward {
+			c.pairs += len(b.Action)
+			c.outcomes += len(b.Next)
+			for _, r := range b.Reward {
 				c.least, c.most = min(c.least, r), max(c.most, r)
 			}
-			for _, final := range b.final {
+			for _, final := range b.Final {
 				if !math.IsNaN(final) {
 					c.ends, c.least, c.most = true, min(c.least, final), max(c.most, final)
 				}

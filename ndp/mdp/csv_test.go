@@ -14,7 +14,7 @@ func tableValue(text string, set ...string) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	return must(improvements(0, Sensible)(p.Table.(*Model)).Policy(background)).Objective(), nil
+	return must(improvements(0, Sensible)(must(tableModel(p))).Policy(background)).Objective(), nil
 }
 
 func TestTables(t *testing.T) {

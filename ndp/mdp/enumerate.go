@@ -63,8 +63,8 @@ func whyNotFinite(p *ndp.Problem) string {
 
 // Of returns the model of a finite problem. An action that may break a constraint is left out.
 func Of(ctx context.Context, p *ndp.Model) (*Model, error) {
-	if m, ok := p.Table.(*Model); ok {
-		return m, nil
+	if p.Table != nil {
+		return tableModel(&p.Problem)
 	}
 	if err := Enumerable(p); err != nil {
 		return nil, err
@@ -183,7 +183,7 @@ func (e *enumerator) fill(stage, lo, hi int, r *Row) error {
 	e.reach(n - 1)
 	for i := range n {
 		if ends(i) && finite(finals[i]) {
-			r.final[i] = r.sign * finals[i]
+			r.b.Final[i] = r.sign * finals[i]
 		} else if ends(i) {
 			e.faults.Store(e.first+i, fault{action: -1})
 		}
@@ -193,7 +193,7 @@ func (e *enumerator) fill(stage, lo, hi int, r *Row) error {
 
 // reach begins the block's states up to the given one.
 func (e *enumerator) reach(state int) {
-	for e.row.size() <= state {
+	for e.row.b.size() <= state {
 		e.row.beginState()
 	}
 }

@@ -29,9 +29,9 @@ func (m *Model) follow(ctx context.Context, stage int, choice []int32, chances [
 			}
 			for i := range b.size() {
 				r.beginState()
-				r.mix(b, b.first[i], share(m, chances, at+i))
-				if b.first[i] == b.first[i+1] {
-					r.reward[i] = b.final[i]
+				r.mix(b, b.First[i], share(m, chances, at+i))
+				if b.First[i] == b.First[i+1] {
+					r.b.Reward[i] = b.Final[i]
 				}
 			}
 			chain[k] = r.finish()
@@ -41,23 +41,23 @@ func (m *Model) follow(ctx context.Context, stage int, choice []int32, chances [
 
 // only returns the block's part of a policy's chain.
 func (b *block) only(choice []int32) *block {
-	c := &block{reward: slices.Clone(b.final), row: make([]int32, len(choice)+1)}
+	c := &block{Reward: slices.Clone(b.Final), Row: make([]int32, len(choice)+1)}
 	pairs := make([]int32, 0, blockSize)
 	for i, a := range choice {
-		if b.first[i] < b.first[i+1] {
-			pairs = append(pairs, b.first[i]+a)
+		if b.First[i] < b.First[i+1] {
+			pairs = append(pairs, b.First[i]+a)
 		}
 	}
-	prefetch(pairs, b.row, b.next, b.prob)
+	prefetch(pairs, b.Row, b.Next, b.Prob)
 	for i, a := range choice {
-		if c.row[i+1] = c.row[i]; b.first[i] < b.first[i+1] {
-			c.row[i+1] += b.row[b.first[i]+a+1] - b.row[b.first[i]+a]
+		if c.Row[i+1] = c.Row[i]; b.First[i] < b.First[i+1] {
+			c.Row[i+1] += b.Row[b.First[i]+a+1] - b.Row[b.First[i]+a]
 		}
 	}
-	c.next, c.prob = make([]int32, c.row[len(choice)]), make([]float64, c.row[len(choice)])
+	c.Next, c.Prob = make([]int32, c.Row[len(choice)]), make([]float64, c.Row[len(choice)])
 	for i, a := range choice {
-		if b.first[i] < b.first[i+1] {
-			c.setRow(i, b, b.first[i]+a)
+		if b.First[i] < b.First[i+1] {
+			c.setRow(i, b, b.First[i]+a)
 		}
 	}
 	return c
@@ -65,13 +65,13 @@ func (b *block) only(choice []int32) *block {
 
 // setRow gives a state of a chain one of the model's pairs, if that has as many outcomes as there is room for.
 func (b *block) setRow(i int, model *block, pair int32) (fits bool) {
-	from, to, end := model.row[pair], b.row[i], b.row[i+1]
-	if model.row[pair+1]-from != end-to {
+	from, to, end := model.Row[pair], b.Row[i], b.Row[i+1]
+	if model.Row[pair+1]-from != end-to {
 		return false
 	}
 	// A plain loop lets the cache misses of several short rows overlap, where copy would wait for each.
-	for b.reward[i] = model.reward[pair]; to < end; from, to = from+1, to+1 {
-		b.next[to], b.prob[to] = model.next[from], model.prob[from]
+	for b.Reward[i] = model.Reward[pair]; to < end; from, to = from+1, to+1 {
+		b.Next[to], b.Prob[to] = model.Next[from], model.Prob[from]
 	}
 	return true
 }
@@ -80,7 +80,7 @@ func (b *block) setRow(i int, model *block, pair int32) (fits bool) {
 func (r *Row) mix(b *block, first int32, chances []float64) {
 	r.Action(0, 0)
 	for a, chance := range chances {
-		r.reward[len(r.reward)-1] += chance * b.reward[first+int32(a)]
+		r.b.Reward[len(r.b.Reward)-1] += chance * b.Reward[first+int32(a)]
 		next, prob := b.outcomes(first + int32(a))
 		for j, s := range next {
 			r.Outcome(int(s), chance*prob[j])
@@ -128,9 +128,9 @@ func (m *Model) evaluate(ctx context.Context, choice []int32, chances, guess []f
 //
 //go:noinline
 func (b *block) carryPortably(v, out []float64, discount float64) {
-	next, prob, j := b.next, b.prob[:len(b.next)], uint(0)
-	ends, out := b.row[1:][:len(b.reward)], out[:len(b.reward)]
-	for i, reward := range b.reward {
+	next, prob, j := b.Next, b.Prob[:len(b.Next)], uint(0)
+	ends, out := b.Row[1:][:len(b.Reward)], out[:len(b.Reward)]
+	for i, reward := range b.Reward {
 		sum := 0.0
 		for end := min(uint(ends[i]), uint(len(next))); j < end; j++ {
 			sum += prob[j] * v[next[j]]
@@ -152,7 +152,7 @@ type evaluator struct {
 func (e *evaluator) row(s int32) (reward float64, next []int32, prob []float64) {
 	b, i := e.chain[s/blockSize], s%blockSize
 	next, prob = b.outcomes(i)
-	return b.reward[i], next, prob
+	return b.Reward[i], next, prob
 }
 
 // components is Tarjan's algorithm, with its own stack as paths may be millions long.

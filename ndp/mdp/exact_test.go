@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
-
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -28,7 +27,7 @@ func build(t Table) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.Table.(*Model), nil
+	return tableModel(p)
 }
 
 func sweeps(inPlace bool) func(*Model) Step {

@@ -26,7 +26,7 @@ func (g *arcs) into(state int32) []pair { return g.from[g.first[state]:g.first[s
 func (m *Model) reverse() *arcs {
 	g := &arcs{first: make([]int32, m.n+2)}
 	for _, b := range m.layers[0] {
-		for _, s := range b.next {
+		for _, s := range b.Next {
 			g.first[s+2]++
 		}
 	}
@@ -147,13 +147,20 @@ func (m *Model) prepare(ctx context.Context) error {
 		m.confine(m.reverse(), in, anyAction)
 		m.keepOnly(in)
 	}
-	if m.menu(m.start).lost() {
-		return fmt.Errorf("%w: from %s, every policy may reach a state in which no control is allowed or keeps the constraints",
-			ErrInfeasible, m.name(m.start))
+	if err := m.checkStart(); err != nil {
+		return err
 	}
 	m.census = m.count()
 	if m.undiscounted() {
 		return m.prepareUndiscounted(ctx)
+	}
+	return nil
+}
+
+func (m *Model) checkStart() error {
+	if m.menu(m.start).lost() {
+		return fmt.Errorf("%w: from %s, every policy may reach a state in which no control is allowed or keeps the constraints",
+			ErrInfeasible, m.name(m.start))
 	}
 	return nil
 }
@@ -272,7 +279,7 @@ func (m *Model) towardsEnd() []int32 {
 	_ = parallel.For(context.Background(), len(choice), 4096, func(_, lo, hi int) { // fails only when cancelled
 		for s := lo; s < hi; s++ {
 			c := m.menu(s)
-			if rewards := c.b.reward[c.first : c.first+c.count]; len(rewards) > 0 {
+			if rewards := c.b.Reward[c.first : c.first+c.count]; len(rewards) > 0 {
 				choice[s] = int32(floats.MaxIdx(rewards))
 			}
 		}

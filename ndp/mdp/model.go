@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 
 	"gnrun/ndp"
+	"gnrun/ndp/internal/sparse"
 )
 
 // A Model is a finite Markov decision process in sparse form. It never changes.
@@ -41,25 +42,15 @@ type census struct {
 // spread over the cores, and let a large model grow without ever being copied.
 const blockSize = 64
 
-// A block holds consecutive states. A state without actions is terminal, or lost if its final
-// term is NaN: no policy is feasible from it, and no action leads to it.
-type block struct {
-	first []int32   // each state's first pair, and the end
-	final []float64 // by state
+// A block has this package's methods on stored rows. A lost state is an infeasible one: no policy
+// keeps the constraints from it, and no action leads to it.
+type block sparse.Block
 
-	action []int32 // by pair
-	reward []float64
-	row    []int32 // each pair's first outcome, and the end
-
-	next []int32 // by outcome
-	prob []float64
-}
-
-func (b *block) size() int { return len(b.final) }
+func (b *block) size() int { return len(b.Final) }
 
 func (b *block) outcomes(pair int32) ([]int32, []float64) {
-	lo, hi := b.row[pair], b.row[pair+1]
-	return b.next[lo:hi], b.prob[lo:hi]
+	lo, hi := b.Row[pair], b.Row[pair+1]
+	return b.Next[lo:hi], b.Prob[lo:hi]
 }
 
 // expect is the mean of v over a pair's outcomes.
@@ -89,13 +80,13 @@ func (m *Model) menu(state int) menu {
 		base = (stage + 1) * m.n
 	}
 	b, i := m.layers[stage][uint(state)/blockSize], uint(state)%blockSize
-	return menu{b, b.first[i], b.first[i+1] - b.first[i], base, b.final[i]}
+	return menu{b, b.First[i], b.First[i+1] - b.First[i], base, b.Final[i]}
 }
 
 func (c menu) terminal() bool         { return c.count == 0 && !math.IsNaN(c.final) }
 func (c menu) lost() bool             { return c.count == 0 && math.IsNaN(c.final) }
-func (c menu) action(a int32) int     { return int(c.b.action[c.first+a]) }
-func (c menu) reward(a int32) float64 { return c.b.reward[c.first+a] }
+func (c menu) action(a int32) int     { return int(c.b.Action[c.first+a]) }
+func (c menu) reward(a int32) float64 { return c.b.Reward[c.first+a] }
 
 // outcomes gives the next states, which count from c.base.
 func (c menu) outcomes(a int32) ([]int32, []float64) { return c.b.outcomes(c.first + a) }
@@ -170,8 +161,8 @@ func (m *Model) flat(level float64) []float64 {
 	v := make([]float64, 0, m.size())
 	for _, layer := range m.layers {
 		for _, b := range layer {
-			for i, final := range b.final {
-				if b.first[i] < b.first[i+1] {
+			for i, final := range b.Final {
+				if b.First[i] < b.First[i+1] {
 					final = level
 				}
 				v = append(v, final)

@@ -55,7 +55,7 @@ func (s *shortcut) adopt(k int, choice []int32) {
 	b, at, fits := s.m.layers[0][k], k*blockSize, s.chain[k] != nil
 	choice, before := choice[at:at+b.size()], s.choice[at:at+b.size()]
 	for i := 0; fits && i < len(choice); i++ {
-		fits = choice[i] == before[i] || s.chain[k].setRow(i, b, b.first[i]+choice[i])
+		fits = choice[i] == before[i] || s.chain[k].setRow(i, b, b.First[i]+choice[i])
 	}
 	if copy(before, choice); !fits {
 		s.chain[k] = b.only(choice)
@@ -137,12 +137,12 @@ type contest struct {
 
 // enter lists the actions of state i whose reward is above bar, and returns how far below it the others are.
 func (c *contest) enter(b *block, i int, held int32, bar float64) (lead float64) {
-	lo, hi := b.first[i], b.first[i+1]
+	lo, hi := b.First[i], b.First[i+1]
 	n, most := len(c.pairs), int(hi-lo)
 	pairs, states := slices.Grow(c.pairs, most)[:n+most], slices.Grow(c.states, most)[:n+most]
 	// As unsigned bits, a negative gap is above all others, so no branch is needed.
 	least := math.Float64bits(math.Inf(1))
-	for a, reward := range b.reward[lo:hi] {
+	for a, reward := range b.Reward[lo:hi] {
 		gap := math.Float64bits(bar - reward)
 		if int32(a) == held {
 			gap = math.Float64bits(math.MaxFloat64)
@@ -155,14 +155,14 @@ func (c *contest) enter(b *block, i int, held int32, bar float64) (lead float64)
 }
 
 func (c *contest) decide(b *block, v []float64, discount float64, out, lead []float64, choice []int32) {
-	prefetch(c.pairs, b.row, b.next, b.prob)
+	prefetch(c.pairs, b.Row, b.Next, b.Prob)
 	c.values = c.values[:0]
 	for _, pair := range c.pairs {
-		c.values = append(c.values, b.reward[pair]+discount*b.expect(pair, v))
+		c.values = append(c.values, b.Reward[pair]+discount*b.expect(pair, v))
 	}
 	for j, s := range c.states {
 		if gap := out[s] - c.values[j]; gap < 0 {
-			out[s], lead[s], choice[s] = c.values[j], -gap, c.pairs[j]-b.first[s]
+			out[s], lead[s], choice[s] = c.values[j], -gap, c.pairs[j]-b.First[s]
 		} else {
 			lead[s] = min(lead[s], gap)
 		}

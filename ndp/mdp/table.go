@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"gnrun/ndp"
+	"gnrun/ndp/internal/sparse"
 )
 
 // A Table gives a finite problem by its transition probabilities. States and actions count from 0.
@@ -31,17 +32,22 @@ type Table struct {
 // Problem builds the table's model, and returns it as a problem with one state variable, named
 // state, and one control, named action.
 func (t Table) Problem(ctx context.Context) (*ndp.Problem, error) {
+	m, err := t.Model(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return m.problem, nil
+}
+
+// Model builds the table's model.
+func (t Table) Model(ctx context.Context) (*Model, error) {
 	switch {
 	case t.States < 1 || t.Actions < 1 || t.Row == nil:
 		return nil, errors.New("a table needs States, Actions and Row")
 	case t.States > MaxStates || t.Actions > MaxStates:
 		return nil, fmt.Errorf("a table can have at most %d states, and as many actions", MaxStates)
 	}
-	m, err := t.build(ctx, ndp.Domain{Values: counting(t.States)}, ndp.Domain{Values: counting(t.Actions)})
-	if err != nil {
-		return nil, err
-	}
-	return m.problem, nil
+	return t.build(ctx, ndp.Domain{Values: counting(t.States)}, ndp.Domain{Values: counting(t.Actions)})
 }
 
 func counting(n int) []float64 {
@@ -75,7 +81,7 @@ func (t Table) build(ctx context.Context, states, actions ndp.Domain) (*Model, e
 			switch {
 			case stage < t.Stages || t.Stages == 0:
 				t.Row(stage, s, r)
-				if !math.IsNaN(r.final[s-lo]) {
+				if !math.IsNaN(r.b.Final[s-lo]) {
 					r.dropActions()
 				}
 			case t.Final != nil:
@@ -91,12 +97,44 @@ func (t Table) build(ctx context.Context, states, actions ndp.Domain) (*Model, e
 	if err != nil {
 		return nil, err
 	}
-	m.simulate()
-	return m, m.prepare(ctx)
+	if err := m.prepare(ctx); err != nil {
+		return nil, err
+	}
+	m.defineFunctions()
+	m.problem.Table = &sparse.Table{
+		Layers: convertLayers(m.layers, func(b *block) *sparse.Block { return (*sparse.Block)(b) }), Rest: m.rest,
+		States: m.n, Actions: len(actions.Values), Stages: m.stages, Discount: m.discount, Minimize: t.Minimize,
+	}
+	return m, nil
 }
 
-// simulate gives a table's problem the functions that any problem has.
-func (m *Model) simulate() {
+// tableModel returns the model of a problem that was made from a table. It shares the table's rows.
+func tableModel(p *ndp.Problem) (*Model, error) {
+	m, err := newModel(p)
+	if err != nil {
+		return nil, err
+	}
+	t := p.Table
+	if m.n != t.States || m.actions.count() != float64(t.Actions) || m.stages != t.Stages || m.discount != t.Discount || p.Minimize != t.Minimize {
+		return nil, errors.New("the problem was changed after it was made from a table: change the table instead")
+	}
+	m.layers, m.rest = convertLayers(t.Layers, func(b *sparse.Block) *block { return (*block)(b) }), t.Rest
+	m.census = m.count()
+	return m, m.checkStart()
+}
+
+func convertLayers[From, To any](layers [][]From, convert func(From) To) [][]To {
+	converted := make([][]To, len(layers))
+	for stage, layer := range layers {
+		for _, b := range layer {
+			converted[stage] = append(converted[stage], convert(b))
+		}
+	}
+	return converted
+}
+
+// defineFunctions gives a table's problem the functions that any problem has.
+func (m *Model) defineFunctions() {
 	p := m.problem
 	in := func(at *ndp.Point) menu {
 		return m.menu(min(at.Stage, m.stages)*m.n + max(0, m.states[0].place(at.X[0])))
@@ -105,7 +143,6 @@ func (m *Model) simulate() {
 		c := in(at)
 		return c, c.find(m.actions[0].place(at.U[0]))
 	}
-	p.Table = m
 	p.Noise = []ndp.Noise{{Name: "chance", Inverse: func(p float64) float64 { return p }}}
 	p.Terminal = func(at *ndp.Point) bool { return in(at).terminal() && (m.stages == 0 || at.Stage < m.stages) }
 	p.Allowed = func(at *ndp.Point) bool { _, a := taking(at); return a >= 0 }

@@ -43,11 +43,7 @@ func (p *process) finite(ctx context.Context, states, actions int, row func(stag
 			row(stage, state, r)
 		}
 	}
-	problem, err := t.Problem(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return problem.Table.(*mdp.Model), nil
+	return t.Model(ctx)
 }
 
 // discount is that of an approximation, in which averaging may trap a run for ever.
