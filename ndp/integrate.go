@@ -26,7 +26,8 @@ func (m *Model) system() ode.System {
 	time := g.Add(g.Scale(m.Step, sys.Params[len(params)-1]), elapsed)
 	at := g.CopyFrom(f.Graph).Bind(f.X, sys.States).Bind(params, sys.Params).Bind([]lanes.Node{f.Time}, []lanes.Node{time})
 	sys.Rates = at.Copy(f.Dynamics...)
-	if sys.Opaque = m.Formulas == nil; sys.Opaque {
+	sys.Opaque = m.Formulas == nil
+	if sys.Opaque {
 		// A Go function hides its denominators. The usual one, K + S, vanishes just below S = 0.
 		for i, s := range m.States {
 			if s.Low >= 0 && s.Initial >= 0 {
@@ -62,14 +63,16 @@ func (s *Stepper) integrate(b *Batch, stages []float64) {
 
 // findFloors sets the size below which each state's error is judged absolutely, so that no problem
 // needs error scales set by hand. It is a share of the initial value or, for a state that starts
-// at 0, of the most that it reaches under the best of some constant controls. A state that feeds
-// its own growth cannot bear that, as early errors grow with it; a second run shows whether it can.
+// at 0, of the most that it reaches under the best of some constant controls. That is too coarse
+// for a state that grows exponentially, as early errors grow with it. So the floor is lowered until
+// a run with it agrees with a run without.
 func (m *Model) findFloors() {
 	const tiny, tolerance = 1e-20, 1e-5
 	m.floors = slices.Repeat([]float64{m.Step}, len(m.solver.States))
 	var unknown []int
 	for i, s := range m.States {
-		if m.floors[i] = smallShare * cmp.Or(math.Abs(s.Initial), (s.High-s.Low)/10); m.floors[i] == 0 {
+		m.floors[i] = smallShare * cmp.Or(math.Abs(s.Initial), (s.High-s.Low)/10)
+		if m.floors[i] == 0 {
 			unknown = append(unknown, i)
 		}
 	}
@@ -121,7 +124,8 @@ func (m *Model) pilot(tolerance float64) pilotRuns {
 		for i, c := range m.Controls {
 			// Feeds are often best near their lower bound, so half of the runs keep close to it.
 			share := math.Pow(r.Float64(), float64(1+lane%2*3))
-			if b.U[i][lane] = c.Low + (c.High-c.Low)*share; c.Discrete() {
+			b.U[i][lane] = c.Low + (c.High-c.Low)*share
+			if c.Discrete() {
 				b.U[i][lane] = c.Values[r.IntN(len(c.Values))]
 			}
 		}

@@ -142,7 +142,8 @@ func (n *Noise) Quantile(p float64) float64 {
 	for i, chance := range n.Probabilities {
 		if chance > 0 {
 			last = i
-			if p -= chance; p < 0 {
+			p -= chance
+			if p < 0 {
 				break
 			}
 		}

@@ -10,7 +10,7 @@ import (
 )
 
 // charts shows how the policies improved, from the best suboptimal one on, and what the best one does.
-func (o *owner) charts(first float64, history []neuro.Update, t *ndp.Trajectory) []chart.Chart {
+func (t *task) charts(first float64, history []neuro.Update, run *ndp.Trajectory) []chart.Chart {
 	convergence := chart.Chart{Kind: chart.Line, Title: "Convergence", XLabel: "policy update", YLabel: "objective"}
 	each, best := chart.Series{Name: "each policy"}, chart.Series{Name: "best so far"}
 	for i, update := range append([]neuro.Update{{Finished: true, Objective: first, Best: first}}, history...) {
@@ -22,10 +22,11 @@ func (o *owner) charts(first float64, history []neuro.Update, t *ndp.Trajectory)
 		}
 	}
 	each.Y, best.Y = rounded(each.Y, 7), rounded(best.Y, 7)
-	if convergence.Series = []chart.Series{each}; len(best.X) > 0 {
+	convergence.Series = []chart.Series{each}
+	if len(best.X) > 0 {
 		convergence.Series = append(convergence.Series, best)
 	}
-	return append([]chart.Chart{convergence}, profileCharts(&o.Model.Problem, t)...)
+	return append([]chart.Chart{convergence}, profileCharts(&t.Model.Problem, run)...)
 }
 
 // profileCharts draws each control and state of a trajectory over time.
@@ -33,7 +34,8 @@ func profileCharts(p *ndp.Problem, t *ndp.Trajectory) []chart.Chart {
 	const mostStages = 500 // the tail of an infinite horizon shows nothing new
 	times, axis := make([]float64, min(len(t.States[0]), max(p.Stages, mostStages)+1)), "stage"
 	for k := range times {
-		if times[k] = float64(k); p.Step > 0 {
+		times[k] = float64(k)
+		if p.Step > 0 {
 			times[k], axis = p.Step*float64(k), "time"
 		}
 	}

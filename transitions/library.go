@@ -28,26 +28,26 @@ type Sources struct {
 
 // Library returns the Go functions that the shipped nets call, with the loaders of their values.
 func Library(s Sources) gn.Library {
-	shelf := &shelf{Sources: s, problems: map[string]*problemValue{}, owners: map[taskKey]*owner{}}
+	problems := &problemCache{Sources: s, problems: map[string]*problemValue{}, tasks: map[taskKey]*task{}}
 	library := gn.Library{
 		Funcs: []gn.Func{define("ndp.problem(name)", "the model of a shipped problem or a problem file", func(c *call) (gn.Value, error) {
-			return wrapped(shelf.open(next(c, "the name of a problem or its file", gn.Value.Text)))
+			return wrapped(problems.open(next(c, "the name of a problem or its file", gn.Value.Text)))
 		})},
-		Loaders: map[string]func([]byte) (gn.Value, error){problemKind: shelf.loadProblem},
+		Loaders: map[string]func([]byte) (gn.Value, error){problemKind: problems.loadProblem},
 	}
-	for _, part := range []gn.Library{ndpLibrary(shelf), mdpLibrary(shelf)} {
+	for _, part := range []gn.Library{ndpLibrary(problems), mdpLibrary(problems)} {
 		library.Funcs = append(library.Funcs, part.Funcs...)
 		maps.Copy(library.Loaders, part.Loaders)
 	}
 	return library
 }
 
-// A shelf finds problems, and compiles each only once.
-type shelf struct {
+// A problemCache finds problems, and compiles each only once.
+type problemCache struct {
 	Sources
 	mutex    sync.Mutex
 	problems map[string]*problemValue // by the net's name for them
-	owners   map[taskKey]*owner
+	tasks    map[taskKey]*task
 }
 
 // A problemValue is a compiled problem on a token.
@@ -71,7 +71,7 @@ func (p *problemValue) Save() (string, []byte, error) {
 	return problemKind, data, err
 }
 
-func (s *shelf) loadProblem(data []byte) (gn.Value, error) {
+func (s *problemCache) loadProblem(data []byte) (gn.Value, error) {
 	var ref problemRef
 	if err := json.Unmarshal(data, &ref); err != nil {
 		return gn.Value{}, err
@@ -80,7 +80,7 @@ func (s *shelf) loadProblem(data []byte) (gn.Value, error) {
 }
 
 // reopen finds the problem of a snapshot, and makes sure that it is still the same.
-func (s *shelf) reopen(ref problemRef) (*problemValue, error) {
+func (s *problemCache) reopen(ref problemRef) (*problemValue, error) {
 	p, err := s.open(ref.Name)
 	if err == nil && p.ref != ref {
 		return nil, fmt.Errorf("the problem %q has changed since the run was saved", ref.Name)
@@ -88,7 +88,7 @@ func (s *shelf) reopen(ref problemRef) (*problemValue, error) {
 	return p, err
 }
 
-func (s *shelf) open(name string) (*problemValue, error) {
+func (s *problemCache) open(name string) (*problemValue, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if p := s.problems[name]; p != nil {
@@ -100,7 +100,8 @@ func (s *shelf) open(name string) (*problemValue, error) {
 		if err != nil {
 			return nil, err
 		}
-		if problem, err = problemfile.Parse(source); err != nil {
+		problem, err = problemfile.Parse(source)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -119,7 +120,7 @@ func (s *shelf) open(name string) (*problemValue, error) {
 	return p, nil
 }
 
-func (s *shelf) read(name string) (ndp.Source, error) {
+func (s *problemCache) read(name string) (ndp.Source, error) {
 	source := ndp.Source{File: name}
 	var data []byte
 	var err error

@@ -11,8 +11,8 @@ import (
 
 // mdpLibrary has the functions of the nets of every method but ndp. Each calls one step of
 // package mdp or sampled.
-func mdpLibrary(s *shelf) gn.Library {
-	models := &modelShelf{shelf: s, models: map[modelRef]*modelValue{}}
+func mdpLibrary(s *problemCache) gn.Library {
+	models := &modelCache{problems: s, models: map[modelRef]*modelValue{}}
 	return gn.Library{
 		Funcs:   slices.Concat(models.functions(), exactFunctions(), learningFunctions(), sampledFunctions(), resultFunctions()),
 		Loaders: models.loaders(),

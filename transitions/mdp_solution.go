@@ -136,10 +136,7 @@ func lawOf(c ndp.Controller) ndp.Law {
 	return func(stage, n int, x, u ndp.Columns) {
 		state := make([]float64, len(x))
 		for lane := range n {
-			for i := range x {
-				state[i] = x[i][lane]
-			}
-			decision, _ := c.Decide(stage, state) // a state of the problem's own cannot be refused
+			decision, _ := c.Decide(stage, x.Lane(lane, state)) // a state of the problem's own cannot be refused
 			for j, control := range decision.Controls {
 				u[j][lane] = control
 			}
@@ -150,18 +147,7 @@ func lawOf(c ndp.Controller) ndp.Law {
 func finiteSolution(ctx context.Context, m *ndp.Model, policy *mdp.Policy, iterations int, seed uint64) *Solution {
 	s := &Solution{
 		Problem: &m.Problem, Policy: policy.Lookup(), Objective: policy.Objective(), Feasible: true, Iterations: iterations,
-		Trajectory: policy.Sample(rand.New(rand.NewPCG(seed, 0))), Charts: policy.Charts(),
-	}
-	s.Values = func(yield func(StateValue) bool) {
-		for v := range policy.States() {
-			row := StateValue{Stage: v.Stage, State: v.State, Value: v.Value, Controls: v.Controls}
-			for _, c := range v.Chances {
-				row.Chances = append(row.Chances, Chance(c))
-			}
-			if !yield(row) {
-				return
-			}
-		}
+		Trajectory: policy.Sample(rand.New(rand.NewPCG(seed, 0))), Charts: policy.Charts(), Values: policy.States(),
 	}
 	if len(s.Charts) == 0 {
 		s.Charts = profileCharts(s.Problem, s.Trajectory)

@@ -37,22 +37,23 @@ type modelRef struct {
 	Seed    uint64     `json:"seed,omitempty"`
 }
 
-// A modelShelf enumerates each problem only once.
-type modelShelf struct {
-	shelf  *shelf
-	mutex  sync.Mutex
-	models map[modelRef]*modelValue
+// A modelCache enumerates each problem only once.
+type modelCache struct {
+	problems *problemCache
+	mutex    sync.Mutex
+	models   map[modelRef]*modelValue
 }
 
-func (s *modelShelf) open(ctx context.Context, ref modelRef) (*modelValue, error) {
+func (s *modelCache) open(ctx context.Context, ref modelRef) (*modelValue, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.models[ref] == nil {
-		problem, err := s.shelf.reopen(ref.Problem)
+		problem, err := s.problems.reopen(ref.Problem)
 		if err != nil {
 			return nil, err
 		}
-		if s.models[ref], err = makeModel(ctx, problem, ref); err != nil {
+		s.models[ref], err = makeModel(ctx, problem, ref)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -78,7 +79,7 @@ func makeModel(ctx context.Context, p *problemValue, ref modelRef) (m *modelValu
 	return m, nil
 }
 
-func (s *modelShelf) functions() []gn.Func {
+func (s *modelCache) functions() []gn.Func {
 	approximate := func(by string) func(*call) (gn.Value, error) {
 		return func(c *call) (gn.Value, error) {
 			p := c.problem()
@@ -194,7 +195,7 @@ func (s *solutionValue) Save() (string, []byte, error) {
 	return save(solutionKind, saved, err)
 }
 
-func (s *modelShelf) loaders() map[string]func([]byte) (gn.Value, error) {
+func (s *modelCache) loaders() map[string]func([]byte) (gn.Value, error) {
 	loaders := map[string]func([]byte) (gn.Value, error){}
 	for _, kind := range []string{modelKind, stepKind, learnerKind, solutionKind} {
 		loaders[kind] = func(data []byte) (gn.Value, error) {
@@ -215,9 +216,9 @@ func (s *modelShelf) loaders() map[string]func([]byte) (gn.Value, error) {
 	return loaders
 }
 
-func (s *modelShelf) load(saved savedMethod) (methodState, error) {
+func (s *modelCache) load(saved savedMethod) (methodState, error) {
 	if saved.Learner != nil {
-		p, err := s.shelf.reopen(saved.Model.Problem)
+		p, err := s.problems.reopen(saved.Model.Problem)
 		if err != nil {
 			return nil, err
 		}

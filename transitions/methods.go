@@ -103,11 +103,13 @@ func MethodFor(name string, p *ndp.Problem) (Method, error) {
 	}
 	var names []string
 	for _, method := range methods() {
-		if names = append(names, method.Name); method.Name != strings.ToLower(name) {
+		names = append(names, method.Name)
+		if method.Name != strings.ToLower(name) {
 			continue
 		}
 		if method.suits != nil {
-			if err = method.suits(m); err != nil {
+			err = method.suits(m)
+			if err != nil {
 				continue
 			}
 		}

@@ -70,7 +70,8 @@ func TestAResumedMethodEqualsAnUnbrokenOneAtAnyThreadCount(t *testing.T) {
 				if err == nil {
 					result, err = run.Finish(t.Context())
 				}
-				if snapshot.Reset(); err != nil || run.Snapshot(&snapshot) != nil {
+				snapshot.Reset()
+				if err != nil || run.Snapshot(&snapshot) != nil {
 					t.Fatalf("leg %d: %v", leg, err)
 				}
 				if steps == nil {

@@ -9,36 +9,36 @@ import (
 )
 
 // ndpLibrary has the functions of the Z1–Z4 net. Each calls one step of package neuro.
-func ndpLibrary(s *shelf) gn.Library {
+func ndpLibrary(s *problemCache) gn.Library {
 	return gn.Library{Loaders: s.ndpLoaders(), Funcs: []gn.Func{
 		define("ndp.task(problem, approximator, guard, size, samples)", "a problem with the settings for solving it", func(c *call) (gn.Value, error) {
 			problem := c.problem()
-			o, err := s.owner(taskKey{problem.ref, neuro.Settings{Approximator: c.word(), Guard: c.word(), Size: c.whole(), Samples: c.whole()}})
-			return o.result(&taskItself{}, err)
+			t, err := s.task(taskKey{problem.ref, neuro.Settings{Approximator: c.word(), Guard: c.word(), Size: c.whole(), Samples: c.whole()}})
+			return t.result(&noContents{}, err)
 		}),
 		define("ndp.simulate(task)", "the states that suboptimal policies visit", func(c *call) (gn.Value, error) {
-			o, _ := first[taskItself](c)
-			return o.result(o.Simulate(c.ctx, c.seed()))
+			t, _ := first[noContents](c)
+			return t.result(t.Simulate(c.ctx, c.seed()))
 		}),
 		define("ndp.explore(visited, performance)", "new visited states, from around the policy", func(c *call) (gn.Value, error) {
-			o, earlier := first[neuro.Samples](c)
-			return o.result(o.Explore(c.ctx, earlier, another[neuro.Performance](c, o), c.seed()))
+			t, earlier := first[neuro.Samples](c)
+			return t.result(t.Explore(c.ctx, earlier, another[neuro.Performance](c, t), c.seed()))
 		}),
 		define("ndp.backup(visited, bellman, iteration)", "Bellman's equation solved at the visited states", func(c *call) (gn.Value, error) {
-			o, samples := first[neuro.Samples](c)
-			return o.result(o.Backup(c.ctx, samples, another[neuro.Bellman](c, o), c.whole()))
+			t, samples := first[neuro.Samples](c)
+			return t.result(t.Backup(c.ctx, samples, another[neuro.Bellman](c, t), c.whole()))
 		}),
 		define("ndp.fit(backup)", "the Bellman function fitted to a backup", func(c *call) (gn.Value, error) {
-			o, targets := first[neuro.Targets](c)
-			return o.result(o.Fit(c.ctx, targets, c.seed()))
+			t, targets := first[neuro.Targets](c)
+			return t.result(t.Fit(c.ctx, targets, c.seed()))
 		}),
 		define("ndp.judge(performance, visited, bellman)", "the performance with one more policy", func(c *call) (gn.Value, error) {
-			o, record := first[neuro.Performance](c)
-			return o.result(o.Judge(c.ctx, record, another[neuro.Samples](c, o), another[neuro.Bellman](c, o)))
+			t, record := first[neuro.Performance](c)
+			return t.result(t.Judge(c.ctx, record, another[neuro.Samples](c, t), another[neuro.Bellman](c, t)))
 		}),
 		define("ndp.conclude(performance)", "the solution that a performance gives", func(c *call) (gn.Value, error) {
-			o, record := first[neuro.Performance](c)
-			return o.result(o.Conclude(c.ctx, record, c.seed()))
+			t, record := first[neuro.Performance](c)
+			return t.result(t.Conclude(c.ctx, record, c.seed()))
 		}),
 		define("ndp.charts(state)", "the convergence, controls and states of a solution, a performance or visited states", charts),
 		define("ndp.fit_chart(backup, bellman)", "a backup's values against a Bellman function's", fitChart),
@@ -46,52 +46,52 @@ func ndpLibrary(s *shelf) gn.Library {
 }
 
 // first reads an argument that holds a T, and returns the task that it belongs to as well.
-func first[T any](c *call) (*owner, *T) {
-	d := next(c, "a value of kind "+kindOf(new(T)), func(v gn.Value) (*datum, bool) {
-		d, ok := v.Opaque().(*datum)
+func first[T any](c *call) (*task, *T) {
+	d := next(c, "a value of kind "+kindOf(new(T)), func(v gn.Value) (*neuroValue, bool) {
+		d, ok := v.Opaque().(*neuroValue)
 		if ok {
 			_, ok = d.contents.(*T)
 		}
 		return d, ok
 	})
-	return d.owner, d.contents.(*T)
+	return d.task, d.contents.(*T)
 }
 
 // another reads a further argument of the same task.
-func another[T any](c *call, o *owner) *T {
+func another[T any](c *call, t *task) *T {
 	own, contents := first[T](c)
-	if own != o {
+	if own != t {
 		panic(badArgument{errors.New("the arguments belong to different tasks")})
 	}
 	return contents
 }
 
-func (o *owner) result(contents any, err error) (gn.Value, error) {
-	return wrapped(&datum{o, contents}, err)
+func (t *task) result(contents any, err error) (gn.Value, error) {
+	return wrapped(&neuroValue{t, contents}, err)
 }
 
 func charts(c *call) (gn.Value, error) {
-	if d, ok := c.args[0].Opaque().(*datum); ok {
+	if d, ok := c.args[0].Opaque().(*neuroValue); ok {
 		if r := d.result(); r != nil {
-			return chart.List(d.owner.charts(r.First, r.History, r.Score.Trajectory)...), nil
+			return chart.List(d.task.charts(r.First, r.History, r.Score.Trajectory)...), nil
 		}
 		if samples, ok := d.contents.(*neuro.Samples); ok {
-			return chart.List(d.owner.charts(samples.Best, nil, samples.Example)...), nil
+			return chart.List(d.task.charts(samples.Best, nil, samples.Example)...), nil
 		}
 	}
 	return gn.List(), nil // no run to show yet
 }
 
 func fitChart(c *call) (gn.Value, error) {
-	o, targets := first[neuro.Targets](c)
-	bellman := another[neuro.Bellman](c, o)
+	t, targets := first[neuro.Targets](c)
+	bellman := another[neuro.Bellman](c, t)
 	// Every round has such a chart, so it shows only a few of the samples.
 	const shown = 24
-	wanted, fitted := o.Compare(targets, bellman, shown)
+	wanted, fitted := t.Compare(targets, bellman, shown)
 	if wanted == nil {
 		return gn.List(), nil
 	}
-	series := chart.Series{Name: o.stageName(targets.Stage), X: rounded(wanted, 7), Y: rounded(fitted, 7)}
+	series := chart.Series{Name: t.stageName(targets.Stage), X: rounded(wanted, 7), Y: rounded(fitted, 7)}
 	return chart.Chart{
 		Kind: chart.Scatter, Title: "Fit of the cost-to-go", XLabel: "backed-up value", YLabel: "approximation",
 		Diagonal: true, Series: []chart.Series{series},

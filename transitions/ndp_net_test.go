@@ -177,7 +177,8 @@ func TestNDPIsTheSameAtAnyThreadCountAndAfterResuming(t *testing.T) {
 					t.Fatal(err)
 				}
 				result, err := run.Finish(t.Context())
-				if snapshot.Reset(); err != nil || run.Snapshot(&snapshot) != nil {
+				snapshot.Reset()
+				if err != nil || run.Snapshot(&snapshot) != nil {
 					t.Fatalf("leg %d: %v", leg, err)
 				}
 				resumed, _ = job.Read(result)

@@ -101,7 +101,8 @@ func TestShippedProblemsReachTheirOptima(t *testing.T) {
 				replay(t, s)
 				within(t, "the best constant policy", s.Constant.Objective, o.BestConstant, 0.002*o.BestConstant)
 			}
-			if slices.Sort(gaps); gaps[1] > 0.001 || gaps[2] > 0.005 {
+			slices.Sort(gaps)
+			if gaps[1] > 0.001 || gaps[2] > 0.005 {
 				t.Errorf("got the gaps %.2g, want a median within 0.1%% and all within 0.5%%", gaps)
 			}
 		})
@@ -295,7 +296,8 @@ func TestEveryApproximatorAndGuardLearns(t *testing.T) {
 	}
 	for _, set := range settings {
 		s := solveBy(t, "ndp", textbookProblem(t, "batch-reactor"), set, "max_updates=5")
-		if replay(t, s); s.Objective < s.Constant.Objective {
+		replay(t, s)
+		if s.Objective < s.Constant.Objective {
 			t.Errorf("%s: got %g, want more than the best constant's %g", set, s.Objective, s.Constant.Objective)
 		}
 	}

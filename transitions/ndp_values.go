@@ -11,14 +11,14 @@ import (
 	"gnrun/ndp/neuro"
 )
 
-// A datum is a value of package neuro on a token, with the task that it belongs to.
-type datum struct {
-	owner    *owner
+// A neuroValue is a value of package neuro on a token, with the task that it belongs to.
+type neuroValue struct {
+	task     *task
 	contents any // a pointer to one of the types in kindOf
 }
 
-// An owner is a task, and the way to make it again.
-type owner struct {
+// A task is package neuro's, with the key from which a snapshot makes it again.
+type task struct {
 	*neuro.Task
 	key taskKey
 }
@@ -28,26 +28,26 @@ type taskKey struct {
 	Settings neuro.Settings `json:"settings"`
 }
 
-// taskItself is the contents of the datum that is just its owner.
-type taskItself struct{}
+// noContents is the contents of the neuroValue that stands for the task itself.
+type noContents struct{}
 
-func (o *owner) wrap(contents any) gn.Value { return gn.Wrap(&datum{o, contents}) }
+func (t *task) wrap(contents any) gn.Value { return gn.Wrap(&neuroValue{t, contents}) }
 
-func (s *shelf) owner(key taskKey) (*owner, error) {
+func (s *problemCache) task(key taskKey) (*task, error) {
 	problem, err := s.reopen(key.Problem)
 	if err != nil {
 		return nil, err
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.owners[key] == nil {
-		task, err := neuro.NewTask(problem.Model, key.Settings)
+	if s.tasks[key] == nil {
+		made, err := neuro.NewTask(problem.Model, key.Settings)
 		if err != nil {
 			return nil, err
 		}
-		s.owners[key] = &owner{task, key}
+		s.tasks[key] = &task{made, key}
 	}
-	return s.owners[key], nil
+	return s.tasks[key], nil
 }
 
 func kindOf(contents any) string {
@@ -66,19 +66,19 @@ func kindOf(contents any) string {
 	return "ndp.task"
 }
 
-type savedDatum[T any] struct {
+type savedNeuroValue[T any] struct {
 	Task     taskKey `json:"task"`
 	Contents T       `json:"contents"`
 }
 
-func (d *datum) Save() (string, []byte, error) {
-	data, err := json.Marshal(savedDatum[any]{d.owner.key, d.contents})
+func (d *neuroValue) Save() (string, []byte, error) {
+	data, err := json.Marshal(savedNeuroValue[any]{d.task.key, d.contents})
 	return kindOf(d.contents), data, err
 }
 
-func (s *shelf) ndpLoaders() map[string]func([]byte) (gn.Value, error) {
+func (s *problemCache) ndpLoaders() map[string]func([]byte) (gn.Value, error) {
 	loaders := map[string]func([]byte) (gn.Value, error){}
-	addLoader[taskItself](loaders, s)
+	addLoader[noContents](loaders, s)
 	addLoader[neuro.Samples](loaders, s)
 	addLoader[neuro.Bellman](loaders, s)
 	addLoader[neuro.Targets](loaders, s)
@@ -87,21 +87,21 @@ func (s *shelf) ndpLoaders() map[string]func([]byte) (gn.Value, error) {
 	return loaders
 }
 
-func addLoader[T any](loaders map[string]func([]byte) (gn.Value, error), s *shelf) {
+func addLoader[T any](loaders map[string]func([]byte) (gn.Value, error), s *problemCache) {
 	loaders[kindOf(new(T))] = func(data []byte) (gn.Value, error) {
-		var saved savedDatum[T]
+		var saved savedNeuroValue[T]
 		if err := json.Unmarshal(data, &saved); err != nil {
 			return gn.Value{}, err
 		}
-		o, err := s.owner(saved.Task)
+		t, err := s.task(saved.Task)
 		if err != nil {
 			return gn.Value{}, err
 		}
-		return o.wrap(&saved.Contents), nil
+		return t.wrap(&saved.Contents), nil
 	}
 }
 
-func (d *datum) Describe() string {
+func (d *neuroValue) Describe() string {
 	switch c := d.contents.(type) {
 	case *neuro.Samples:
 		if c.Update == 0 {
@@ -114,20 +114,20 @@ func (d *datum) Describe() string {
 		}
 		return fmt.Sprintf("cost-to-go of %s", counted(c.Fitted(), "stage"))
 	case *neuro.Targets:
-		return fmt.Sprintf("%s at %s", counted(len(c.Values), "value"), d.owner.stageName(c.Stage))
+		return fmt.Sprintf("%s at %s", counted(len(c.Values), "value"), d.task.stageName(c.Stage))
 	case *neuro.Performance:
 		if c.Updates() == 0 {
 			return "no policy yet"
 		}
 		return fmt.Sprintf("%s after %s", describeScore(c.Best.Score), counted(c.Updates(), "update"))
 	case *neuro.Result:
-		text := fmt.Sprintf("a policy for %s with objective %s after %s", d.owner.Model.Name, describeScore(c.Score), counted(len(c.History), "update"))
+		text := fmt.Sprintf("a policy for %s with objective %s after %s", d.task.Model.Name, describeScore(c.Score), counted(len(c.History), "update"))
 		if c.Constant != nil && c.Constant.Feasible {
 			text += fmt.Sprintf("; the best constant controls give %.6g", c.Constant.Objective)
 		}
 		return text
 	}
-	return d.owner.Model.Name
+	return d.task.Model.Name
 }
 
 func describeScore(s *ndp.Score) string {
@@ -148,26 +148,26 @@ func counted(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-func (o *owner) stageName(stage int) string {
-	if o.Model.Stages == 0 {
+func (t *task) stageName(stage int) string {
+	if t.Model.Stages == 0 {
 		return "any stage"
 	}
 	return fmt.Sprintf("stage %d", stage)
 }
 
-// Field lets a net read a datum as it reads a record.
-func (d *datum) Field(name string) (gn.Value, bool) {
+// Field lets a net read a neuroValue as it reads a record.
+func (d *neuroValue) Field(name string) (gn.Value, bool) {
 	var fields map[string]func() gn.Value
 	number := func(x float64) func() gn.Value { return func() gn.Value { return gn.Number(x) } }
 	truth := func(b bool) func() gn.Value { return func() gn.Value { return gn.Truth(b) } }
-	o, controls := d.owner, controlVariables(&d.owner.Model.Problem)
+	t, controls := d.task, controlVariables(&d.task.Model.Problem)
 	switch c := d.contents.(type) {
-	case *taskItself:
+	case *noContents:
 		fields = map[string]func() gn.Value{
-			"criterion":   func() gn.Value { return gn.Text(o.criterion()) },
+			"criterion":   func() gn.Value { return gn.Text(t.criterion()) },
 			"controls":    func() gn.Value { return controls.domains() },
-			"bellman":     func() gn.Value { return o.wrap(&neuro.Bellman{}) },
-			"performance": func() gn.Value { return o.wrap(&neuro.Performance{}) },
+			"bellman":     func() gn.Value { return t.wrap(&neuro.Bellman{}) },
+			"performance": func() gn.Value { return t.wrap(&neuro.Performance{}) },
 		}
 	case *neuro.Samples:
 		fields = map[string]func() gn.Value{
@@ -178,7 +178,7 @@ func (d *datum) Field(name string) (gn.Value, bool) {
 		fields = map[string]func() gn.Value{
 			"states": number(float64(len(c.Values))), "stage": number(float64(c.Stage)), "last": truth(c.Last),
 			"controls": func() gn.Value { return controls.point(rounded(c.Controls, 5)) },
-			"bellman":  func() gn.Value { return o.wrap(c.Bellman) },
+			"bellman":  func() gn.Value { return t.wrap(c.Bellman) },
 		}
 	case *neuro.Performance:
 		fields = map[string]func() gn.Value{
@@ -196,7 +196,7 @@ func (d *datum) Field(name string) (gn.Value, bool) {
 	if r == nil {
 		return gn.Value{}, false
 	}
-	solution := Solution{Problem: &o.Model.Problem, Trajectory: r.Score.Trajectory}
+	solution := Solution{Problem: &t.Model.Problem, Trajectory: r.Score.Trajectory}
 	switch name {
 	case "objective":
 		return gn.Number(r.Score.Objective), true
@@ -205,13 +205,13 @@ func (d *datum) Field(name string) (gn.Value, bool) {
 	case "states":
 		return solution.states(), true
 	case "solution":
-		return o.wrap(r), true
+		return t.wrap(r), true
 	}
 	return gn.Value{}, false
 }
 
-func (o *owner) criterion() string {
-	if o.Model.Minimize {
+func (t *task) criterion() string {
+	if t.Model.Minimize {
 		return "minimum"
 	}
 	return "maximum"
@@ -226,8 +226,8 @@ func (vs variables) domains() gn.Value {
 	return vs.profiles(bounds)
 }
 
-// result returns the datum's result, or the best so far of a performance, or else nil.
-func (d *datum) result() *neuro.Result {
+// result returns the neuroValue's result, or the best so far of a performance, or else nil.
+func (d *neuroValue) result() *neuro.Result {
 	switch c := d.contents.(type) {
 	case *neuro.Result:
 		return c
@@ -239,17 +239,17 @@ func (d *datum) result() *neuro.Result {
 	return nil
 }
 
-// Solution implements solver. It is nil for a datum that has no policy.
-func (d *datum) Solution() *Solution {
+// Solution implements solver. It is nil for a neuroValue that has no policy.
+func (d *neuroValue) Solution() *Solution {
 	r := d.result()
 	if r == nil {
 		return nil
 	}
-	policy, err := d.owner.Policy(r.Bellman)
+	policy, err := d.task.Policy(r.Bellman)
 	if err != nil {
 		return nil
 	}
-	if m := d.owner.Model; r.Score.Feasible && mdp.Enumerable(m) == nil {
+	if m := d.task.Model; r.Score.Feasible && mdp.Enumerable(m) == nil {
 		// It fails only for a model too large to enumerate, or a policy without a finite value.
 		if s, err := tabulatedSolution(context.Background(), m, lawOf(policy), len(r.History), 1); err == nil {
 			return s
@@ -259,6 +259,6 @@ func (d *datum) Solution() *Solution {
 		Problem: policy.Problem(), Policy: policy,
 		Objective: r.Score.Objective, StdErr: r.Score.StdErr, Feasible: r.Score.Feasible,
 		Iterations: len(r.History), Trajectory: r.Score.Trajectory,
-		Initial: r.Initial, Constant: r.Constant, Charts: d.owner.charts(r.First, r.History, r.Score.Trajectory),
+		Initial: r.Initial, Constant: r.Constant, Charts: d.task.charts(r.First, r.History, r.Score.Trajectory),
 	}
 }

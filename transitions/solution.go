@@ -7,6 +7,7 @@ import (
 	"gnrun/gn"
 	"gnrun/internal/chart"
 	"gnrun/ndp"
+	"gnrun/ndp/mdp"
 )
 
 // A Solution is a policy, with what it achieves from the initial state.
@@ -32,19 +33,10 @@ type Solution struct {
 }
 
 // A StateValue is the value of one state of a finite problem, and the policy's choice there.
-type StateValue struct {
-	Stage    int // 0 for an infinite horizon
-	State    []float64
-	Value    float64
-	Controls []float64 // the likeliest ones if the policy is random; nil in a terminal state
-	Chances  []Chance  // only if the policy is random
-}
+type StateValue = mdp.StateValue
 
 // A Chance is one choice of a random policy.
-type Chance struct {
-	Controls    []float64
-	Probability float64
-}
+type Chance = mdp.Chance
 
 // MarshalJSON writes what "gnrun solve --json" prints.
 func (s *Solution) MarshalJSON() ([]byte, error) {

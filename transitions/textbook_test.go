@@ -56,7 +56,8 @@ type answers struct {
 
 var textbook = sync.OnceValue(func() (a answers) {
 	data, err := os.ReadFile("../testdata/textbook.json")
-	if err = cmp.Or(err, json.Unmarshal(data, &a)); err != nil {
+	err = cmp.Or(err, json.Unmarshal(data, &a))
+	if err != nil {
 		panic(err)
 	}
 	return a
@@ -264,7 +265,8 @@ func runLesson(t *testing.T, watch func(approximator string, sweeps int, values 
 		t.Fatal(err)
 	}
 	for more := true; more; {
-		if more, err = run.Step(t.Context()); err != nil {
+		more, err = run.Step(t.Context())
+		if err != nil {
 			t.Fatal(err)
 		}
 		fitted, err := run.Eval("[[t.approximator, t.sweeps, t.values] for t in tokens(fitted)]")

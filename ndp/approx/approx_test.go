@@ -102,14 +102,16 @@ func checkBatches(t *testing.T, f func([]float64, [][]float64), x [][]float64) {
 		for _, column := range x {
 			alone = append(alone, column[i:])
 		}
-		if f(one, alone); one[0] != want {
+		f(one, alone)
+		if one[0] != want {
 			t.Fatalf("point %d gives %v alone and %v in a batch", i, one[0], want)
 		}
 	}
 	f(nil, x)
 	for _, wild := range []float64{math.NaN(), math.Inf(-1), 1e300} {
 		x[0][0] = wild
-		if f(one, x); math.IsNaN(wild) && !math.IsNaN(one[0]) {
+		f(one, x)
+		if math.IsNaN(wild) && !math.IsNaN(one[0]) {
 			t.Errorf("NaN gives %g", one[0])
 		}
 	}

@@ -40,7 +40,7 @@ func fitAverager(a *averager, s Samples) (Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Samples of one point become one, or the nearest few would be an arbitrary few.
+	// Merge samples at the same point. Otherwise which of them count as nearest would be arbitrary.
 	all := newCloud(d.In, d.z)
 	order := make([]int, 0, len(s.Y))
 	for i, w := range d.w {

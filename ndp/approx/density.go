@@ -14,7 +14,7 @@ import (
 type Density struct{}
 
 const (
-	// minRadius keeps samples that nearly coincide from making a wall.
+	// minRadius keeps the penalty from rising too steeply around samples that nearly coincide.
 	minRadius = 1e-3
 	// outsideRatio is passed by under 1% of new points from the samples' source.
 	outsideRatio = 3

@@ -100,7 +100,8 @@ func TestDensityCoversTheSamplesThatItDrops(t *testing.T) {
 	x := reactor(5000, 7, 1).X
 	x[2][4321] *= 10
 	g, got := must(Density{}.Fit(x)), zeros(5000)
-	if g.Penalty(got, x); slices.Max(got) > 0 {
+	g.Penalty(got, x)
+	if slices.Max(got) > 0 {
 		t.Errorf("a sample has the penalty %g", slices.Max(got))
 	}
 	if kept := g.(*density).len(); kept > 1000 {

@@ -118,7 +118,8 @@ func (s system) regularised(n int, smoothing float64) (x []float64, squares floa
 	for range 3 {
 		copy(work.a, s.a)
 		var ok bool
-		if squares, ok = work.ridge(x, decayFor(squares, n, smoothing)); !ok {
+		squares, ok = work.ridge(x, decayFor(squares, n, smoothing))
+		if !ok {
 			return nil, 0, errSingular
 		}
 	}

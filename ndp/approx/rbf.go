@@ -35,7 +35,8 @@ func (RBF) Fit(s Samples, o Options) (Model, error) {
 			r.basis(features[:m], append(row(features[m:m], d.z, i), 1), 0)
 		})
 		var miss float64
-		if r.Weights, miss, err = equations.regularised(len(d.y), orOne(o.Smoothing)); err != nil {
+		r.Weights, miss, err = equations.regularised(len(d.y), orOne(o.Smoothing))
+		if err != nil {
 			return nil, err
 		}
 		if miss < least {
@@ -64,7 +65,8 @@ func spreadCentres(z [][]float64, m int) (centres [][]float64, spacing float64) 
 		for i, v := range squares {
 			gaps[i] = min(gaps[i], v)
 		}
-		if next = floats.MaxIdx(gaps); gaps[next] < 1e-12 {
+		next = floats.MaxIdx(gaps)
+		if gaps[next] < 1e-12 {
 			break
 		}
 		spacing = math.Sqrt(gaps[next])

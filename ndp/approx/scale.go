@@ -62,7 +62,8 @@ func frameOf(x [][]float64, n int) (frame, [][]float64, error) {
 	}
 	f, z := make(frame, len(x)), make([][]float64, len(x))
 	for j, column := range x {
-		if f[j] = scaleOf(column); !f[j].valid() {
+		f[j] = scaleOf(column)
+		if !f[j].valid() {
 			return nil, nil, errTooLarge
 		}
 		z[j] = f[j].standardise(column)

@@ -98,16 +98,18 @@ func (t *trainer) train(starts [][]float64, iterations int) []float64 {
 		}
 		expected, ok := t.damped.solve(step)
 		floats.AddTo(trial.weights, at.weights, step)
-		if moved = ok && t.project(&trial, decay) && trial.cost(decay) < at.cost(decay); !moved {
+		moved = ok && t.project(&trial, decay) && trial.cost(decay) < at.cost(decay)
+		if !moved {
 			damping *= 2 * growth
 			growth *= 2
 			continue
 		}
 		gain := at.cost(decay) - trial.cost(decay)
-		if idle++; gain > stall*at.cost(decay) {
+		idle++
+		if gain > stall*at.cost(decay) {
 			idle = 0
 		}
-		// Nielsen's rule: damp less the better the linear model foretold the gain.
+		// Nielsen's rule: damp less the better the linear model predicted the gain.
 		miss := 2*gain/(expected+damping*floats.Dot(step[:layer], step[:layer])) - 1
 		damping *= max(0.2, 1-miss*miss*miss)
 		at, trial, growth = trial, at, 2

@@ -24,7 +24,7 @@ type observations struct {
 func (m *Model) observe() *observations {
 	o := &observations{of: make([]int32, m.size())}
 	features := m.features()
-	looks, slots := map[string]int32{}, map[[2]int32]int32{}
+	numbers, slots := map[string]int32{}, map[[2]int32]int32{}
 	for s := range o.of {
 		c := m.menu(s)
 		if c.count == 0 {
@@ -34,21 +34,21 @@ func (m *Model) observe() *observations {
 		for _, column := range features {
 			key = binary.AppendUvarint(key, math.Float64bits(column[s%m.n]+0))
 		}
-		look, seen := looks[string(key)]
+		observation, seen := numbers[string(key)]
 		if !seen {
-			look = int32(len(looks))
-			looks[string(key)] = look
+			observation = int32(len(numbers))
+			numbers[string(key)] = observation
 		}
-		o.of[s], o.aliased = look, o.aliased || seen
+		o.of[s], o.aliased = observation, o.aliased || seen
 		for a := range c.count {
-			key := [2]int32{look, int32(c.action(a))}
+			key := [2]int32{observation, int32(c.action(a))}
 			if _, seen := slots[key]; !seen {
-				slots[key], o.owner = int32(len(o.owner)), append(o.owner, look)
+				slots[key], o.owner = int32(len(o.owner)), append(o.owner, observation)
 			}
 			o.slot = append(o.slot, slots[key])
 		}
 	}
-	o.count = len(looks)
+	o.count = len(numbers)
 	return o
 }
 
@@ -74,7 +74,7 @@ type Actor struct {
 	Updates     int
 
 	Moves      []Move    // from Act, until they are criticised
-	Advantages []float64 // by slot, in standard deviations of the return; from Criticise, until they are climbed
+	Advantages []float64 // by slot, in standard deviations of the return; from Criticise, until Climb uses them
 }
 
 // A Move is one step of a run.
@@ -137,7 +137,8 @@ func (a *Actor) Act(ctx context.Context, r *rand.Rand) (*Actor, error) {
 			next.Moves = append(next.Moves, Move{State: int32(s), Action: action, Next: int32(to), Forced: forced})
 			earned, weight = earned+weight*c.reward(action), weight*m.discount
 			s, c = to, m.menu(to)
-			if ended = c.count == 0; ended {
+			ended = c.count == 0
+			if ended {
 				earned += weight * c.final
 			}
 		}
@@ -154,7 +155,7 @@ func (t *tally) add(weight, x float64) {
 	t.weight, t.sum, t.squares = t.weight+weight, t.sum+weight*x, t.squares+weight*x*x
 }
 
-// Criticise finds how much better than usual each action did, and teaches the critic. Each move is
+// Criticise finds how much better than usual each action did, and updates the critic. Each move is
 // judged by its λ-return: with lambda 1 the whole return, as in REINFORCE, and with less, partly
 // by the critic's value of where it led. A negative lambda leaves the choice to the model.
 func (a *Actor) Criticise(lambda float64) (*Actor, error) {
@@ -168,7 +169,7 @@ func (a *Actor) Criticise(lambda float64) (*Actor, error) {
 		lambda = 0.5
 	}
 	weights := a.weights()
-	byLook, usual, bySlot := make([]tally, o.count), make([]tally, o.count), make([]tally, len(o.owner))
+	byObservation, usual, bySlot := make([]tally, o.count), make([]tally, o.count), make([]tally, len(o.owner))
 	first, later := m.firstPair(), 0.0
 	for i, move := range slices.Backward(a.Moves) {
 		future := a.Critic[o.of[move.Next]]
@@ -177,16 +178,17 @@ func (a *Actor) Criticise(lambda float64) (*Actor, error) {
 		} else if !move.Last {
 			future += lambda * (later - future)
 		}
-		look := o.of[move.State]
+		observation := o.of[move.State]
 		later = m.menu(int(move.State)).reward(move.Action) + m.discount*future
-		if byLook[look].add(weights[i], later-a.Critic[look]); !move.Forced {
-			usual[look].add(weights[i], later-a.Critic[look])
+		byObservation[observation].add(weights[i], later-a.Critic[observation])
+		if !move.Forced {
+			usual[observation].add(weights[i], later-a.Critic[observation])
 		}
-		bySlot[o.slot[first[move.State]+move.Action]].add(weights[i], later-a.Critic[look])
+		bySlot[o.slot[first[move.State]+move.Action]].add(weights[i], later-a.Critic[observation])
 	}
 	next.Moves, next.Advantages = nil, make([]float64, len(bySlot))
 	for slot, t := range bySlot {
-		if all := byLook[o.owner[slot]]; t.weight > 0 {
+		if all := byObservation[o.owner[slot]]; t.weight > 0 {
 			// The critic's own value counts as one more return, so that a lone visit teaches something.
 			baseline := all.sum / (all.weight + 1)
 			spread := math.Sqrt(max(all.squares/(all.weight+1)-baseline*baseline, 0)) + 1e-9*math.Abs(a.Critic[o.owner[slot]]) + 1e-300
@@ -194,10 +196,10 @@ func (a *Actor) Criticise(lambda float64) (*Actor, error) {
 		}
 	}
 	next.Critic, next.Evidence = slices.Clone(a.Critic), slices.Clone(a.Evidence)
-	for look, t := range usual {
+	for observation, t := range usual {
 		if t.weight > 0 {
-			next.Evidence[look] = a.Evidence[look]/2 + t.weight
-			next.Critic[look] += t.sum / next.Evidence[look]
+			next.Evidence[observation] = a.Evidence[observation]/2 + t.weight
+			next.Critic[observation] += t.sum / next.Evidence[observation]
 		}
 	}
 	return &next, nil
@@ -209,7 +211,8 @@ func (a *Actor) weights() []float64 {
 	weights, weight := make([]float64, len(a.Moves)), 1.0
 	aliased := a.m.observations().aliased
 	for i, move := range a.Moves {
-		if weights[i] = weight; move.Last {
+		weights[i] = weight
+		if move.Last {
 			weight = 1
 		} else if aliased {
 			weight *= a.m.discount
@@ -233,11 +236,11 @@ func (a *Actor) Climb() *Actor {
 	for slot, advantage := range a.Advantages {
 		next.Preferences[slot] += rate * advantage
 	}
-	for slot, look := range o.owner {
-		best[look] = max(best[look], next.Preferences[slot])
+	for slot, observation := range o.owner {
+		best[observation] = max(best[observation], next.Preferences[slot])
 	}
-	for slot, look := range o.owner {
-		next.Preferences[slot] = max(next.Preferences[slot]-best[look], leastPreference*(1+a.progress()))
+	for slot, observation := range o.owner {
+		next.Preferences[slot] = max(next.Preferences[slot]-best[observation], leastPreference*(1+a.progress()))
 	}
 	next.Updates++
 	return &next
@@ -259,9 +262,9 @@ func (a *Actor) Policy(ctx context.Context) (*Policy, error) {
 
 func (a *Actor) values() (v []float64, unknown []bool) {
 	v, unknown = a.m.flat(0), make([]bool, a.m.size())
-	for s, look := range a.m.observations().of {
+	for s, observation := range a.m.observations().of {
 		if a.m.menu(s).count > 0 {
-			v[s], unknown[s] = a.Critic[look], a.Evidence[look] == 0
+			v[s], unknown[s] = a.Critic[observation], a.Evidence[observation] == 0
 		}
 	}
 	return v, unknown

@@ -30,6 +30,7 @@ func (b *block) backup(v, out []float64, choice []int32, discount, ceiling float
 	}
 }
 
+// offerRest chooses to stay for ever at no reward, where that is possible and better.
 func (m *Model) offerRest(v []float64, choice []int32) {
 	for s, a := range m.rest {
 		if a >= 0 && v[s] < 0 {
@@ -75,7 +76,7 @@ func (m *Model) backup(ctx context.Context, v []float64, choice []int32, inPlace
 	return out, nil
 }
 
-// greedy returns the policy that is best by the values v, made to end if it must.
+// greedy returns the policy that is best by the values v, changed if need be so that it ends.
 func (m *Model) greedy(ctx context.Context, v []float64, held []int32) ([]int32, error) {
 	choice := slices.Clone(held)
 	best, err := m.backup(ctx, v, choice, false)
@@ -111,13 +112,14 @@ func differ(from, to []float64) difference {
 func (d difference) span() float64 { return d.most - d.least }
 func (d difference) size() float64 { return max(d.most, -d.least) }
 
-// scale is what errors are measured against: the smallest value if every one can be had to full
-// precision, so that a distant goal's faint value counts too, and otherwise the largest.
+// scale is what errors are measured against: the largest value or, if all rewards have one sign, the
+// smallest. Then no sum cancels, and even the tiny value of a distant goal can be found accurately.
 func (m *Model) scale(v []float64, shift float64) float64 {
 	least, most := math.Inf(1), 0.0
 	for _, x := range v {
 		if x != 0 {
-			if x = math.Abs(x + shift); x < least {
+			x = math.Abs(x + shift)
+			if x < least {
 				least = x
 			}
 			if x > most {

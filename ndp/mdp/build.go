@@ -93,7 +93,8 @@ func newModel(p *ndp.Problem) (*Model, error) {
 	}
 	m.n = int(m.states.count())
 	var stray *variable
-	if m.start, stray = m.states.index(p.Start()); stray != nil {
+	m.start, stray = m.states.index(p.Start())
+	if stray != nil {
 		return nil, fmt.Errorf("the initial value of %s is not one of its values", stray.name)
 	}
 	m.predecessors = sync.OnceValue(m.reverse)

@@ -47,7 +47,8 @@ func ReadTable(source ndp.Source) (*ndp.Problem, error) {
 	if err := t.header(); err != nil {
 		return nil, err
 	}
-	if t.read(); t.faults.Err() == nil {
+	t.read()
+	if t.faults.Err() == nil {
 		t.group()
 		t.slips()
 	}
@@ -57,7 +58,8 @@ func ReadTable(source ndp.Source) (*ndp.Problem, error) {
 	name := filepath.Base(source.File)
 	table := Table{Name: strings.TrimSuffix(name, filepath.Ext(name)), Start: t.start, Minimize: t.costs, Row: t.row}
 	var m *Model
-	if err = t.settle(&table, source.Set); err == nil {
+	err = t.settle(&table, source.Set)
+	if err == nil {
 		m, err = table.build(context.Background(), t.states.domain, t.actions.domain)
 	}
 	if err != nil {
@@ -109,7 +111,8 @@ func (t *tableReader) read() {
 		if errors.Is(err, io.EOF) {
 			break
 		}
-		if t.faults.Add(err); err != nil {
+		t.faults.Add(err)
+		if err != nil {
 			continue
 		}
 		if len(t.rows) == MaxOutcomes {

@@ -79,18 +79,22 @@ func (t *tableReader) settle(table *Table, settings []string) error {
 		name, value, _ := strings.Cut(setting, "=")
 		value = strings.TrimSpace(value)
 		var err error
-		switch name = strings.TrimSpace(name); name {
+		name = strings.TrimSpace(name)
+		switch name {
 		case "discount":
-			if table.Discount, err = strconv.ParseFloat(value, 64); err != nil || !(table.Discount > 0 && table.Discount <= 1) {
+			table.Discount, err = strconv.ParseFloat(value, 64)
+			if err != nil || !(table.Discount > 0 && table.Discount <= 1) {
 				return fmt.Errorf("got %q for the discount, want a number above 0 and at most 1", value)
 			}
 		case "stages":
-			if table.Stages, err = strconv.Atoi(value); err != nil || table.Stages < 1 || table.Stages > MaxStates {
+			table.Stages, err = strconv.Atoi(value)
+			if err != nil || table.Stages < 1 || table.Stages > MaxStates {
 				return fmt.Errorf("got %q for the stages, want a whole number from 1 to %d", value, MaxStates)
 			}
 		case "start":
 			var ok bool
-			if table.Start, ok = t.states.find(value); !ok {
+			table.Start, ok = t.states.find(value)
+			if !ok {
 				return fmt.Errorf("the start %q is not a state of the table; %s", value, diag.Suggest(value, t.states.texts[:min(len(t.states.texts), 1000)]))
 			}
 		default:

@@ -172,7 +172,8 @@ func (e *enumerator) fill(stage, lo, hi int, r *Row) error {
 			e.state[b.N], e.action[b.N] = i, a
 			b.X.SetLane(b.N, m.states.vector(lo+i, e.x))
 			b.U.SetLane(b.N, m.actions.vector(a, e.u))
-			if b.N++; b.N == lanes {
+			b.N++
+			if b.N == lanes {
 				if err := e.flush(); err != nil {
 					return err
 				}

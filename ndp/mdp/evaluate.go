@@ -50,7 +50,8 @@ func (b *block) only(choice []int32) *block {
 	}
 	prefetch(pairs, b.Row, b.Next, b.Prob)
 	for i, a := range choice {
-		if c.Row[i+1] = c.Row[i]; b.First[i] < b.First[i+1] {
+		c.Row[i+1] = c.Row[i]
+		if b.First[i] < b.First[i+1] {
 			c.Row[i+1] += b.Row[b.First[i]+a+1] - b.Row[b.First[i]+a]
 		}
 	}
@@ -183,14 +184,16 @@ func (e *evaluator) components(ctx context.Context) error {
 				visit(next[f.tried])
 				continue
 			}
-			if path = path[:len(path)-1]; low[f.state] < f.order {
+			path = path[:len(path)-1]
+			if low[f.state] < f.order {
 				continue
 			}
 			component := open[f.order-1:]
 			for _, s := range component {
 				low[s] = solved
 			}
-			if open = open[:f.order-1]; len(next) > 0 {
+			open = open[:f.order-1]
+			if len(next) > 0 {
 				if err := e.solve(ctx, component); err != nil {
 					return err
 				}

@@ -76,7 +76,8 @@ type dense struct {
 func randomDense(r *rand.Rand) dense {
 	n := 2 + r.IntN(4)
 	d := dense{discount: []float64{0.5, 0.95, 0.9999, 1, 1, 1}[r.IntN(6)], final: float64(r.IntN(7) - 3)}
-	if d.ends = d.discount == 1 || r.IntN(2) == 0; r.IntN(5) == 0 {
+	d.ends = d.discount == 1 || r.IntN(2) == 0
+	if r.IntN(5) == 0 {
 		d.stages = 1 + r.IntN(4)
 	}
 	for range n {
@@ -165,7 +166,8 @@ func TestExactMethodsAgreeWithTryingEveryPolicy(t *testing.T) {
 		want := d.best()
 		m, err := build(d.table())
 		if err != nil {
-			if refused++; math.Abs(want) < 1e6 && !strings.Contains(err.Error(), "unbounded") {
+			refused++
+			if math.Abs(want) < 1e6 && !strings.Contains(err.Error(), "unbounded") {
 				t.Errorf("seed %d: %v, but the best policy earns %g", seed, err, want)
 			}
 			continue
@@ -304,7 +306,8 @@ func TestAnIterateCanBeSteppedAgainWithTheSameResult(t *testing.T) {
 			t.Fatalf("sweep %d differs when it is repeated", first.Iterations)
 		}
 		swept := slices.Clone(first.Values)
-		if it = must(first.Evaluate(background, 1+first.Iterations%3, 0)); !slices.Equal(first.Values, swept) {
+		it = must(first.Evaluate(background, 1+first.Iterations%3, 0))
+		if !slices.Equal(first.Values, swept) {
 			t.Fatal("an evaluation changed the values that it started from")
 		}
 	}

@@ -75,8 +75,8 @@ func (e *Experience) span(m *Model) float64 {
 	return min(m.horizon(), float64(e.Steps)/float64(e.Ended), 100)
 }
 
-// rate is the learning rate at an entry's latest visit. Falling as span/visits, it forgets early
-// targets as fast as their errors fade, and still averages out the noise.
+// rate is the learning rate at an entry's latest visit. It falls as span/visits: slowly enough to
+// forget early targets, which were biased, and fast enough to average out the noise.
 func (e *Experience) rate(span float64, visits uint32) float64 {
 	return cmp.Or(e.Rate, (span+1)/(span+float64(visits)))
 }
@@ -89,7 +89,7 @@ type runner func(state int, first int32, limit int) (steps int, earned float64, 
 func (e *Experience) batch() int { return max(1, e.Done/40) }
 
 // gather runs at least so many episodes from the initial state and so many steps, unless the training ends first.
-func (e *Experience) gather(ctx context.Context, m *Model, r *rand.Rand, episodes, steps, strayLimit int, run runner) error {
+func (e *Experience) gather(ctx context.Context, m *Model, r *rand.Rand, episodes, steps, exploringLimit int, run runner) error {
 	before, done, sum := e.Steps+e.Strays, e.Done, 0.0
 	limit := m.episodeLimit()
 	for e.Done == done || e.progress() < 1 && (e.Done < done+episodes || e.Steps+e.Strays < before+steps) {
@@ -103,7 +103,7 @@ func (e *Experience) gather(ctx context.Context, m *Model, r *rand.Rand, episode
 		}
 		for float64(e.Strays) < e.Anywhere*float64(e.Steps+e.Strays) {
 			s, a := m.randomPair(r)
-			n, _, _ := run(s, a, min(limit, strayLimit))
+			n, _, _ := run(s, a, min(limit, exploringLimit))
 			e.Strays += n
 		}
 	}
@@ -113,7 +113,8 @@ func (e *Experience) gather(ctx context.Context, m *Model, r *rand.Rand, episode
 	return nil
 }
 
-// episodeLimit cuts an episode where the rest cannot matter, or it has long lost its way.
+// episodeLimit cuts an episode where the discount leaves next to nothing, or where it is far longer
+// than a path through every state.
 func (m *Model) episodeLimit() int {
 	switch {
 	case m.stages > 0:
@@ -137,7 +138,7 @@ func (m *Model) stateOf(pair int32) int {
 	return sort.Search(m.size(), func(s int) bool { return first[s+1] > pair })
 }
 
-// idle reports whether an action only ever returns to its state, for nothing. Without a discount
+// idle reports whether an action always returns to its state, without reward. Without a discount
 // it would keep whatever value it was once given, though doing it for ever is worth 0.
 func (m *Model) idle(state int, c menu, a int32) bool {
 	if m.rest == nil || c.reward(a) != 0 {
@@ -147,7 +148,7 @@ func (m *Model) idle(state int, c menu, a int32) bool {
 	return len(next) == 1 && int(next[0]) == state
 }
 
-// learningCurve leaves out the episodes that would lie on the axis, whose returns would flatten all the rest.
+// learningCurve leaves out the first few episodes, whose poor returns would flatten the rest of the curve.
 func (e *Experience) learningCurve() []chart.Chart {
 	from := sort.SearchFloat64s(e.Curve.X, float64(e.Done)/200)
 	return Curve{e.Curve.X[from:], e.Curve.Y[from:]}.chart("Learning curve", "episode", "mean return of recent episodes", false)

@@ -57,7 +57,8 @@ func (it *Iterate) Project(approximator string) (*Iterate, error) {
 		return nil, errors.New("the policy must be deterministic, and evaluated exactly")
 	}
 	m, next, value := it.m, *it, it.Values[it.m.start]
-	if next.Stale++; it.Best == nil || value > it.BestValue {
+	next.Stale++
+	if it.Best == nil || value > it.BestValue {
 		next.Best, next.BestValue, next.Stale = it.Choice, value, 0
 	}
 	var err error
@@ -70,7 +71,8 @@ func (it *Iterate) Project(approximator string) (*Iterate, error) {
 func (it *Iterate) Follow(ctx context.Context) (*Iterate, error) {
 	next := *it
 	var err error
-	if next.Choice, err = it.m.greedy(ctx, it.Values, it.Choice); err != nil {
+	next.Choice, err = it.m.greedy(ctx, it.Values, it.Choice)
+	if err != nil {
 		return nil, err
 	}
 	next.Iterations, next.Changed = it.Iterations+1, 0

@@ -103,7 +103,8 @@ func (m *Model) confine(g *arcs, in []bool, usable func(s int, c menu, a int32) 
 		for _, p := range g.into(queue[0]) {
 			if i := first[p.state] + p.a; open[i] && in[p.state] {
 				open[i] = false
-				if left[p.state]--; left[p.state] == 0 {
+				left[p.state]--
+				if left[p.state] == 0 {
 					in[p.state] = false
 					queue = append(queue, p.state)
 				}
@@ -216,7 +217,8 @@ func (m *Model) prepareUndiscounted(ctx context.Context) error {
 			m.predecessors = func() *arcs { return g }
 			break
 		}
-		if m.keepOnly(in); !in[m.start] {
+		m.keepOnly(in)
+		if !in[m.start] {
 			return fmt.Errorf("from %s no policy is sure to end, so the total has no finite value; give a discount below 1, a number of stages, or a terminal state that can be reached",
 				m.name(m.start))
 		}
@@ -232,7 +234,8 @@ func (m *Model) prepareUndiscounted(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if it, err = evaluated.Improve(ctx, 0); err != nil {
+		it, err = evaluated.Improve(ctx, 0)
+		if err != nil {
 			return err
 		}
 	}

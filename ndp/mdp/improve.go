@@ -36,14 +36,14 @@ func (m *Model) FirstPolicy(start Start) *Iterate {
 		stepper := m.compiled.NewStepper(ndp.Accurate)
 		it.Choice = m.tabulate(func(stage, n int, x, u ndp.Columns) { stepper.Initial(n, stage, x, u) })
 		if start == Sensible && m.undiscounted() {
-			m.mend(it.Choice)
+			m.makeProper(it.Choice)
 		}
 	}
 	return it
 }
 
-// mend heads for the end wherever a policy would never get there.
-func (m *Model) mend(choice []int32) {
+// makeProper changes a policy to head for a terminal state wherever it would never reach one.
+func (m *Model) makeProper(choice []int32) {
 	in, safe := m.where(func(c menu) bool { return c.count == 0 }), m.towardsEnd()
 	m.predecessors().attract(in, func(p pair, _ int32) bool { return choice[p.state] == p.a })
 	for s := range choice {
@@ -99,7 +99,7 @@ func (it *Iterate) Evaluate(ctx context.Context, sweeps int, tolerance float64) 
 	next.Values, next.Exact = truth.values, true
 	if truth.iterated || !m.oneSign() {
 		next.Noise = max(it.Noise, 1e-12*largestFinite(next.Values))
-		// Only rounding can make an improvement no better, so take it for more.
+		// A changed policy that is no better was changed by rounding, so raise the threshold.
 		if it.Changed > 0 && differ(it.Values, next.Values).most <= next.Noise {
 			next.Noise *= 4
 		}
@@ -115,7 +115,7 @@ func (it *Iterate) relax(ctx context.Context, sweeps int, tolerance float64) (*I
 		enough = (m.most - m.least) / 20
 	}
 	var err error
-	next.Values, err = it.passShortcut(&next).relax(ctx, it.Values, it.Choice, sweeps, enough)
+	next.Values, err = it.passCache(&next).relax(ctx, it.Values, it.Choice, sweeps, enough)
 	next.Exact = false
 	return &next, err
 }
@@ -142,7 +142,8 @@ func (it *Iterate) Improve(ctx context.Context, tolerance float64) (*Iterate, er
 	}
 	next.Curve = it.Curve.add(float64(it.Iterations+1), next.Change)
 	if it.Chances != nil {
-		if next.Choice, err = it.m.greedy(ctx, it.Values, next.Choice); err != nil {
+		next.Choice, err = it.m.greedy(ctx, it.Values, next.Choice)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -42,7 +42,7 @@ type Iterate struct {
 	BestValue float64 // its value,
 	Stale     int     // and the policies since
 
-	shortcut *atomic.Pointer[shortcut]
+	sweepCache *atomic.Pointer[sweepCache]
 }
 
 func (m *Model) iterate(choice []int32, values []float64) *Iterate {
@@ -54,7 +54,7 @@ func (m *Model) Guess(value float64) *Iterate {
 	return m.iterate(make([]int32, m.size()), m.flat(m.outward(value)))
 }
 
-// longest stands for the length of a run where no discount bounds it.
+// longest is the horizon or, without a discount, the number of states as a stand-in for it.
 func (m *Model) longest() float64 {
 	if m.undiscounted() {
 		return float64(m.n)
@@ -71,8 +71,9 @@ func (it *Iterate) Sweep(ctx context.Context, inPlace bool, tolerance float64) (
 	if err != nil {
 		return nil, err
 	}
-	if next.Iterations++; it.Fitted != nil {
-		return next, nil // Fit judges it
+	next.Iterations++
+	if it.Fitted != nil {
+		return next, nil // Fit tests for convergence
 	}
 	if m.stages > 0 {
 		next.Exact, next.Converged = true, true
@@ -90,7 +91,7 @@ func (it *Iterate) backup(ctx context.Context, inPlace bool, tolerance float64) 
 		next.Choice = slices.Clone(it.Choice)
 		next.Values, err = m.backup(ctx, it.Values, next.Choice, inPlace)
 	} else {
-		next.Values, next.Choice, err = it.passShortcut(&next).backup(ctx, it.Values, it.Choice)
+		next.Values, next.Choice, err = it.passCache(&next).backup(ctx, it.Values, it.Choice)
 	}
 	if err != nil {
 		return nil, err
@@ -111,7 +112,7 @@ func (it *Iterate) backup(ctx context.Context, inPlace bool, tolerance float64) 
 	return &next, nil
 }
 
-// certify settles by an exact test what the bounds cannot: without a discount there are none, and
+// certify tests for convergence exactly, where the bounds cannot: without a discount there are none, and
 // with one near 1 they are slow. Once the values have stopped moving, or now and then after many
 // iterations, it evaluates the greedy policy and sees whether anything improves on it.
 func (it *Iterate) certify(ctx context.Context, tolerance float64, patience int) error {
@@ -166,7 +167,8 @@ func (it *Iterate) Policy(ctx context.Context) (*Policy, error) {
 	}
 	choice, err := it.Choice, error(nil)
 	if it.Chances == nil {
-		if choice, err = m.greedy(ctx, it.Values, it.Choice); err != nil {
+		choice, err = m.greedy(ctx, it.Values, it.Choice)
+		if err != nil {
 			return nil, err
 		}
 	}

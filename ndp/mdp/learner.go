@@ -11,8 +11,8 @@ import (
 	"gnrun/internal/chart"
 )
 
-// strayLimit is the length of a run from anywhere, for methods that learn from single steps.
-const strayLimit = 20
+// exploringLimit is the length of a run from a random state and action, for methods that learn from single steps.
+const exploringLimit = 20
 
 // A Learner is a table of action values Q, learned by acting ε-greedily.
 type Learner struct {
@@ -63,7 +63,7 @@ func (l *Learner) Act(ctx context.Context, r *rand.Rand, onPolicy bool) (*Learne
 	if l.Seen != nil {
 		firstOutcome = m.firstOutcome()
 	}
-	err := next.gather(ctx, m, r, l.batch(), m.pairs/100, strayLimit, func(s int, a int32, limit int) (steps int, earned float64, ended bool) {
+	err := next.gather(ctx, m, r, l.batch(), m.pairs/100, exploringLimit, func(s int, a int32, limit int) (steps int, earned float64, ended bool) {
 		c, weight := m.menu(s), 1.0
 		if a < 0 {
 			a, _ = choose(q[first[s]:first[s+1]], l.Epsilon, r)
@@ -75,10 +75,14 @@ func (l *Learner) Act(ctx context.Context, r *rand.Rand, onPolicy bool) (*Learne
 			c = m.menu(s)
 			future := c.final
 			earned, weight = earned+weight*reward, weight*m.discount
-			if ended = c.count == 0; ended {
+			ended = c.count == 0
+			if ended {
 				earned += weight * c.final
-			} else if a, future = choose(q[first[s]:first[s+1]], l.Epsilon, r); onPolicy {
-				future = q[first[s]+a]
+			} else {
+				a, future = choose(q[first[s]:first[s+1]], l.Epsilon, r)
+				if onPolicy {
+					future = q[first[s]+a]
+				}
 			}
 			if idle {
 				future = 0
@@ -95,19 +99,19 @@ func (l *Learner) Act(ctx context.Context, r *rand.Rand, onPolicy bool) (*Learne
 	return &next, err
 }
 
-// schedule sets the automatic rates. Until late they have a floor: otherwise the most tried action
-// is the slowest to shed an early overestimate, and so goes on looking the best. The span
-// stays above 1 for the same reason: a plain mean never forgets what it was first told.
+// schedule sets the automatic rates. A rate that falls with the visits would keep an early
+// overestimate longest in the action that is tried most, which then goes on looking best. So the
+// rates have a floor until late, and a span above 1, which weighs recent targets more.
 func (l *Learner) schedule() (span, floor float64) {
 	if l.Seen != nil || l.Rate > 0 {
-		return 1, 0 // in Dyna, planning carries the news, and experience is only averaged
+		return 1, 0 // in Dyna, planning spreads the values, so experience is simply averaged
 	}
 	left := 1 - l.progress()
 	return 4 + l.span(l.m)*left*left, 0.2 * left * left * left
 }
 
-// discount is a little below 1 where a run can go round for nothing, or a value that noise had
-// raised there would never fall again.
+// discount is a little below 1 if the model has a cycle without reward. Otherwise a value that
+// noise had raised on the cycle would never fall again.
 func (l *Learner) discount() float64 {
 	if l.m.rest != nil {
 		return 0.999
@@ -122,7 +126,8 @@ func choose(q []float64, epsilon float64, r *rand.Rand) (action int32, best floa
 		if x > best {
 			action, best, ties = int32(a+1), x, 1
 		} else if x == best {
-			if ties++; r.IntN(ties) == 0 {
+			ties++
+			if r.IntN(ties) == 0 {
 				action = int32(a + 1)
 			}
 		}

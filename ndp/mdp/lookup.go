@@ -106,7 +106,8 @@ func (l *Lookup) Decide(stage int, state []float64) (ndp.Decision, error) {
 		defer l.mutex.Unlock()
 		p := l.rand.Float64()
 		for _, c := range chances {
-			if p -= c.Probability; p < 0 {
+			p -= c.Probability
+			if p < 0 {
 				copy(d.Controls, c.Controls)
 				break
 			}

@@ -63,7 +63,7 @@ func (b *block) expect(pair int32, v []float64) float64 {
 	return sum
 }
 
-// A menu is the choice that one state offers. Its actions count from 0.
+// A menu is the actions of one state, counted from 0.
 type menu struct {
 	b     *block
 	first int32
@@ -118,7 +118,8 @@ func (c menu) draw(a int32, r *rand.Rand) (state, place int) {
 // pick returns the item at the quantile p of a distribution.
 func pick(chances []float64, p float64) int {
 	for i, chance := range chances {
-		if p -= chance; p < 0 {
+		p -= chance
+		if p < 0 {
 			return i
 		}
 	}
@@ -153,7 +154,7 @@ func (m *Model) horizon() float64 {
 	return 1 / (1 - m.discount)
 }
 
-// outward turns a value into the problem's own sign.
+// outward turns a value into the problem's own sign. Adding 0 turns −0 into 0.
 func (m *Model) outward(v float64) float64 { return m.problem.Sign()*v + 0 }
 
 // flat returns values that are the final term in states without actions, and level elsewhere.
@@ -172,7 +173,7 @@ func (m *Model) flat(level float64) []float64 {
 	return v
 }
 
-// name words a state for a message.
+// name describes a state for a message.
 func (m *Model) name(state int) string {
 	if m.stages > 0 {
 		return fmt.Sprintf("%s at stage %d", m.states.name(state%m.n), state/m.n)

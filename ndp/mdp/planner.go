@@ -11,7 +11,7 @@ import (
 	"gnrun/internal/chart"
 )
 
-// A Planner does real-time dynamic programming. It starts from values that are too good, and
+// A Planner does real-time dynamic programming. It starts from optimistic values, and
 // backs up only the states that the greedy policy visits.
 type Planner struct {
 	on
@@ -27,15 +27,15 @@ type Planner struct {
 
 // Planner starts from a bound on every value.
 func (m *Model) Planner() (*Planner, error) {
-	bound := m.optimism()
-	if math.IsInf(bound, 1) || m.circles() {
+	bound := m.upperBound()
+	if math.IsInf(bound, 1) || m.hasFreeCycle() {
 		return nil, errors.New("real-time DP needs a discount or a number of stages here, since a run can go on without cost; use --method policy-iteration")
 	}
 	return &Planner{on: on{m}, Values: m.flat(bound), Choice: make([]int32, m.size()), Touched: m.where(menu.terminal)}, nil
 }
 
-// optimism is a value that no state exceeds: one that no backup can raise.
-func (m *Model) optimism() float64 {
+// upperBound is a value that no state exceeds: one that no backup can raise.
+func (m *Model) upperBound() float64 {
 	if m.stages > 0 {
 		return m.most * (m.horizon() + 1)
 	}
@@ -61,8 +61,9 @@ func (m *Model) optimism() float64 {
 	return bound
 }
 
-// circles reports whether a run can go round several states for nothing, which would keep their values too good.
-func (m *Model) circles() bool {
+// hasFreeCycle reports whether a run can cycle through several states without reward. Their optimistic
+// values would then never fall.
+func (m *Model) hasFreeCycle() bool {
 	if m.rest == nil {
 		return false
 	}
@@ -124,7 +125,8 @@ func (p *Planner) Try(ctx context.Context, r *rand.Rand) (*Planner, error) {
 // solved when none of their values moves by more than tolerance, as a share.
 func (p *Planner) Check(ctx context.Context, tolerance float64) (*Planner, error) {
 	m, next := p.m, p.clone()
-	if next.Checks++; next.Checks > maxSweeps {
+	next.Checks++
+	if next.Checks > maxSweeps {
 		return nil, fmt.Errorf("the values have not converged in %d checks; use --method policy-iteration", maxSweeps)
 	}
 	next.Residual = 0
@@ -133,8 +135,9 @@ func (p *Planner) Check(ctx context.Context, tolerance float64) (*Planner, error
 		next.Residual, reached = max(next.Residual, next.backup(s)), append(reached, s)
 	}
 	enough := max(tolerance*math.Abs(next.Values[m.start])/min(m.longest(), 1e4), 1e-15*largestFinite(next.Values))
-	if next.Solved = next.Residual <= enough; !next.Solved {
-		// Backwards too, so that news from the end reaches the start in one pass.
+	next.Solved = next.Residual <= enough
+	if !next.Solved {
+		// Backwards too, so that a change near the end reaches the start in one pass.
 		for _, s := range slices.Backward(reached) {
 			next.backup(s)
 		}

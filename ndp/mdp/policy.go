@@ -149,14 +149,6 @@ func (p *Policy) mayEnd() bool {
 	return false
 }
 
-// Describe gives the policy's value.
-func (p *Policy) Describe() string { return fmt.Sprintf("a policy worth %.7g", p.Objective()) }
-
-// Figures gives objective and iterations.
-func (p *Policy) Figures() map[string]any {
-	return map[string]any{"objective": p.Objective(), "iterations": p.Iterations}
-}
-
 // Charts draws the values and the policy. Over one variable, estimates are drawn beside the true values.
 func (p *Policy) Charts() []chart.Chart {
 	choice := p.Choice
@@ -171,9 +163,6 @@ func (p *Policy) Charts() []chart.Chart {
 	}
 	return pictures
 }
-
-// Policy returns p.
-func (p *Policy) Policy(context.Context) (*Policy, error) { return p, nil }
 
 // likeliest gives each state's most probable action.
 func (m *Model) likeliest(chances []float64) []int32 {

@@ -52,17 +52,17 @@ type trace struct {
 	weight, rate float64
 }
 
-// faintest is the trace below which a state is no longer updated.
-const faintest = 1e-3
+// leastTrace is the trace below which a state is no longer updated.
+const leastTrace = 1e-3
 
 // Watch follows the policy for some episodes, and updates the estimates after every step.
 func (p *Predictor) Watch(ctx context.Context, r *rand.Rand) (*Predictor, error) {
 	m, next := p.m, *p
 	next.Estimates, next.Visits = slices.Clone(p.Estimates), slices.Clone(p.Visits)
 	v, decay := next.Estimates, m.discount*p.Lambda
-	span := 1 + p.span(m)*(1-p.Lambda) // traces carry news further than one step
+	span := 1 + p.span(m)*(1-p.Lambda) // with traces, one update reaches several steps back
 	var traces []trace
-	err := next.gather(ctx, m, r, p.batch(), m.size()/100, 3*strayLimit, func(s int, _ int32, limit int) (steps int, earned float64, ended bool) {
+	err := next.gather(ctx, m, r, p.batch(), m.size()/100, 3*exploringLimit, func(s int, _ int32, limit int) (steps int, earned float64, ended bool) {
 		c, weight := m.menu(s), 1.0
 		traces = traces[:0]
 		for ; steps < limit && !ended; steps++ {
@@ -74,13 +74,15 @@ func (p *Predictor) Watch(ctx context.Context, r *rand.Rand) (*Predictor, error)
 			kept := traces[:0]
 			for _, t := range traces {
 				v[t.state] += t.rate * t.weight * difference
-				if t.weight *= decay; t.weight > faintest {
+				t.weight *= decay
+				if t.weight > leastTrace {
 					kept = append(kept, t)
 				}
 			}
 			earned, weight = earned+weight*c.reward(a), weight*m.discount
 			s, c, traces = to, m.menu(to), kept
-			if ended = c.count == 0; ended {
+			ended = c.count == 0
+			if ended {
 				earned += weight * c.final
 			}
 		}
@@ -89,7 +91,8 @@ func (p *Predictor) Watch(ctx context.Context, r *rand.Rand) (*Predictor, error)
 	if err != nil {
 		return nil, err
 	}
-	if next.measure(); !(next.Error <= 1e6*(largestFinite(p.Watched.Values)+m.most-m.least)) {
+	next.measure()
+	if !(next.Error <= 1e6*(largestFinite(p.Watched.Values)+m.most-m.least)) {
 		return nil, fmt.Errorf("%w in episode %d; lower the rate or lambda, or use replacing traces", ErrDiverged, next.Done)
 	}
 	return &next, nil
@@ -101,10 +104,12 @@ func (p *Predictor) visit(traces []trace, state int, rate float64) []trace {
 		i, traces = len(traces), append(traces, trace{state: state})
 	}
 	t := &traces[i]
-	if t.weight++; p.Replacing {
+	t.weight++
+	if p.Replacing {
 		t.weight = 1
 	}
-	if t.rate = rate; p.Rate == 0 {
+	t.rate = rate
+	if p.Rate == 0 {
 		t.rate = min(rate, 0.5/t.weight) // a trace that has piled up must not overshoot
 	}
 	return traces

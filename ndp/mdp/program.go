@@ -120,7 +120,8 @@ func (p *Program) row(c Constraint, row, finals []float64) (side float64) {
 			row[p.Unknown[state]] += weight
 		}
 	}
-	if add(int(c.State), 1); c.Action < 0 {
+	add(int(c.State), 1)
+	if c.Action < 0 {
 		return 0
 	}
 	menu := p.m.menu(int(c.State))
@@ -214,7 +215,8 @@ func (p *Program) effects(row, effect []float64) {
 		}
 	}
 	for i, column := range p.Inverse {
-		if effect[i] = 0; 8*len(used) > len(row) {
+		effect[i] = 0
+		if 8*len(used) > len(row) {
 			effect[i] = floats.Dot(row, column)
 			continue
 		}

@@ -41,7 +41,7 @@ func (o *on) attach(m *Model) { o.m = m }
 func init() {
 	for name, step := range map[string]Step{
 		"iterate": &Iterate{}, "program": &Program{}, "predictor": &Predictor{},
-		"learner": &Learner{}, "planner": &Planner{}, "actor": &Actor{}, "policy": &Policy{},
+		"learner": &Learner{}, "planner": &Planner{}, "actor": &Actor{},
 	} {
 		gob.RegisterName("mdp."+name, step)
 	}

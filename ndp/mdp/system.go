@@ -28,9 +28,10 @@ func (a *system) reset() {
 // solve eliminates when the equations are few or form a narrow band, and otherwise iterates from x.
 func (a *system) solve(ctx context.Context) (iterated bool, err error) {
 	first, reach, work, room := a.envelope()
-	// Iterating takes about so many passes over the entries: few, if the discount soon forgets.
+	// Iterating takes about so many passes over the entries: few, if the discount is small.
 	if passes := min(2000, 10/floats.Min(a.leak)); work > 2e7+passes*float64(len(a.column)) || room > 1e8 {
-		if err = a.iterate(ctx); !errors.Is(err, errStalled) || work > 1e11 || room > 1e8 {
+		err = a.iterate(ctx)
+		if !errors.Is(err, errStalled) || work > 1e11 || room > 1e8 {
 			return true, err
 		}
 	}
@@ -81,7 +82,8 @@ func (a *system) eliminate(ctx context.Context, first, reach []int, room int) er
 		clear(dense[first[i] : reach[i]+1])
 	}
 	for i := n - 1; i >= 0; i-- {
-		if a.x[i] = a.rhs[i] + floats.Dot(upper[i], a.x[i+1:reach[i]+1]); !finite(a.x[i]) {
+		a.x[i] = a.rhs[i] + floats.Dot(upper[i], a.x[i+1:reach[i]+1])
+		if !finite(a.x[i]) {
 			a.x[i] = math.Inf(-1) // the end is too remote for floating point
 		}
 	}
@@ -118,7 +120,8 @@ func (a *system) iterate(ctx context.Context) error {
 			return nil
 		}
 		copy(saved, a.x)
-		if a.bicgstab(ctx, r, work, 100*(round+1)); ctx.Err() != nil {
+		a.bicgstab(ctx, r, work, 100*(round+1))
+		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 		if !(residual() < size) {
@@ -197,8 +200,10 @@ func (a *system) precondition(dst, r []float64) {
 func largest(v []float64) float64 {
 	most := 0.0
 	for _, x := range v {
-		if x = math.Abs(x); !(x <= most) {
-			if most = x; math.IsNaN(x) {
+		x = math.Abs(x)
+		if !(x <= most) {
+			most = x
+			if math.IsNaN(x) {
 				break
 			}
 		}
@@ -210,7 +215,8 @@ func largest(v []float64) float64 {
 func largestFinite(v []float64) float64 {
 	most := 0.0
 	for _, x := range v {
-		if x = math.Abs(x); x > most && finite(x) {
+		x = math.Abs(x)
+		if x > most && finite(x) {
 			most = x
 		}
 	}

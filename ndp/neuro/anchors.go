@@ -31,10 +31,10 @@ func (t *Task) anchors(runs []Run) *Anchors {
 	runs = runs[:min(len(runs), count/2)]
 	each := count / len(runs)
 	for i := range runs {
-		way := t.way(&runs[i])
+		arcLength := t.arcLength(&runs[i])
 		for j := range each {
-			k, _ := slices.BinarySearch(way, way[len(way)-1]*(float64(j)+num.Halton(i, 0))/float64(each))
-			a.States = append(a.States, runs[i].States[min(k, len(way)-1)*n:][:n]...)
+			k, _ := slices.BinarySearch(arcLength, arcLength[len(arcLength)-1]*(float64(j)+num.Halton(i, 0))/float64(each))
+			a.States = append(a.States, runs[i].States[min(k, len(arcLength)-1)*n:][:n]...)
 		}
 	}
 	ends := make([]float64, len(runs))
@@ -48,23 +48,23 @@ func (t *Task) anchors(runs []Run) *Anchors {
 	return a
 }
 
-// way returns how far a run has come at each of its states. By time alone, nearly all of a
+// arcLength returns how far a run has come at each of its states. By time alone, nearly all of a
 // run would be at rest.
-func (t *Task) way(r *Run) []float64 {
+func (t *Task) arcLength(r *Run) []float64 {
 	columns := num.ByVariable(r.States, len(t.Model.States))
-	way := make([]float64, len(columns[0]))
+	arcLength := make([]float64, len(columns[0]))
 	for _, column := range columns {
 		if span := slices.Max(column) - slices.Min(column); span > 0 {
-			for k := 1; k < len(way); k++ {
-				way[k] += math.Abs(column[k]-column[k-1]) / span
+			for k := 1; k < len(arcLength); k++ {
+				arcLength[k] += math.Abs(column[k]-column[k-1]) / span
 			}
 		}
 	}
-	return floats.CumSum(way, way)
+	return floats.CumSum(arcLength, arcLength)
 }
 
-// remoteness is the mean squared distance of a state from rest, in standard units.
-func (a *Anchors) remoteness(x []float64) float64 {
+// distanceFromRest is the mean squared distance of a state from rest, in standard units.
+func (a *Anchors) distanceFromRest(x []float64) float64 {
 	sum := 0.0
 	for i, spread := range a.Spread {
 		if spread > 0 {
@@ -88,7 +88,7 @@ func (t *Task) starts(a *Anchors, seed uint64) func(int, []float64) {
 		}
 		random := num.Stream(seed, startStream+uint64(run))
 		copy(x, a.States[random.IntN(len(a.States)/len(x))*len(x):])
-		scatter := 0.3 * num.Clamp(math.Sqrt(a.remoteness(x)), 0.3, 1)
+		scatter := 0.3 * num.Clamp(math.Sqrt(a.distanceFromRest(x)), 0.3, 1)
 		// Some start ever nearer to rest, where the policy must be most exact.
 		nearing := 0.0
 		if random.IntN(3) == 0 && !t.Model.HasTerminal {
@@ -96,7 +96,8 @@ func (t *Task) starts(a *Anchors, seed uint64) func(int, []float64) {
 		}
 		for i := range x {
 			x[i] += scatter * a.Spread[i] * random.NormFloat64()
-			if x[i] += nearing * (a.Rest[i] - x[i]); t.Model.States[i].Discrete() {
+			x[i] += nearing * (a.Rest[i] - x[i])
+			if t.Model.States[i].Discrete() {
 				x[i] = t.Model.States[i].Nearest(x[i])
 			} else if a.Least[i] >= 0 && a.Rest[i] > a.Spread[i]/100 {
 				x[i] = math.Abs(x[i]) // such as a concentration
@@ -129,23 +130,24 @@ func (t *Task) pick(runs []Run, a *Anchors, seed uint64) []Run {
 	n, m, random := len(t.Model.States), len(t.Model.Controls), num.Stream(seed, pickStream)
 	farthest := 1.0
 	for x := range slices.Chunk(a.States, n) {
-		farthest = max(farthest, a.remoteness(x))
+		farthest = max(farthest, a.distanceFromRest(x))
 	}
 	var picks []Run
 	for _, r := range runs {
-		last, reach := -1, 4*max(farthest, a.remoteness(r.States))
+		last, reach := -1, 4*max(farthest, a.distanceFromRest(r.States))
 		for i := range statesPerRun {
 			share := (float64(i) + random.Float64()) / statesPerRun
 			k := max(last+1, int(math.Pow(float64(len(r.Values)+1), share))-1)
 			if i == 0 {
 				k = 0
 			}
-			if last = k; k >= len(r.Values) || a.remoteness(r.States[k*n:]) > reach {
+			last = k
+			if k >= len(r.Values) || a.distanceFromRest(r.States[k*n:]) > reach {
 				break
 			}
 			p := Run{ndp.Run{States: r.States[k*n:][:2*n], Controls: r.Controls[k*m:][:m], Values: r.Values[k:][:1], Past: r.Past[k:][:1]}, 1}
 			if !t.Model.HasTerminal {
-				p.Weight = 1 / (0.02 + a.remoteness(p.States))
+				p.Weight = 1 / (0.02 + a.distanceFromRest(p.States))
 			}
 			picks = append(picks, p)
 		}
@@ -156,8 +158,8 @@ func (t *Task) pick(runs []Run, a *Anchors, seed uint64) []Run {
 // longestRun bounds the stages for which runs of an infinite horizon are simulated.
 const longestRun = 640
 
-// memory is the number of stages for which runs like these should be simulated.
-func (t *Task) memory(runs []Run) int {
+// usefulStages is the number of stages for which runs like these should be simulated.
+func (t *Task) usefulStages(runs []Run) int {
 	const shortest = 10
 	lifetimes := measure(runs, func(r *Run) float64 { return float64(t.lifetime(r)) })
 	return int(num.Clamp(1.5*quantile(lifetimes, 0.75), shortest, longestRun))

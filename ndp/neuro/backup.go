@@ -44,7 +44,8 @@ func (t *Task) Backup(ctx context.Context, s *Samples, bellman *Bellman, iterati
 	if err := t.improve(ctx, l, s, bellman); err != nil {
 		return nil, err
 	}
-	if l.dropImpossible(); len(l.values) == 0 {
+	l.dropImpossible()
+	if len(l.values) == 0 {
 		return out, nil
 	}
 	if t.infinite() && iteration == 0 {
@@ -195,7 +196,8 @@ func (t *Task) features(l *layer, example *ndp.Trajectory) ndp.Columns {
 	}
 	features := ndp.NewColumns(t.inputs(), len(l.values))
 	for i, column := range w.featuresOf(l.states, len(l.values)) {
-		if copy(features[i], column); floats.Norm(features[i], math.Inf(1)) < negligible*sizes[i] {
+		copy(features[i], column)
+		if floats.Norm(features[i], math.Inf(1)) < negligible*sizes[i] {
 			clear(features[i])
 		}
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // breed returns heuristics whose runs do not fail, the best first.
-func (n *nursery) breed(ctx context.Context) ([]heuristic, error) {
+func (n *evolution) breed(ctx context.Context) ([]heuristic, error) {
 	const constants = 32
 	size, generations := min(n.samples, 192), 4
 	if n.feedback {
@@ -26,7 +26,7 @@ func (n *nursery) breed(ctx context.Context) ([]heuristic, error) {
 			if i < constants {
 				all[i] = n.constant(i)
 			} else {
-				all[i] = n.invent(random)
+				all[i] = n.randomHeuristic(random)
 			}
 		}
 	})
@@ -59,7 +59,8 @@ func (n *nursery) breed(ctx context.Context) ([]heuristic, error) {
 		if short, err := n.tooShort(ctx, all[0]); !short {
 			return all, err
 		}
-		if n.stages *= 4; n.stages > 4*heuristicStages {
+		n.stages *= 4
+		if n.stages > 4*heuristicStages {
 			generations /= 3
 		}
 		if err := n.try(ctx, all); err != nil {
@@ -79,7 +80,7 @@ func scattered(ranked []heuristic) bool {
 }
 
 // capPrices lowers prices that were set among far worse runs: one violation would swamp a fit.
-func (n *nursery) capPrices(ranked []heuristic) {
+func (n *evolution) capPrices(ranked []heuristic) {
 	for c, limit := range n.limits {
 		if most := 10 * (math.Abs(ranked[0].merit) + lead(ranked)) / limit.Size; most > 0 {
 			n.limits[c].Price = min(limit.Price, most)
@@ -94,7 +95,7 @@ func ranked(all []heuristic) []heuristic {
 	return all
 }
 
-func (n *nursery) evolve(ctx context.Context, all []heuristic, generations int) error {
+func (n *evolution) evolve(ctx context.Context, all []heuristic, generations int) error {
 	children := make([]heuristic, len(all))
 	for range generations {
 		for i, parent := range all {
@@ -115,7 +116,7 @@ func (n *nursery) evolve(ctx context.Context, all []heuristic, generations int) 
 }
 
 // tooShort reports whether a heuristic's run is cut off while much of its gain is still to come.
-func (n *nursery) tooShort(ctx context.Context, h heuristic) (bool, error) {
+func (n *evolution) tooShort(ctx context.Context, h heuristic) (bool, error) {
 	if !n.infinite() || n.stages >= longestRun {
 		return false, nil
 	}
@@ -127,7 +128,7 @@ func (n *nursery) tooShort(ctx context.Context, h heuristic) (bool, error) {
 }
 
 // try sets the heuristics' merits. The first trial also sets the prices of the constraints.
-func (n *nursery) try(ctx context.Context, heuristics []heuristic) error {
+func (n *evolution) try(ctx context.Context, heuristics []heuristic) error {
 	starts := 1
 	if n.varied() {
 		starts = heuristicStarts

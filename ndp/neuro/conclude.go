@@ -33,7 +33,8 @@ func (t *Task) Conclude(ctx context.Context, p *Performance, seed uint64) (*Resu
 		return nil, err
 	}
 	r := p.SoFar()
-	if r.Score, err = policy.Run(ctx, nil, seed); err != nil {
+	r.Score, err = policy.Run(ctx, nil, seed)
+	if err != nil {
 		return nil, err
 	}
 	switch s := r.Score; {

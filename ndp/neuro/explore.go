@@ -25,7 +25,7 @@ func (t *Task) Explore(ctx context.Context, earlier *Samples, p *Performance, se
 		cooling := math.Sqrt(t.temperature(&s.Plan) / guide.Temperature)
 		for j, control := range t.Model.Controls {
 			before := earlier.Spread[k][j]
-			if s.Plan.Astray && t.single() {
+			if s.Plan.Lagging && t.single() {
 				spread[j] = num.Clamp(guide.Spread[j]*cooling, before/4, before/1.5)
 				continue
 			}
@@ -43,11 +43,11 @@ func (t *Task) Explore(ctx context.Context, earlier *Samples, p *Performance, se
 		pool = append(slices.Clip(pool), *p.Best.Path)
 	}
 	switch {
-	case s.Plan.Astray && t.single():
+	case s.Plan.Lagging && t.single():
 		// The fits have failed on the earlier samples, so the new ones keep to a single path.
 		pool = leaders(pool, s.Plan.Limits, 1)
 		follow = t.retrace(bellman, &pool[0], s.Spread)
-	case s.Plan.Astray:
+	case s.Plan.Lagging:
 		e.Stages = statesPerRun
 	case t.infinite():
 		e.Stages = min(e.Stages, longestExploration)
@@ -74,7 +74,8 @@ func (t *Task) Explore(ctx context.Context, earlier *Samples, p *Performance, se
 			runs[i].Weight = math.Pow(max(noise[i].scale, leastNoise), -2)
 		}
 	}
-	if err = t.keep(ctx, s, runs, pool, seed); errors.Is(err, ndp.ErrNoRun) || err == nil && s.States() == 0 {
+	err = t.keep(ctx, s, runs, pool, seed)
+	if errors.Is(err, ndp.ErrNoRun) || err == nil && s.States() == 0 {
 		s.Runs, s.Best, s.Example, err = earlier.Runs, earlier.Best, earlier.Example, nil
 	}
 	return s, err
@@ -189,7 +190,8 @@ func (t *Task) creditGreedy(bellman *Bellman, runs []Run, expected [][]float64) 
 			correction = r.Values[k] - s.Ahead[k]
 		}
 		last := len(r.Values) - 1
-		if r.Failed = !(math.Abs(correction) < num.MaxGain); !r.Failed {
+		r.Failed = !(math.Abs(correction) < num.MaxGain)
+		if !r.Failed {
 			surprises = append(surprises, r.Values[last]-s.Ahead[last])
 		}
 	}

@@ -51,7 +51,8 @@ func (t *Task) Fit(ctx context.Context, targets *Targets, seed uint64) (*Bellman
 			value.Guard, failures[i] = t.extrapolation.Fit(t.outline(targets.Features))
 		}
 	})
-	if err = cmp.Or(err, cmp.Or(failures...)); err != nil {
+	err = cmp.Or(err, cmp.Or(failures...))
+	if err != nil {
 		return nil, err
 	}
 	stage := *bellman.stage(targets.Stage)
@@ -73,7 +74,8 @@ func (t *Task) approximatorFor(s approx.Samples) approx.Approximator {
 	}
 	misses := make([]float64, len(s.Y))
 	bowl.Predict(misses, s.X)
-	if floats.Sub(misses, s.Y); stat.PopVariance(misses, s.Weights) < unexplained*stat.PopVariance(s.Y, s.Weights) {
+	floats.Sub(misses, s.Y)
+	if stat.PopVariance(misses, s.Weights) < unexplained*stat.PopVariance(s.Y, s.Weights) {
 		return approx.OverQuadratic{Rest: t.approximator}
 	}
 	return t.approximator

@@ -19,8 +19,8 @@ type heuristic struct {
 	merit  float64
 }
 
-// A nursery breeds heuristics, so that the first samples lie where good policies go.
-type nursery struct {
+// An evolution improves heuristics by differential evolution, so that the first samples lie where good policies go.
+type evolution struct {
 	*Task
 	random       *rand.Rand
 	seed         uint64
@@ -38,8 +38,8 @@ const (
 	heuristicStages = 10
 )
 
-func (t *Task) newNursery(ctx context.Context, feedback bool, seed uint64) (*nursery, error) {
-	n := &nursery{Task: t, feedback: feedback, random: num.Stream(seed, breedStream), seed: seed, width: t.Model.Stages, stages: t.Model.Stages}
+func (t *Task) newEvolution(ctx context.Context, feedback bool, seed uint64) (*evolution, error) {
+	n := &evolution{Task: t, feedback: feedback, random: num.Stream(seed, breedStream), seed: seed, width: t.Model.Stages, stages: t.Model.Stages}
 	if !feedback {
 		return n, nil
 	}
@@ -54,7 +54,8 @@ func (t *Task) newNursery(ctx context.Context, feedback bool, seed uint64) (*nur
 	states := ndp.NewColumns(d, 2*len(runs))
 	for i, r := range runs {
 		states.SetLane(i, r.States)
-		if states.SetLane(len(runs)+i, r.States); !r.Failed {
+		states.SetLane(len(runs)+i, r.States)
+		if !r.Failed {
 			states.SetLane(len(runs)+i, r.States[len(r.States)-d:])
 		}
 	}
@@ -80,7 +81,7 @@ func (t *Task) spreadStart(i int, x []float64) {
 }
 
 // constant returns the heuristic that holds the controls at point i of a scan.
-func (n *nursery) constant(i int) heuristic {
+func (n *evolution) constant(i int) heuristic {
 	shares := make([]float64, n.width*len(n.Model.Controls))
 	for j := range n.Model.Controls {
 		for k := range n.width {
@@ -92,9 +93,9 @@ func (n *nursery) constant(i int) heuristic {
 	return heuristic{shares: shares}
 }
 
-// invent returns a heuristic at random: ramps, growth curves, switches and pulses, often far
+// randomHeuristic returns a heuristic at random: ramps, growth curves, switches and pulses, often far
 // smaller than the range, which users tend to give generously.
-func (n *nursery) invent(r *rand.Rand) heuristic {
+func (n *evolution) randomHeuristic(r *rand.Rand) heuristic {
 	shares := make([]float64, n.width*len(n.Model.Controls))
 	for own := range slices.Chunk(shares, n.width) {
 		if n.feedback {
@@ -131,7 +132,7 @@ func (n *nursery) invent(r *rand.Rand) heuristic {
 }
 
 // vary returns a relative of a heuristic, by differential evolution and a local change.
-func (n *nursery) vary(parent heuristic, ranked []heuristic) heuristic {
+func (n *evolution) vary(parent heuristic, ranked []heuristic) heuristic {
 	r := n.random
 	leader := ranked[r.IntN(1+len(ranked)/5)].shares
 	a, b := ranked[r.IntN(len(ranked))].shares, ranked[r.IntN(len(ranked))].shares
@@ -165,7 +166,7 @@ func (n *nursery) vary(parent heuristic, ranked []heuristic) heuristic {
 }
 
 // slot is the place, among one control's shares, of its share for a stage.
-func (n *nursery) slot(stage int) int {
+func (n *evolution) slot(stage int) int {
 	if n.feedback {
 		return 0
 	}
@@ -173,7 +174,7 @@ func (n *nursery) slot(stage int) int {
 }
 
 // law sets a cohort's controls by the heuristic of each run.
-func (n *nursery) law(of func(run int) heuristic) law {
+func (n *evolution) law(of func(run int) heuristic) law {
 	return func(w *workspace, c *ndp.Cohort) {
 		var features ndp.Columns
 		if n.feedback {
@@ -194,7 +195,7 @@ func (n *nursery) law(of func(run int) heuristic) law {
 }
 
 // imitate returns the profile that repeats a run's controls.
-func (n *nursery) imitate(controls []float64) heuristic {
+func (n *evolution) imitate(controls []float64) heuristic {
 	h, m := n.constant(0), len(n.Model.Controls)
 	for i, u := range controls {
 		control := &n.Model.Controls[i%m]

@@ -71,7 +71,8 @@ func (t *Task) Judge(ctx context.Context, record *Performance, s *Samples, bellm
 		if record.Favoured.Average.merit(limits) > best.Average.merit(limits) {
 			leader = record.Favoured
 		}
-		if progress = latest.Average.merit(limits) - leader.Average.merit(limits); progress < -s.Plan.Loss {
+		progress = latest.Average.merit(limits) - leader.Average.merit(limits)
+		if progress < -s.Plan.Loss {
 			p.Favoured = leader
 		}
 		p.First, p.Plan.Loss = record.First, t.nextLoss(&s.Plan, progress)
@@ -82,7 +83,7 @@ func (t *Task) Judge(ctx context.Context, record *Performance, s *Samples, bellm
 	p.Doubt = p.doubt(max(lag, progress))
 	known, offenders := max(p.Best.Average.merit(s.Plan.Limits), t.Model.Sign()*s.Best), runs
 	if t.single() && p.Best.Average.Feasible || latest.Average.Feasible || p.Updates() >= patience {
-		offenders = t.tempting(s, runs, known)
+		offenders = t.profitableViolations(s, runs, known)
 	}
 	p.Plan.Limits = t.reprice(s, &p.Plan, runs, offenders, known)
 	if p.stalled(latest.Path, s.Plan.Limits) {

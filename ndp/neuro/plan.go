@@ -14,8 +14,8 @@ type Plan struct {
 	Loss   float64 `json:"loss"`   // the gain that a run is meant to give up by exploring
 	Stages int     `json:"stages"` // over which a run gathers its gain
 	Limits []Limit `json:"limits"`
-	// Astray says that no learned policy is yet a match for the runs it was learned from.
-	Astray bool `json:"astray"`
+	// Lagging says that no learned policy is yet a match for the runs it was learned from.
+	Lagging bool `json:"astray"`
 	// Cornered counts the policies that broke one constraint and reached another.
 	Cornered int `json:"cornered"`
 	// Ceiling is the most that Loss may rise to under relaxed limits.
@@ -63,16 +63,17 @@ func (t *Task) steer(p *Performance, s *Samples, runs []Run, latest Average) (la
 	if t.single() {
 		lag = t.Model.Sign()*s.Best - merit
 		ahead := max(0, p.Favoured.Average.merit(s.Plan.Limits)-merit)
-		if plan.Astray = lag-ahead > s.Plan.Loss/2 && s.States() > 0; plan.Astray {
+		plan.Lagging = lag-ahead > s.Plan.Loss/2 && s.States() > 0
+		if plan.Lagging {
 			plan.Loss = min(plan.Loss, fastCooling*s.Plan.Loss)
 		}
 		lag = max(lag, ahead)
 		plan.rescale(merit + max(lag, 0))
 	} else if t.infinite() {
 		lag = plan.Benchmark - merit - plan.Scale/1000
-		plan.Astray = lag > plan.Scale
+		plan.Lagging = lag > plan.Scale
 		if anchors := t.anchors(runs); anchors != nil && latest.merit(plan.Limits) >= max(merit, plan.Benchmark)-widest*plan.Scale {
-			plan.Stages, plan.Anchors = t.memory(runs), anchors
+			plan.Stages, plan.Anchors = t.usefulStages(runs), anchors
 		}
 	}
 	if p.seekingFeasible() {
@@ -100,8 +101,8 @@ func (p *Performance) doubt(inSight float64) float64 {
 	return gain / num.Clamp(math.Abs(p.Best.Average.Gain), p.Plan.Scale/100, p.Plan.Scale)
 }
 
-// tempting returns the sampled and judged runs that beat the best merit known. They do it by breaking a constraint.
-func (t *Task) tempting(s *Samples, judged []Run, best float64) []Run {
+// profitableViolations returns the sampled and judged runs that beat the best merit known. They do it by breaking a constraint.
+func (t *Task) profitableViolations(s *Samples, judged []Run, best float64) []Run {
 	if !t.single() {
 		return nil
 	}

@@ -133,10 +133,10 @@ func (w *workspace) greedy(b *Bellman, stage int, states, u ndp.Columns, n int, 
 	}
 }
 
-// lost is the guard's penalty, twice the samples' spacing away, from which a value means nothing.
-const lost = 1
+// farPenalty is the guard's penalty at twice the samples' spacing. Beyond it a value means nothing.
+const farPenalty = 1
 
-// fallBack mends the search where no control leads back among the samples. There the penalty
+// fallBack repeats the search where no control leads back among the samples. There the penalty
 // alone would choose, and drive the controls to their bounds. Instead the policy follows its
 // guide, as nearly as the constraints let it.
 func (w *workspace) fallBack(b *Bellman, stage int, states ndp.Columns) {
@@ -145,8 +145,8 @@ func (w *workspace) fallBack(b *Bellman, stage int, states ndp.Columns) {
 	if ahead == nil || b.stage(stage) == nil {
 		return
 	}
-	isLost := func(c search.Climber) bool { return c.Outcome.Penalty > lost*ahead.Caution }
-	if !slices.ContainsFunc(s.Climbers, isLost) {
+	isFar := func(c search.Climber) bool { return c.Outcome.Penalty > farPenalty*ahead.Caution }
+	if !slices.ContainsFunc(s.Climbers, isFar) {
 		return
 	}
 	n, guide := len(s.Climbers), w.guide(b, stage)
@@ -155,7 +155,7 @@ func (w *workspace) fallBack(b *Bellman, stage int, states ndp.Columns) {
 	s.Aim = make([][]float64, n)
 	for lane := range s.Climbers {
 		c := &s.Climbers[lane]
-		if !isLost(*c) {
+		if !isFar(*c) {
 			continue
 		}
 		// Feedback fades with the distance from the samples, until the mean controls remain.

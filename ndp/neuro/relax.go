@@ -46,7 +46,7 @@ func (p *Performance) stalled(latest *Run, limits []Limit) bool {
 	if !p.Best.Average.Feasible || p.Favoured.Path == nil {
 		return false
 	}
-	return plan.Cornered >= 2 && plan.Astray && p.Doubt > 3e-4 || plan.Cornered >= 4 && p.Doubt > 3e-3
+	return plan.Cornered >= 2 && plan.Lagging && p.Doubt > 3e-4 || plan.Cornered >= 4 && p.Doubt > 3e-3
 }
 
 const (
@@ -119,11 +119,11 @@ func (t *Task) judgeRelaxed(ctx context.Context, record *Performance, s *Samples
 	}
 	plan, merit := &p.Plan, p.Favoured.Path.merit(limits)
 	lag := t.Model.Sign()*s.Best - merit
-	plan.Astray, plan.Loss = lag > loss/2 || progress <= -loss, slowCooling*loss
+	plan.Lagging, plan.Loss = lag > loss/2 || progress <= -loss, slowCooling*loss
 	// Exploration keeps near a schedule: moving multipliers pass for progress, and a few poor fits
 	// would freeze it before they have settled.
 	plan.Ceiling *= annealing
-	if !plan.Astray {
+	if !plan.Lagging {
 		plan.Loss = num.Clamp(t.nextLoss(&s.Plan, progress), slowCooling*loss, max(loss, plan.Ceiling))
 	}
 	plan.Loss = max(plan.Loss, plan.Ceiling/2)

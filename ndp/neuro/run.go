@@ -32,8 +32,8 @@ func (r *Run) merit(limits []Limit) float64 {
 	return r.Gain - violation(r.Shortfall, limits) - r.relaxedCost(limits, len(r.Values))
 }
 
-// standing ranks runs so that breaking a constraint does not pay, even at too low a price.
-func (r *Run) standing(limits []Limit) float64 {
+// rankingMerit ranks runs so that breaking a constraint does not pay, even at too low a price.
+func (r *Run) rankingMerit(limits []Limit) float64 {
 	return r.merit(limits) - 10*violation(r.Shortfall, limits)
 }
 

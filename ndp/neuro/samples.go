@@ -69,7 +69,8 @@ func (t *Task) keep(ctx context.Context, s *Samples, runs, earlier []Run, seed u
 			return err
 		}
 	}
-	if runs = slices.DeleteFunc(runs, func(r Run) bool { return r.Failed }); len(runs) == 0 {
+	runs = slices.DeleteFunc(runs, func(r Run) bool { return r.Failed })
+	if len(runs) == 0 {
 		return ndp.ErrNoRun
 	}
 	merits := measure(runs, func(r *Run) float64 { return r.merit(limits) })
@@ -81,23 +82,23 @@ func (t *Task) keep(ctx context.Context, s *Samples, runs, earlier []Run, seed u
 		return nil
 	}
 
-	// A few disastrous runs would take all of a fit's attention.
+	// A few disastrous runs would dominate a fit.
 	middling := quantile(merits, 0.5)
 	floor := min(middling-8*(slices.Max(merits)-middling), quantile(merits, 0.2))
 	s.Runs = slices.DeleteFunc(runs, func(r Run) bool { return r.merit(limits) < floor })
 	for _, r := range leaders(earlier, limits, len(earlier)/5) {
-		if r.standing(limits) > middling {
+		if r.rankingMerit(limits) > middling {
 			s.Runs = append(s.Runs, r)
 		}
 	}
 	best := &leaders(s.Runs, limits, 1)[0]
-	s.Best, s.Example = t.Model.Sign()*best.standing(limits), t.trajectory(best)
+	s.Best, s.Example = t.Model.Sign()*best.rankingMerit(limits), t.trajectory(best)
 	return nil
 }
 
-// leaders returns up to n runs of the highest standing, the best first.
+// leaders returns up to n runs of the highest ranking merit, the best first.
 func leaders(runs []Run, limits []Limit, n int) []Run {
-	standings, order := measure(runs, func(r *Run) float64 { return r.standing(limits) }), make([]int, len(runs))
+	standings, order := measure(runs, func(r *Run) float64 { return r.rankingMerit(limits) }), make([]int, len(runs))
 	for i := range order {
 		order[i] = i
 	}
@@ -118,10 +119,10 @@ func measure(runs []Run, by func(*Run) float64) []float64 {
 }
 
 // confirm repeats the best run with accurate integration, until the best is one so confirmed.
-// A run that an integrator's error has flattered would lead all later ones astray.
+// A run that only looks best through the integrator's error would mislead all later ones.
 func (t *Task) confirm(ctx context.Context, p *Plan, runs []Run) error {
 	const attempts = 8
-	standings := measure(runs, func(r *Run) float64 { return r.standing(p.Limits) })
+	standings := measure(runs, func(r *Run) float64 { return r.rankingMerit(p.Limits) })
 	for range attempts {
 		i := floats.MaxIdx(standings)
 		best := &runs[i]
@@ -137,7 +138,7 @@ func (t *Task) confirm(ctx context.Context, p *Plan, runs []Run) error {
 			break
 		}
 		*best = again[0]
-		standings[i] = best.standing(p.Limits)
+		standings[i] = best.rankingMerit(p.Limits)
 	}
 	return nil
 }

@@ -55,12 +55,12 @@ func (t *Task) Simulate(ctx context.Context, seed uint64) (*Samples, error) {
 
 // suboptimal breeds the heuristics for the first simulations. Profiles that stay scattered are
 // the sign of an unstable process, so feedback then gets its chance.
-func (t *Task) suboptimal(ctx context.Context, seed uint64) (best *nursery, heuristics []heuristic, err error) {
+func (t *Task) suboptimal(ctx context.Context, seed uint64) (best *evolution, heuristics []heuristic, err error) {
 	for _, feedback := range []bool{false, true} {
 		if t.infinite() && !feedback {
 			continue
 		}
-		n, err := t.newNursery(ctx, feedback, seed)
+		n, err := t.newEvolution(ctx, feedback, seed)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -115,7 +115,7 @@ func (t *Task) simulateFeedback(ctx context.Context, s *Samples, heuristic law, 
 }
 
 // spread is the noise for the first simulations: a part of how the heuristics differ.
-func (n *nursery) spread(heuristics []heuristic) ndp.Columns {
+func (n *evolution) spread(heuristics []heuristic) ndp.Columns {
 	spread := ndp.NewColumns(n.layers(), len(n.Model.Controls))
 	shares, least := make([]float64, len(heuristics)), 0.005
 	if n.varied() || n.feedback {

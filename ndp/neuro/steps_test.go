@@ -43,7 +43,8 @@ func TestBackupsFollowTheRiccatiRecursion(t *testing.T) {
 			}
 		}
 		before := bellman
-		if bellman, err = task.Fit(t.Context(), targets, 1); err != nil || before.Fitted() != iteration {
+		bellman, err = task.Fit(t.Context(), targets, 1)
+		if err != nil || before.Fitted() != iteration {
 			t.Fatalf("got error %v, or the earlier function changed", err)
 		}
 	}

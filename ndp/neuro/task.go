@@ -45,7 +45,8 @@ func NewTask(m *ndp.Model, s Settings) (*Task, error) {
 	if s.Approximator == "" {
 		s.Approximator = approx.Names()[0]
 	}
-	if t.approximator, err = approx.ByName(s.Approximator); err != nil {
+	t.approximator, err = approx.ByName(s.Approximator)
+	if err != nil {
 		return nil, err
 	}
 	if t.infinite() {
@@ -63,7 +64,8 @@ func NewTask(m *ndp.Model, s Settings) (*Task, error) {
 		s.Guard = "density"
 	}
 	if s.Guard != "none" {
-		if t.extrapolation, err = approx.ExtrapolationByName(s.Guard); err != nil {
+		t.extrapolation, err = approx.ExtrapolationByName(s.Guard)
+		if err != nil {
 			return nil, fmt.Errorf("%w, none", err)
 		}
 	}

@@ -78,7 +78,7 @@ func (w *workspace) estimate(value *CostToGo, stage int, x ndp.Columns, ahead, p
 			ahead[lane] = math.NaN()
 		case v > value.Ceiling && !w.infinite():
 			// A decision must be made, so such a state only counts as far from the samples.
-			ahead[lane], penalty[lane] = value.Ceiling, penalty[lane]+2*lost*value.Caution
+			ahead[lane], penalty[lane] = value.Ceiling, penalty[lane]+2*farPenalty*value.Caution
 		case v < value.Floor && learning:
 			ahead[lane] = value.Floor
 		}

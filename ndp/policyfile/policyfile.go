@@ -114,7 +114,8 @@ func LoadFor(r io.Reader, problem *ndp.Problem) (ndp.Controller, error) {
 		if f.Problem == nil {
 			return nil, errors.New("the policy's problem was given as Go functions: load it with policyfile.LoadFor")
 		}
-		if problem, err = problemfile.Parse(*f.Problem); err != nil {
+		problem, err = problemfile.Parse(*f.Problem)
+		if err != nil {
 			return nil, fmt.Errorf("the problem stored in the policy is damaged: %w", err)
 		}
 	}

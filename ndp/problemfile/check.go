@@ -52,7 +52,7 @@ func (r *reader) checkNames() {
 			r.warn(diag.Errorf(b.pos, "%s is %s, but is never used", b.name, roleNames[b.role]).Under(b.name).Remedy("use it or remove it"))
 		}
 	}
-	// What the controls reach spreads from state to state, a step at a time.
+	// A control also affects every state that depends on a state that it affects.
 	f := r.formulas
 	reached := slices.Clone(f.U)
 	steered := f.Graph.Dependents(reached...)
@@ -78,7 +78,8 @@ func (r *reader) checkStart(m *ndp.Model) {
 		b.X.SetLane(lane, m.Start())
 		for i, c := range m.Controls {
 			share := math.Mod(float64(lane)*math.Sqrt(float64(2+3*i)), 1)
-			if b.U[i][lane] = c.Low + share*(c.High-c.Low); c.Discrete() {
+			b.U[i][lane] = c.Low + share*(c.High-c.Low)
+			if c.Discrete() {
 				b.U[i][lane] = c.Values[int(share*float64(len(c.Values)))]
 			}
 		}
@@ -87,11 +88,13 @@ func (r *reader) checkStart(m *ndp.Model) {
 		}
 	}
 	ended, at := make([]bool, 1), r.yaml.Pos(r.keys.Get("states"))
-	if s.Terminal(0, b.X, ended); ended[0] {
+	s.Terminal(0, b.X, ended)
+	if ended[0] {
 		r.warn(diag.Errorf(at, "the initial state is terminal, so a run ends before its first stage").Remedy("give the states other initial values"))
 		return
 	}
-	if s.Step(b); !slices.Contains(b.Valid, true) {
+	s.Step(b)
+	if !slices.Contains(b.Valid, true) {
 		r.warn(diag.Errorf(at, "the model has no value in the first stage, under any of the controls tried").
 			Remedy("look for a division by a state that starts at 0, or a root or logarithm of a negative number"))
 	}

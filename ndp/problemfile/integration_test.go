@@ -50,7 +50,8 @@ func TestSingularModelsAreInvalid(t *testing.T) {
 		for _, tolerance := range []float64{ndp.Fast, ndp.Accurate} {
 			b := m.NewBatch(1)
 			b.X[0][0] = 1
-			if m.NewStepper(tolerance).Step(b); b.Valid[0] {
+			m.NewStepper(tolerance).Step(b)
+			if b.Valid[0] {
 				t.Errorf("dx/dt = %s at %g: reached %v", rate, tolerance, b.Next[0][0])
 			}
 		}

@@ -202,7 +202,8 @@ func (r *reader) params(params []yamlfile.Param) {
 	overrides := map[string]lanes.Value{}
 	for _, setting := range r.problem.Source.Set {
 		name, text, err := yamlfile.Setting(setting)
-		if r.faults.Add(err); err != nil {
+		r.faults.Add(err)
+		if err != nil {
 			continue
 		}
 		if !slices.Contains(known, name) {
@@ -213,7 +214,8 @@ func (r *reader) params(params []yamlfile.Param) {
 			continue
 		}
 		v, err := yamlfile.Value(name, text)
-		if r.faults.Add(err); err == nil {
+		r.faults.Add(err)
+		if err == nil {
 			overrides[name] = lanes.Constant(v)
 		}
 	}

@@ -118,7 +118,8 @@ func (r *reader) distribution(noise *ndp.Noise, f *formula, call *expr.Node, at 
 	args := make([]expr.Value, len(call.Args))
 	for i, arg := range call.Args {
 		var ok bool
-		if args[i], ok = r.translate(f, arg, seesParams).Constant(); !ok {
+		args[i], ok = r.translate(f, arg, seesParams).Constant()
+		if !ok {
 			return faulty
 		}
 	}
@@ -166,7 +167,8 @@ func tabulate(noise *ndp.Noise, law *expr.Law, params expr.LawParams) bool {
 			return false
 		}
 		mass := law.Mass(params, k)
-		if total += mass; total < tail {
+		total += mass
+		if total < tail {
 			continue
 		}
 		noise.Values, noise.Probabilities = append(noise.Values, k), append(noise.Probabilities, mass)

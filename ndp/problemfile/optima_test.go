@@ -29,7 +29,8 @@ func optima(t testing.TB, list, folder string) []optimum {
 	}
 	for i := 0; err == nil && i < len(all); i++ {
 		var p *ndp.Problem
-		if p, err = Load("../../"+folder+"/"+all[i].Problem+".problem.yaml", nil); err == nil {
+		p, err = Load("../../"+folder+"/"+all[i].Problem+".problem.yaml", nil)
+		if err == nil {
 			all[i].model, err = ndp.Compile(p)
 		}
 	}
@@ -69,7 +70,8 @@ func TestOptimalProfilesScoreAsUnderCVODES(t *testing.T) {
 				}
 			}
 			s.Final(m.Stages, b.X, b.Reward)
-			if total += b.Reward[0]; !b.Valid[0] || !(math.Abs(total/o.Optimum-1) < room) {
+			total += b.Reward[0]
+			if !b.Valid[0] || !(math.Abs(total/o.Optimum-1) < room) {
 				t.Errorf("%s at %g: got %.9g, want %.9g", o.Problem, tolerance, total, o.Optimum)
 			}
 		}

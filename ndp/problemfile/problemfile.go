@@ -67,7 +67,8 @@ func isTable(path string) bool {
 // their positions. The problem's Source gives the same problem again, also after a trip through JSON.
 func Parse(source ndp.Source) (*ndp.Problem, error) {
 	var err error
-	if source.Text, err = infile.Text(source.File, []byte(source.Text)); err != nil {
+	source.Text, err = infile.Text(source.File, []byte(source.Text))
+	if err != nil {
 		return nil, err
 	}
 	if isTable(source.File) {

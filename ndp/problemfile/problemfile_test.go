@@ -130,7 +130,8 @@ constraints: [a + c <= 4 + time]`)
 				one.W[i][0], chance = n.Values[combination%len(n.Values)], chance*n.Probabilities[combination%len(n.Values)]
 				combination /= len(n.Values)
 			}
-			if reference.Step(one); chance > 0 {
+			reference.Step(one)
+			if chance > 0 {
 				want[[4]float64(one.Next.Lane(0, m.Start()))] += chance
 				reward, slack = reward+chance*one.Reward[0], min(slack, one.Slack[0][0])
 			}

@@ -126,7 +126,8 @@ func (r *reader) encode(n *yamlfile.Node, where string, values []expr.Value) dom
 	d := domain{kind: values[0].Kind(), sound: true}
 	d.Values = make([]float64, len(values))
 	for i, v := range values {
-		if d.Values[i] = r.translator.Encode(v); v.Kind() != d.kind || !(math.Abs(d.Values[i]) < ode.Huge) {
+		d.Values[i] = r.translator.Encode(v)
+		if v.Kind() != d.kind || !(math.Abs(d.Values[i]) < ode.Huge) {
 			fault := r.yaml.Errorf(n, "got %s among %s, want all numbers, all words or all truth values", v.Short(), where)
 			if word, ok := v.Text(); ok {
 				fault.Hint = diag.Suggest(word, r.paramNames())
@@ -170,13 +171,15 @@ func (r *reader) state(i int, p yamlfile.Pair) lanes.Value {
 	case initial == nil || d.kind == expr.KindOpaque:
 	case d.Discrete():
 		v, ok := r.member(initial, where)
-		if s.Initial = r.translator.Encode(v); ok && (v.Kind() != d.kind || !slices.Contains(d.Values, s.Initial)) {
+		s.Initial = r.translator.Encode(v)
+		if ok && (v.Kind() != d.kind || !slices.Contains(d.Values, s.Initial)) {
 			word, _ := v.Text()
 			r.yaml.Errorf(initial, "%s is %s, which is not among its values", where, v.Short()).Hint = diag.Suggest(word, d.Labels)
 		}
 	default:
 		x, ok := r.number(initial, where)
-		if s.Initial = x; ok && d.sound && (x < d.Low || x > d.High) {
+		s.Initial = x
+		if ok && d.sound && (x < d.Low || x > d.High) {
 			r.yaml.Errorf(initial, "%s is %v, outside its range", where, x).Remedy("range is where a run may start; widen it, or change initial")
 		} else if math.Abs(x) >= ode.Huge {
 			r.yaml.Errorf(initial, "%s is past %v", where, ode.Huge)

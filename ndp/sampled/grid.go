@@ -71,7 +71,8 @@ func Grid(ctx context.Context, m *ndp.Model, points, levels int, seed uint64) (*
 	if err != nil {
 		return nil, err
 	}
-	if p, _, err = survey(ctx, m, 0, seed); err != nil {
+	p, _, err = survey(ctx, m, 0, seed)
+	if err != nil {
 		return nil, err
 	}
 	choices, err := p.choices(levels)
@@ -142,8 +143,10 @@ func (p *process) axis(layer, i, points int) []float64 {
 func (w *worker) gridRow(stage int, x, choices ndp.Columns, next [][]float64, r *mdp.Row) {
 	var ended [1]bool
 	var final [1]float64
-	if w.Stepper.Terminal(stage, x, ended[:]); ended[0] {
-		if w.Stepper.Final(stage, x, final[:]); !math.IsNaN(final[0]) {
+	w.Stepper.Terminal(stage, x, ended[:])
+	if ended[0] {
+		w.Stepper.Final(stage, x, final[:])
+		if !math.IsNaN(final[0]) {
 			r.End(w.Sign() * final[0])
 			return
 		}
@@ -151,10 +154,10 @@ func (w *worker) gridRow(stage int, x, choices ndp.Columns, next [][]float64, r 
 	for j := range choices[0] {
 		w.AddLane(0, choices, j)
 	}
-	verdicts, over := w.judge(stage, x, (*worker).toll), int(count(next))
-	least := slices.MinFunc(verdicts, func(a, b verdict) int { return a.fault - b.fault }).fault
+	outcomes, over := w.try(stage, x, (*worker).outOfBounds), int(count(next))
+	least := slices.MinFunc(outcomes, func(a, b outcome) int { return a.fault - b.fault }).fault
 	var corners []corner
-	for j, v := range verdicts {
+	for j, v := range outcomes {
 		if v.fault > least {
 			continue
 		}
@@ -210,7 +213,7 @@ type gridRule struct {
 func (g *gridRule) value(w *worker, stage int, x ndp.Columns, out []float64) {
 	layer := w.layer(stage)
 	var corners []corner
-	w.toll(stage, x, out)
+	w.outOfBounds(stage, x, out)
 	for lane := range out {
 		corners = locate(g.Axes[layer], x, lane, corners)
 		for _, c := range corners {

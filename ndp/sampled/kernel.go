@@ -100,7 +100,8 @@ func Kernel(ctx context.Context, m *ndp.Model, points, levels int, seed uint64) 
 	a := &Approximation{p: p}
 	for k := range layers {
 		nodes := p.nodes(k, clouds[k], points)
-		if layers[k], err = p.sample(ctx, k, nodes, choices, draws, rand.New(rand.NewPCG(seed, uint64(k)))); err != nil {
+		layers[k], err = p.sample(ctx, k, nodes, choices, draws, rand.New(rand.NewPCG(seed, uint64(k))))
+		if err != nil {
 			return nil, err
 		}
 		states, a.Nodes = max(states, layers[k].reached.size()), max(a.Nodes, len(nodes[0]))
@@ -168,9 +169,11 @@ func (p *process) nodes(layer int, visited cloud, points int) ndp.Columns {
 		return distinct.States
 	}
 	for k := range min(points, visited.size()) {
-		if visited.States.Lane(k, x); p.Stages == 0 && k%4 > 0 {
+		visited.States.Lane(k, x)
+		if p.Stages == 0 && k%4 > 0 {
 			for i := range x {
-				if x[i] = p.Low[layer][i] + num.Halton(k-k/4, i)*(p.High[layer][i]-p.Low[layer][i]); p.States[i].Discrete() {
+				x[i] = p.Low[layer][i] + num.Halton(k-k/4, i)*(p.High[layer][i]-p.Low[layer][i])
+				if p.States[i].Discrete() {
 					x[i] = p.States[i].Nearest(x[i])
 				}
 			}
@@ -253,7 +256,7 @@ func (w *worker) draw(stage int, nodes ndp.Columns, i int, choices ndp.Columns, 
 	for j := range choices[0] {
 		w.AddLane(i, choices, j)
 	}
-	w.judge(stage, nodes, (*worker).toll)
+	w.try(stage, nodes, (*worker).outOfBounds)
 }
 
 // row writes the actions of a state that lies among some nodes.
@@ -306,15 +309,15 @@ func (p *process) actionValues(layers []*sampling, values []float64, states int)
 type kernelRule []kernelLayer
 
 // decide asks the model only whether a choice is allowed and keeps the constraints.
-func (rule kernelRule) decide(w *worker, stage, n int, x, u, choices ndp.Columns) []verdict {
-	l, k, best := &rule[w.layer(stage)], len(choices[0]), make([]verdict, n)
+func (rule kernelRule) decide(w *worker, stage, n int, x, u, choices ndp.Columns) []outcome {
+	l, k, best := &rule[w.layer(stage)], len(choices[0]), make([]outcome, n)
 	inputs := w.inputs(n, x)
 	for lane := range n {
 		near := l.weigh(inputs, lane)
 		for j := range k {
 			w.AddLane(lane, choices, j)
 		}
-		for j, v := range w.judge(stage, x, nil) {
+		for j, v := range w.try(stage, x, nil) {
 			v.gain = -w.Price
 			if total := l.total(near, k, j); total > 0 {
 				v.gain = 0

@@ -43,7 +43,8 @@ func Survey(ctx context.Context, m *ndp.Model, approximator string, samples int,
 		return nil, err
 	}
 	if samples == 0 {
-		if samples = 96 + 32*len(m.States); m.Stages == 0 {
+		samples = 96 + 32*len(m.States)
+		if m.Stages == 0 {
 			samples *= 4
 		}
 	}
@@ -77,7 +78,8 @@ func (l *Learner) FitCritic(ctx context.Context, seed uint64) (*Learner, error) 
 				return nil, err
 			}
 		}
-		if next.Critic[k], err = w.fitCritic(family, c.States, gains, next.Critic[min(k+1, p.layers()-1)].Fit.Model, seed); err != nil {
+		next.Critic[k], err = w.fitCritic(family, c.States, gains, next.Critic[min(k+1, p.layers()-1)].Fit.Model, seed)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -103,7 +105,7 @@ func (w *worker) evaluate(r *rule, ahead critic, stage, steps int, states ndp.Co
 	weights, here := slices.Repeat([]float64{1}, n), make([]float64, n)
 	for step := range steps {
 		// Each stage adds its expected temporal difference. The sum is that of the gains and the
-		// critic's last word, but most of the noise cancels.
+		// critic's final estimate, but most of the noise cancels.
 		r.decide(w, stage, n, x, u)
 		if step > 0 {
 			ahead.value(w, stage, x, here)
@@ -114,13 +116,14 @@ func (w *worker) evaluate(r *rule, ahead critic, stage, steps int, states ndp.Co
 			}
 			scenario := w.scenario(lane, random)
 			x.CopyLane(lane, w.Next, scenario)
-			if weights[lane] *= w.Discount; w.Over[scenario] {
+			weights[lane] *= w.Discount
+			if w.Over[scenario] {
 				weights[lane] = 0
 			}
 		}
 	}
 	for lane, gain := range gains {
-		if !(gain > -w.Price) { // a run that is lost must not take all of the fit's attention
+		if !(gain > -w.Price) { // a failed run must not dominate the fit
 			gains[lane] = -w.Price
 		}
 	}
@@ -201,7 +204,7 @@ func (l *Learner) Explore(ctx context.Context, seed uint64) (*Learner, error) {
 	noise := max(0.01, 0.12*math.Pow(0.75, float64(len(l.Merits))))
 	found := make([][]cloud, (runs+piece-1)/piece)
 	err := p.inPieces(ctx, runs, func(w *worker, lo, hi int) {
-		found[lo/piece] = w.wander(l.Current, hi-lo, stages, noise, rand.New(rand.NewPCG(seed, uint64(lo))))
+		found[lo/piece] = w.explore(l.Current, hi-lo, stages, noise, rand.New(rand.NewPCG(seed, uint64(lo))))
 	})
 	if err != nil {
 		return nil, err
@@ -222,9 +225,9 @@ func (l *Learner) Explore(ctx context.Context, seed uint64) (*Learner, error) {
 	return &next, nil
 }
 
-// wander runs a rule from n random starts, and returns the states visited. Of an infinite horizon
+// explore runs a rule from n random starts, and returns the states visited. Of an infinite horizon
 // it keeps ever fewer as a run goes on, since they crowd together.
-func (w *worker) wander(r *rule, n, stages int, noise float64, random *rand.Rand) []cloud {
+func (w *worker) explore(r *rule, n, stages int, noise float64, random *rand.Rand) []cloud {
 	clouds, point := make([]cloud, w.layers()), make([]float64, len(w.States))
 	x, u, wanted := ndp.NewColumns(len(w.States), n), ndp.NewColumns(len(w.Controls), n), ndp.NewColumns(len(w.Controls), n)
 	for i, s := range w.States {
@@ -237,7 +240,8 @@ func (w *worker) wander(r *rule, n, stages int, noise float64, random *rand.Rand
 		stage := w.layer(step)
 		r.decide(w, stage, n, x, wanted)
 		for lane := range n {
-			if x.Lane(lane, point); !over[lane] && (w.Model.Stages > 0 || random.Float64() < 1.5/float64(step+1) && w.within(0, point, 0.5)) {
+			x.Lane(lane, point)
+			if !over[lane] && (w.Model.Stages > 0 || random.Float64() < 1.5/float64(step+1) && w.within(0, point, 0.5)) {
 				clouds[stage].add(point)
 			}
 			for j := range w.Controls {
@@ -256,7 +260,8 @@ func (w *worker) wander(r *rule, n, stages int, noise float64, random *rand.Rand
 		w.assess(stage, n, x, u, nil)
 		for lane := range n {
 			scenario := w.scenario(lane, random)
-			if over[lane] = over[lane] || w.Over[scenario]; !over[lane] {
+			over[lane] = over[lane] || w.Over[scenario]
+			if !over[lane] {
 				x.CopyLane(lane, w.Next, scenario)
 			}
 		}
@@ -279,7 +284,8 @@ func (l *Learner) Judge(ctx context.Context) (*Learner, error) {
 		merit = min(merit, p.Price) - 12*p.Price
 	}
 	next.Merits = append(slices.Clip(l.Merits), merit)
-	if next.Stale++; l.Best == nil || l.BestMerit < -10*p.Price || merit > l.BestMerit+1e-4*math.Abs(merit) {
+	next.Stale++
+	if l.Best == nil || l.BestMerit < -10*p.Price || merit > l.BestMerit+1e-4*math.Abs(merit) {
 		next.Stale = 0
 	}
 	if l.Best == nil || merit > l.BestMerit {

@@ -59,8 +59,8 @@ func (c critic) value(w *worker, stage int, x ndp.Columns, out []float64) {
 	}
 }
 
-// wary is value less a penalty for leaving the states that the critic knows.
-func (c critic) wary(w *worker, stage int, x ndp.Columns, out []float64) {
+// guardedValue is value less a penalty for leaving the states that the critic knows.
+func (c critic) guardedValue(w *worker, stage int, x ndp.Columns, out []float64) {
 	c.value(w, stage, x, out)
 	l, penalty := &c[w.layer(stage)], make([]float64, len(out))
 	l.Guard.Penalty(penalty, w.inputs(len(out), x))
@@ -95,13 +95,16 @@ func (p *process) importance(gains []float64) []float64 {
 
 func (w *worker) fitCritic(family approx.Approximator, states ndp.Columns, gains []float64, warm approx.Model, seed uint64) (l criticLayer, err error) {
 	inputs := w.inputs(len(gains), states)
-	if l.Fit.Model, err = family.Fit(approx.Samples{X: inputs, Y: gains, Weights: w.importance(gains)}, w.options(family, warm, seed)); err != nil {
+	l.Fit.Model, err = family.Fit(approx.Samples{X: inputs, Y: gains, Weights: w.importance(gains)}, w.options(family, warm, seed))
+	if err != nil {
 		return l, err
 	}
-	if l.Guard.Guard, err = (approx.Density{}).Fit(inputs); err != nil {
+	l.Guard.Guard, err = (approx.Density{}).Fit(inputs)
+	if err != nil {
 		return l, err
 	}
-	if l.Spread = stat.PopStdDev(gains, nil); w.Rest == nil {
+	l.Spread = stat.PopStdDev(gains, nil)
+	if w.Rest == nil {
 		return l, nil
 	}
 	d := len(states)
@@ -137,7 +140,7 @@ type actorNetwork struct {
 }
 
 // act asks the actor. Where its controls are not allowed or break a constraint, the critic decides.
-func (r *rule) act(w *worker, stage, n int, x, u ndp.Columns) []verdict {
+func (r *rule) act(w *worker, stage, n int, x, u ndp.Columns) []outcome {
 	inputs := w.inputs(n, x)
 	for j, network := range r.Actor[w.layer(stage)] {
 		network.Fit.Predict(u[j][:n], inputs)
@@ -145,13 +148,13 @@ func (r *rule) act(w *worker, stage, n int, x, u ndp.Columns) []verdict {
 			u[j][lane] = w.Controls[j].Nearest(u[j][lane] + network.Offset)
 		}
 	}
-	verdicts := w.assess(stage, n, x, u, r.Critic.value)
-	for lane, v := range verdicts {
-		if v.fault != sound {
-			verdicts[lane] = w.lookAhead(stage, 1, x.Slice(lane, lane+1), u.Slice(lane, lane+1), r.Choices, r.Critic.wary)[0]
+	outcomes := w.assess(stage, n, x, u, r.Critic.value)
+	for lane, v := range outcomes {
+		if v.fault != feasible {
+			outcomes[lane] = w.lookAhead(stage, 1, x.Slice(lane, lane+1), u.Slice(lane, lane+1), r.Choices, r.Critic.guardedValue)[0]
 		}
 	}
-	return verdicts
+	return outcomes
 }
 
 func (a actor) fits(p *process) bool {

@@ -59,7 +59,7 @@ func shaped[T ~[]E, E any](rows []T, count, length int) bool {
 
 func (r *rule) fits(p *process) bool {
 	d := len(p.States)
-	if !shaped(p.Low, p.layers(), d) || !shaped(p.High, p.layers(), d) || len(p.Tolls) != p.layers() || len(r.Choices) == 0 || len(r.Choices[0]) == 0 ||
+	if !shaped(p.Low, p.layers(), d) || !shaped(p.High, p.layers(), d) || len(p.BoundPrices) != p.layers() || len(r.Choices) == 0 || len(r.Choices[0]) == 0 ||
 		!shaped(r.Choices, len(p.Controls), len(r.Choices[0])) || p.Rest != nil && len(p.Rest) != d+len(p.Controls) {
 		return false
 	}
@@ -76,7 +76,7 @@ func (r *rule) fits(p *process) bool {
 func (p *Policy) Problem() *ndp.Problem { return &p.p.Problem }
 
 // decide sets the controls for n states.
-func (r *rule) decide(w *worker, stage, n int, x, u ndp.Columns) []verdict {
+func (r *rule) decide(w *worker, stage, n int, x, u ndp.Columns) []outcome {
 	switch {
 	case r.Grid != nil:
 		return w.lookAhead(stage, n, x, u, r.Choices, r.Grid.value)
@@ -85,7 +85,7 @@ func (r *rule) decide(w *worker, stage, n int, x, u ndp.Columns) []verdict {
 	case r.Actor != nil:
 		return r.act(w, stage, n, x, u)
 	}
-	return w.lookAhead(stage, n, x, u, r.Choices, r.Critic.wary)
+	return w.lookAhead(stage, n, x, u, r.Choices, r.Critic.guardedValue)
 }
 
 // piece is the number of states that one worker takes at a time.
@@ -121,7 +121,7 @@ func (p *Policy) Decide(stage int, state []float64) (ndp.Decision, error) {
 	if v.fault == impossible {
 		return ndp.Decision{}, fmt.Errorf("no control is possible at stage %d in the state %v: none is allowed, or the model has no value there", stage, state)
 	}
-	d := ndp.Decision{Controls: u.Lane(0, make([]float64, len(u))), Value: p.p.Sign() * v.gain, Feasible: v.fault == sound}
+	d := ndp.Decision{Controls: u.Lane(0, make([]float64, len(u))), Value: p.p.Sign() * v.gain, Feasible: v.fault == feasible}
 	layer := p.p.layer(stage)
 	if p.Critic != nil {
 		d.Outside = p.Critic[layer].Guard.Outside(w.inputs(1, single(state)).Lane(0, make([]float64, p.p.inputCount())))

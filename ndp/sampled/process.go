@@ -16,7 +16,7 @@ import (
 	"gnrun/ndp/neuro"
 )
 
-// A process is a problem as these methods see it. It never changes.
+// A process is a model with its frame and scenarios. It never changes.
 type process struct {
 	*ndp.Model
 	frame
@@ -24,12 +24,12 @@ type process struct {
 	workers   sync.Pool
 }
 
-// A frame is what the first simulations tell about a problem.
+// A frame is the bounds and prices that the first simulations give.
 type frame struct {
-	Low   [][]float64 `json:"low"` // by layer, the box in which the states lie
-	High  [][]float64 `json:"high"`
-	Price float64     `json:"price"` // of failing, and of breaking a constraint by its own size
-	Tolls []float64   `json:"tolls"` // by layer, the price of lying outside the box by its own width
+	Low         [][]float64 `json:"low"` // by layer, the box in which the states lie
+	High        [][]float64 `json:"high"`
+	Price       float64     `json:"price"` // of failing, and of breaking a constraint by its own size
+	BoundPrices []float64   `json:"tolls"` // by layer, the price of lying outside the box by its own width
 
 	// Without a discount or an end, the total is finite only if the policy comes to rest exactly
 	// where the running term is 0. This is that state, followed by its controls.
@@ -92,7 +92,8 @@ func survey(ctx context.Context, m *ndp.Model, samples int, seed uint64) (*proce
 	for k := range clouds {
 		if clouds[k].size() == 0 { // every run had ended by then
 			clouds[k] = cloud{Gains: []float64{0}}
-			if clouds[k].add(m.Start()); k > 0 {
+			clouds[k].add(m.Start())
+			if k > 0 {
 				clouds[k] = clouds[k-1]
 			}
 		}
@@ -103,7 +104,7 @@ func survey(ctx context.Context, m *ndp.Model, samples int, seed uint64) (*proce
 				low[i], high[i] = min(low[i], s.Low), max(high[i], s.High)
 			}
 		}
-		p.Tolls = append(p.Tolls, 2*(slices.Max(clouds[k].Gains)-slices.Min(clouds[k].Gains)))
+		p.BoundPrices = append(p.BoundPrices, 2*(slices.Max(clouds[k].Gains)-slices.Min(clouds[k].Gains)))
 		p.Low, p.High = append(p.Low, low), append(p.High, high)
 	}
 	if endless(m) {
@@ -127,15 +128,16 @@ func (p *process) bounds(layer, i int) (low, high float64) {
 	return low, high
 }
 
-// toll values states by how far they lie out of bounds. An averager takes them for states at the
-// edge, which could be a gift, such as raw material, that the policy would then seek.
-func (w *worker) toll(stage int, x ndp.Columns, out []float64) {
+// outOfBounds is a penalty on states outside the box. An averager values them as if they lay on
+// its edge. Without the penalty, a policy could use up a raw material and be valued as if some were left.
+func (w *worker) outOfBounds(stage int, x ndp.Columns, out []float64) {
 	layer := w.layer(stage)
 	clear(out)
 	for i := range x {
 		low, high := w.bounds(layer, i)
-		// Similar runs hide the slopes, so the objective may also change in proportion to the state.
-		price := w.Tolls[layer] + w.Price/4*(high-low)/max(-low, high, high-low)
+		// If all runs were alike, their gains understate the slope. So also assume that the
+		// objective may change in proportion to the state.
+		price := w.BoundPrices[layer] + w.Price/4*(high-low)/max(-low, high, high-low)
 		for lane, v := range x[i][:len(out)] {
 			out[lane] -= price * min(max(low-v, v-high, 0)/(high-low), 100)
 		}
@@ -170,11 +172,12 @@ func (p *process) findRest() []float64 {
 	for i := range p.Noise {
 		b.W[i][0] = p.Noise[i].Quantile(0.5)
 	}
-	unrest := optimize.Problem{Func: func(shares []float64) float64 {
+	residual := optimize.Problem{Func: func(shares []float64) float64 {
 		v := point(shares)
 		b.X.SetLane(0, v[:d])
 		b.U.SetLane(0, v[d:])
-		if stepper.Step(b); !b.Valid[0] {
+		stepper.Step(b)
+		if !b.Valid[0] {
 			return math.MaxFloat64
 		}
 		sum := math.Abs(b.Reward[0]) / p.Price
@@ -190,7 +193,7 @@ func (p *process) findRest() []float64 {
 			shares[i] = num.Halton(try+1, i)
 		}
 		settings := &optimize.Settings{Converger: &optimize.FunctionConverge{Relative: 1e-3, Iterations: 200}, FuncEvaluations: 20_000}
-		if found, err := optimize.Minimize(unrest, shares, settings, &optimize.NelderMead{}); err == nil && found.F < 1e-13 {
+		if found, err := optimize.Minimize(residual, shares, settings, &optimize.NelderMead{}); err == nil && found.F < 1e-13 {
 			return point(found.X)
 		}
 	}
@@ -206,7 +209,8 @@ func spaced(d *ndp.Domain, low, high float64, n int) []float64 {
 	values := make([]float64, n)
 	for i := range values {
 		share := float64(i) / float64(n-1)
-		if values[i] = min(high, low+share*(high-low)); d.Discrete() {
+		values[i] = min(high, low+share*(high-low))
+		if d.Discrete() {
 			values[i] = sorted[int(math.Round(share*float64(len(sorted)-1)))]
 		}
 	}
@@ -219,7 +223,8 @@ func around(rest, low, high float64, n int) []float64 {
 	step := cmp.Or(below+above, 1) / float64(n-1)
 	values, under := make([]float64, n), int(math.Round(below/step))
 	for i := range values {
-		if values[i] = rest; i < under {
+		values[i] = rest
+		if i < under {
 			values[i] -= math.Pow(below*float64(under-i)/float64(under), 3)
 		} else if i > under {
 			values[i] += math.Pow(above*float64(i-under)/float64(n-1-under), 3)
@@ -246,7 +251,8 @@ func (p *process) choices(levels int) (ndp.Columns, error) {
 		if c.Discrete() {
 			n = max(n, 101)
 		}
-		if axes[j] = spaced(c, c.Low, c.High, n); p.Rest != nil && !c.Discrete() {
+		axes[j] = spaced(c, c.Low, c.High, n)
+		if p.Rest != nil && !c.Discrete() {
 			axes[j] = around(p.Rest[len(p.States)+j], c.Low, c.High, n)
 		}
 	}

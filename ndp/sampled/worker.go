@@ -30,27 +30,27 @@ func (w *worker) release() { w.workers.Put(w) }
 // A valuer sets out to the gain that is expected from len(out) states at the start of a stage.
 type valuer func(w *worker, stage int, x ndp.Columns, out []float64)
 
-// A verdict is the worth of one choice of controls. A lower fault is better, whatever the gain.
-type verdict struct {
+// An outcome is the worth of one choice of controls. A lower fault is better, whatever the gain.
+type outcome struct {
 	gain  float64
 	fault int
 }
 
 const (
-	sound = iota
+	feasible = iota
 	breaks
 	impossible
 )
 
-func (v verdict) beats(other verdict) bool {
+func (v outcome) beats(other outcome) bool {
 	return v.fault < other.fault || v.fault == other.fault && v.gain > other.gain
 }
 
-// judge takes the trials that were added through a stage, and gives each one's verdict. Without a
+// try takes the trials that were added through a stage, and gives each one's outcome. Without a
 // valuer, only this stage and the final term count. The lanes' results hold until the next call.
-func (w *worker) judge(stage int, x ndp.Columns, value valuer) []verdict {
-	verdicts := make([]verdict, len(w.From))
-	w.Try(stage, x, 0, len(verdicts))
+func (w *worker) try(stage int, x ndp.Columns, value valuer) []outcome {
+	outcomes := make([]outcome, len(w.From))
+	w.Try(stage, x, 0, len(outcomes))
 	w.Reset()
 	for lane, valid := range w.Valid[:w.N] {
 		if !valid { // a valuer must see only numbers
@@ -63,16 +63,16 @@ func (w *worker) judge(stage int, x ndp.Columns, value valuer) []verdict {
 		}
 	})
 	w.charge()
-	for trial := range verdicts {
+	for trial := range outcomes {
 		gain, _, valid := w.Expect(trial)
-		verdicts[trial].gain = gain
+		outcomes[trial].gain = gain
 		if k := len(w.Weights); !valid || math.IsNaN(gain) {
-			verdicts[trial].fault = impossible
+			outcomes[trial].fault = impossible
 		} else if slices.Contains(w.broken[trial*k:][:k], true) {
-			verdicts[trial].fault = breaks
+			outcomes[trial].fault = breaks
 		}
 	}
-	return verdicts
+	return outcomes
 }
 
 // charge takes the price of broken constraints off each lane's reward. A lane that is not valid
@@ -99,12 +99,12 @@ func (w *worker) charge() {
 	}
 }
 
-// assess gives the verdicts on the controls u in the first n states of x.
-func (w *worker) assess(stage, n int, x, u ndp.Columns, value valuer) []verdict {
+// assess gives the outcomes on the controls u in the first n states of x.
+func (w *worker) assess(stage, n int, x, u ndp.Columns, value valuer) []outcome {
 	for i := range n {
 		w.AddLane(i, u, i)
 	}
-	return w.judge(stage, x, value)
+	return w.try(stage, x, value)
 }
 
 // halvings is how often the search around the best choice halves its step.
@@ -112,15 +112,15 @@ const halvings = 11
 
 // lookAhead sets u to the best controls in the first n states of x: the best of the choices, and
 // then of ever closer neighbours along each continuous control.
-func (w *worker) lookAhead(stage, n int, x, u, choices ndp.Columns, value valuer) []verdict {
+func (w *worker) lookAhead(stage, n int, x, u, choices ndp.Columns, value valuer) []outcome {
 	k := len(choices[0])
 	for i := range n {
 		for j := range k {
 			w.AddLane(i, choices, j)
 		}
 	}
-	best := make([]verdict, n)
-	for at, v := range w.judge(stage, x, value) {
+	best := make([]outcome, n)
+	for at, v := range w.try(stage, x, value) {
 		if at%k == 0 || v.beats(best[at/k]) {
 			best[at/k] = v
 			u.CopyLane(at/k, choices, at%k)
@@ -131,21 +131,21 @@ func (w *worker) lookAhead(stage, n int, x, u, choices ndp.Columns, value valuer
 		reach /= 2
 		for j := range w.Controls {
 			if c := &w.Controls[j].Domain; !c.Discrete() {
-				w.nudge(stage, x, u, j, reach*(c.High-c.Low), best, value)
+				w.refine(stage, x, u, j, reach*(c.High-c.Low), best, value)
 			}
 		}
 	}
 	return best
 }
 
-// nudge tries control j a step lower and a step higher.
-func (w *worker) nudge(stage int, x, u ndp.Columns, j int, step float64, best []verdict, value valuer) {
+// refine tries control j a step lower and a step higher.
+func (w *worker) refine(stage int, x, u ndp.Columns, j int, step float64, best []outcome, value valuer) {
 	for i := range best {
 		for _, side := range [...]float64{-step, step} {
 			w.AddLane(i, u, i)[j] = w.Controls[j].Nearest(u[j][i] + side)
 		}
 	}
-	for at, v := range w.judge(stage, x, value) {
+	for at, v := range w.try(stage, x, value) {
 		if v.beats(best[at/2]) {
 			best[at/2], u[j][at/2] = v, w.U[j][at*len(w.Weights)]
 		}

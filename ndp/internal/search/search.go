@@ -13,8 +13,8 @@ import (
 
 // A Search finds the greedy controls of many states at once, so that each of its few passes
 // is one long batch for the stepper. The first pass tries a stencil around a guess, the discrete
-// choices and a coarse scan. Later passes follow the top of the parabola through the latest
-// stencil, until the parabola predicts what is found there.
+// choices and a coarse scan. Later passes follow the top of the quadratic through the latest
+// stencil, until the quadratic predicts what is found there.
 type Search struct {
 	*lookahead.Lookahead
 	Question
@@ -30,7 +30,7 @@ type Search struct {
 	local   localProblem
 	values  []float64
 	offset  []float64
-	plain   parabola
+	plain   quadratic
 }
 
 // Options say where and how hard to search.
@@ -50,10 +50,10 @@ func New(m *ndp.Model, s lookahead.Scenarios) *Search {
 // strict multiplies the prices of constraints in a search, so that no gain is worth a violation.
 const strict = 1e4
 
-// extraPasses are granted while a constraint is broken, or the centre impossible.
+// extraPasses are added while a constraint is broken, or the centre's controls are impossible.
 const extraPasses = 3
 
-// trust is how many stencil widths a parabola is believed for.
+// trust is the radius of the trust region, in stencil widths.
 const trust = 3
 
 // A Climber is the search's progress in one state.
@@ -73,9 +73,9 @@ type Climber struct {
 type move int
 
 const (
-	survey move = iota // try a stencil around the centre
-	verify             // try the centre alone
-	rest
+	tryStencil move = iota // try a stencil around the centre
+	tryCentre              // try the centre alone
+	done
 )
 
 // tolerance is the gain that is not worth another pass.
@@ -110,12 +110,12 @@ func (s *Search) Climb() {
 		s.Reset()
 		for i := range s.Climbers {
 			c := &s.Climbers[i]
-			if c.next == rest {
+			if c.next == done {
 				continue
 			}
 			c.first = len(s.From)
 			s.Add(i, c.Centre)
-			if c.next == survey {
+			if c.next == tryStencil {
 				s.addStencil(i)
 			}
 			if pass == 0 {
@@ -130,7 +130,7 @@ func (s *Search) Climb() {
 		}
 		s.Evaluate()
 		for i := range s.Climbers {
-			if s.Climbers[i].next != rest {
+			if s.Climbers[i].next != done {
 				s.advance(i, pass)
 			}
 		}
@@ -213,13 +213,13 @@ func (s *Search) advance(i, pass int) {
 	switch {
 	case !c.Outcome.Possible():
 		if pass > 0 || len(s.model.Continuous) == 0 {
-			c.next = rest
+			c.next = done
 		}
 	case left <= 0 || len(s.model.Continuous) == 0:
-		c.next = rest
-	case c.next == verify && math.Abs(found-c.predicted) <= tolerance:
-		c.next = rest
-	case c.next == verify || found < before-tolerance:
+		c.next = done
+	case c.next == tryCentre && math.Abs(found-c.predicted) <= tolerance:
+		c.next = done
+	case c.next == tryCentre || found < before-tolerance:
 		c.retreat(1.0 / trust)
 	case !s.follow(c, left):
 		if winner >= c.first+stencilSize(len(s.model.Continuous)) {
@@ -228,8 +228,8 @@ func (s *Search) advance(i, pass int) {
 			c.retreat(1.0 / trust)
 		}
 	}
-	if left == 1 && c.next == survey {
-		c.next = rest // no pass is left to try what a stencil would suggest
+	if left == 1 && c.next == tryStencil {
+		c.next = done // no pass is left to try what a stencil would suggest
 	}
 }
 
@@ -239,11 +239,11 @@ func (c *Climber) retreat(narrowing float64) {
 	for a := range c.Width {
 		c.Width[a] *= narrowing
 	}
-	c.next = survey
+	c.next = tryStencil
 }
 
-// follow moves the centre to the top of the stencil's parabola. It reports false if there is
-// no parabola, or if a trial has already done better than it promises.
+// follow moves the centre to the top of the stencil's quadratic. It reports false if there is
+// no quadratic, or if a trial has already done better than it promises.
 func (s *Search) follow(c *Climber, left int) bool {
 	l := &s.local
 	if !s.fitStencil(c) {
@@ -259,18 +259,18 @@ func (s *Search) follow(c *Climber, left int) bool {
 	if predicted < c.Outcome.merit()-s.tolerance() {
 		return false
 	}
-	c.predicted, c.next = predicted, verify
+	c.predicted, c.next = predicted, tryCentre
 	still := true
 	for a, j := range s.model.Continuous {
 		control, d := &s.model.Controls[j], s.offset[a]
 		still = still && math.Abs(d) < 1e-6*c.Width[a]
 		c.Centre[j] = num.Clamp(c.Centre[j]+d, control.Low, control.High)
 		if math.Abs(d) >= 0.99*trust*c.Width[a] && left > 1 {
-			c.next, c.Width[a] = survey, min(2*c.Width[a], (control.High-control.Low)/4)
+			c.next, c.Width[a] = tryStencil, min(2*c.Width[a], (control.High-control.Low)/4)
 		}
 	}
 	if still {
-		c.next = rest
+		c.next = done
 	}
 	return true
 }
@@ -309,18 +309,18 @@ func (s *Search) fitStencil(c *Climber) bool {
 		l.low[a] = max(control.Low-c.Centre[j], -trust*c.Width[a])
 		l.high[a] = min(control.High-c.Centre[j], trust*c.Width[a])
 		// Only against a bound does the slope count as a loss: elsewhere it is a way to gain.
-		slope, bend := s.plain.slope[a], math.Abs(s.plain.bend[a*n+a])
+		slope, hessian := s.plain.slope[a], math.Abs(s.plain.hessian[a*n+a])
 		if atBound := c.near[a]*c.far[a] > 0; !atBound || slope*c.near[a] > 0 {
 			slope = 0
 		}
 		loss := s.Temperature
-		c.Spread[j] = 2 * loss / (math.Abs(slope) + math.Sqrt(slope*slope+2*bend*loss))
+		c.Spread[j] = 2 * loss / (math.Abs(slope) + math.Sqrt(slope*slope+2*hessian*loss))
 	}
 	return true
 }
 
 // Restart plans a new search around the centre.
-func (c *Climber) Restart() { c.next, c.Outcome = survey, Outcome{Gain: math.Inf(-1)} }
+func (c *Climber) Restart() { c.next, c.Outcome = tryStencil, Outcome{Gain: math.Inf(-1)} }
 
 // maxChoices bounds the settings of the discrete controls that one search tries.
 const maxChoices = 512

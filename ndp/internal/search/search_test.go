@@ -12,8 +12,8 @@ func TestTheLocalProblemAgreesWithAFineGrid(t *testing.T) {
 		a, b := 0.1+r.Float64(), 0.1+r.Float64()
 		cross := 0.8 * (2*r.Float64() - 1) * math.Sqrt(a*b)
 		l := localProblem{
-			gain:   parabola{slope: []float64{r.NormFloat64(), r.NormFloat64()}, bend: []float64{-a, cross, cross, -b}},
-			slacks: []parabola{{height: r.Float64(), slope: []float64{r.NormFloat64(), r.NormFloat64()}, bend: []float64{-0.2, 0, 0, -0.2}}},
+			gain:   quadratic{slope: []float64{r.NormFloat64(), r.NormFloat64()}, hessian: []float64{-a, cross, cross, -b}},
+			slacks: []quadratic{{height: r.Float64(), slope: []float64{r.NormFloat64(), r.NormFloat64()}, hessian: []float64{-0.2, 0, 0, -0.2}}},
 			prices: []float64{1000}, low: []float64{-1, -2}, high: []float64{2, 1},
 		}
 		best := math.Inf(-1)
@@ -23,7 +23,8 @@ func TestTheLocalProblemAgreesWithAFineGrid(t *testing.T) {
 			}
 		}
 		d := make([]float64, 2)
-		if l.solve(d); l.slacks[0].at(d) < 0 || l.gain.at(d) < best-1e-3 {
+		l.solve(d)
+		if l.slacks[0].at(d) < 0 || l.gain.at(d) < best-1e-3 {
 			t.Errorf("trial %d: got %g with slack %g, want at least %g", trial, l.gain.at(d), l.slacks[0].at(d), best)
 		}
 	}

@@ -6,40 +6,40 @@ import (
 	"gnrun/ndp/internal/num"
 )
 
-// A parabola is a quadratic function of the offset from a stencil's centre.
-type parabola struct {
-	height float64
-	slope  []float64
-	bend   []float64 // the Hessian, row after row
+// A quadratic is a second-order function of the offset from a stencil's centre.
+type quadratic struct {
+	height  float64
+	slope   []float64
+	hessian []float64 // row after row
 }
 
-// stencilSize is the number of points that fix a parabola in n controls: the centre, two along
+// stencilSize is the number of points that fix a quadratic in n controls: the centre, two along
 // each axis, and one for each pair of axes.
 func stencilSize(n int) int { return 1 + 2*n + n*(n-1)/2 }
 
 // through makes p pass through a stencil's values. Its points lie near and far along each axis.
-func (p *parabola) through(values, near, far []float64) {
+func (p *quadratic) through(values, near, far []float64) {
 	n := len(near)
-	p.height, p.slope, p.bend = values[0], num.Resize(p.slope, n), num.Resize(p.bend, n*n)
+	p.height, p.slope, p.hessian = values[0], num.Resize(p.slope, n), num.Resize(p.hessian, n*n)
 	pair := 1 + 2*n
 	for i := range n {
 		a, b := (values[1+2*i]-p.height)/near[i], (values[2+2*i]-p.height)/far[i]
-		bend := 2 * (a - b) / (near[i] - far[i])
-		p.slope[i], p.bend[i*n+i] = a-bend*near[i]/2, bend
+		hessian := 2 * (a - b) / (near[i] - far[i])
+		p.slope[i], p.hessian[i*n+i] = a-hessian*near[i]/2, hessian
 		for j := range i {
 			cross := (values[pair] - values[1+2*i] - values[1+2*j] + p.height) / (near[i] * near[j])
-			p.bend[i*n+j], p.bend[j*n+i] = cross, cross
+			p.hessian[i*n+j], p.hessian[j*n+i] = cross, cross
 			pair++
 		}
 	}
 }
 
-func (p *parabola) at(d []float64) float64 {
+func (p *quadratic) at(d []float64) float64 {
 	v := p.height
 	for i, di := range d {
 		slope := p.slope[i]
 		for j, dj := range d {
-			slope += p.bend[i*len(d)+j] * dj / 2
+			slope += p.hessian[i*len(d)+j] * dj / 2
 		}
 		v += slope * di
 	}
@@ -47,24 +47,24 @@ func (p *parabola) at(d []float64) float64 {
 }
 
 // climb sets d to the top of p within a box around 0, one axis at a time.
-func (p *parabola) climb(d, low, high []float64) {
+func (p *quadratic) climb(d, low, high []float64) {
 	n := len(d)
 	clear(d)
 	for range 1 + 12*(n-1) {
 		moved := false
 		for i := range d {
-			slope, bend := p.slope[i], p.bend[i*n+i]
+			slope, hessian := p.slope[i], p.hessian[i*n+i]
 			for j, dj := range d {
 				if j != i {
-					slope += p.bend[i*n+j] * dj
+					slope += p.hessian[i*n+j] * dj
 				}
 			}
 			top := d[i]
-			if rise := slope + bend*(low[i]+high[i])/2; bend < 0 {
-				top = num.Clamp(-slope/bend, low[i], high[i])
+			if rise := slope + hessian*(low[i]+high[i])/2; hessian < 0 {
+				top = num.Clamp(-slope/hessian, low[i], high[i])
 			} else if rise > 0 {
 				top = high[i]
-			} else if rise < 0 || bend > 0 {
+			} else if rise < 0 || hessian > 0 {
 				top = low[i]
 			}
 			moved = moved || math.Abs(top-d[i]) > 1e-4*(high[i]-low[i])
@@ -76,15 +76,15 @@ func (p *parabola) climb(d, low, high []float64) {
 	}
 }
 
-// A localProblem is to maximise a parabola in a box, paying a price for each unit by which
-// other parabolas, the slacks, fall below 0.
+// A localProblem is to maximise a quadratic in a box, paying a price for each unit by which
+// other quadratics, the slacks, fall below 0.
 type localProblem struct {
-	gain      parabola
-	slacks    []parabola
+	gain      quadratic
+	slacks    []quadratic
 	prices    []float64
 	low, high []float64
 
-	lagrangian   parabola
+	lagrangian   quadratic
 	multipliers  []float64
 	short, spare []float64
 }
@@ -113,13 +113,15 @@ func (l *localProblem) meet(c int, d []float64) {
 	slack := &l.slacks[c]
 	l.short, l.spare = append(l.short[:0], d...), num.Resize(l.spare, len(d))
 	low, high := max(l.multipliers[c], 1e-10*l.prices[c]), l.prices[c]
-	if l.respond(c, high, l.spare); slack.at(l.spare) < 0 {
+	l.respond(c, high, l.spare)
+	if slack.at(l.spare) < 0 {
 		copy(d, l.spare)
 		return
 	}
 	for range 10 {
 		middle := math.Sqrt(low * high)
-		if l.respond(c, middle, d); slack.at(d) < 0 {
+		l.respond(c, middle, d)
+		if slack.at(d) < 0 {
 			low = middle
 			copy(l.short, d)
 		} else {
@@ -150,13 +152,13 @@ func (l *localProblem) meet(c int, d []float64) {
 func (l *localProblem) respond(c int, multiplier float64, d []float64) {
 	l.multipliers[c] = multiplier
 	p := &l.lagrangian
-	p.slope, p.bend = append(p.slope[:0], l.gain.slope...), append(p.bend[:0], l.gain.bend...)
+	p.slope, p.hessian = append(p.slope[:0], l.gain.slope...), append(p.hessian[:0], l.gain.hessian...)
 	for c, multiplier := range l.multipliers {
 		for i, v := range l.slacks[c].slope {
 			p.slope[i] += multiplier * v
 		}
-		for i, v := range l.slacks[c].bend {
-			p.bend[i] += multiplier * v
+		for i, v := range l.slacks[c].hessian {
+			p.hessian[i] += multiplier * v
 		}
 	}
 	p.climb(d, l.low, l.high)

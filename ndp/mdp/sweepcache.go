@@ -9,35 +9,35 @@ import (
 	"gnrun/internal/parallel"
 )
 
-// A shortcut is what one synchronous step of an infinite horizon leaves to speed up the next. It
+// A sweepCache is kept from one synchronous step of an infinite horizon to speed up the next. It
 // changes no result, and is not saved. The first step to use it takes it over, and so may change it.
-type shortcut struct {
+type sweepCache struct {
 	m      *Model
 	chain  []*block // the rows of one policy, side by side in memory
 	choice []int32  // that policy
 
-	lead []float64 // by the values from, each state's action beats the others by at least this
-	from []float64
+	lead []float64 // by state, a lower bound on how far its action beats the others
+	from []float64 // the values for which those bounds hold
 
 	spare []float64
 }
 
-// passShortcut moves the shortcut on to a successor that is still being made, and returns it.
-func (it *Iterate) passShortcut(next *Iterate) (s *shortcut) {
-	if it.shortcut != nil {
-		s = it.shortcut.Swap(nil)
+// passCache moves the sweepCache on to a successor that is still being made, and returns it.
+func (it *Iterate) passCache(next *Iterate) (s *sweepCache) {
+	if it.sweepCache != nil {
+		s = it.sweepCache.Swap(nil)
 	}
 	if s == nil {
 		m := it.m
-		s = &shortcut{m: m, chain: make([]*block, len(m.layers[0])), choice: make([]int32, m.n), lead: make([]float64, m.n), spare: make([]float64, m.n)}
+		s = &sweepCache{m: m, chain: make([]*block, len(m.layers[0])), choice: make([]int32, m.n), lead: make([]float64, m.n), spare: make([]float64, m.n)}
 	}
-	next.shortcut = new(atomic.Pointer[shortcut])
-	next.shortcut.Store(s)
+	next.sweepCache = new(atomic.Pointer[sweepCache])
+	next.sweepCache.Store(s)
 	return s
 }
 
 // follow brings the chain up to date with a policy.
-func (s *shortcut) follow(ctx context.Context, choice []int32) error {
+func (s *sweepCache) follow(ctx context.Context, choice []int32) error {
 	return parallel.For(ctx, len(s.chain), s.m.grain(), func(_, lo, hi int) {
 		for k := lo; k < hi; k++ {
 			for i := k * blockSize; i < min((k+1)*blockSize, len(choice)); i++ {
@@ -51,19 +51,20 @@ func (s *shortcut) follow(ctx context.Context, choice []int32) error {
 }
 
 // adopt is follow for one block.
-func (s *shortcut) adopt(k int, choice []int32) {
+func (s *sweepCache) adopt(k int, choice []int32) {
 	b, at, fits := s.m.layers[0][k], k*blockSize, s.chain[k] != nil
 	choice, before := choice[at:at+b.size()], s.choice[at:at+b.size()]
 	for i := 0; fits && i < len(choice); i++ {
 		fits = choice[i] == before[i] || s.chain[k].setRow(i, b, b.First[i]+choice[i])
 	}
-	if copy(before, choice); !fits {
+	copy(before, choice)
+	if !fits {
 		s.chain[k] = b.only(choice)
 	}
 }
 
 // relax sweeps a policy's own equations so many times, or until the changes span no more than enough.
-func (s *shortcut) relax(ctx context.Context, v []float64, choice []int32, sweeps int, enough float64) ([]float64, error) {
+func (s *sweepCache) relax(ctx context.Context, v []float64, choice []int32, sweeps int, enough float64) ([]float64, error) {
 	if err := s.follow(ctx, choice); err != nil {
 		return nil, err
 	}
@@ -84,7 +85,8 @@ func (s *shortcut) relax(ctx context.Context, v []float64, choice []int32, sweep
 		for _, c := range changes {
 			d = difference{min(d.least, c.least), max(d.most, c.most)}
 		}
-		if v, out, s.spare = out, s.spare, out; d.span() <= enough && m.discount < 1 {
+		v, out, s.spare = out, s.spare, out
+		if d.span() <= enough && m.discount < 1 {
 			break
 		}
 	}
@@ -94,19 +96,19 @@ func (s *shortcut) relax(ctx context.Context, v []float64, choice []int32, sweep
 
 // backup is Model.backup, less the states whose best action cannot have been overtaken: by
 // Hastings's test, a lead shrinks by no more than the discounted span of the change in the values.
-func (s *shortcut) backup(ctx context.Context, v []float64, held []int32) (out []float64, choice []int32, err error) {
+func (s *sweepCache) backup(ctx context.Context, v []float64, held []int32) (out []float64, choice []int32, err error) {
 	if err := s.follow(ctx, held); err != nil {
 		return nil, nil, err
 	}
 	m := s.m
 	v, out, choice = v[:m.n], make([]float64, m.n), slices.Clone(held)
 	ceiling, drift := m.discount*top(v), math.Inf(1)
-	contests := make([]contest, parallel.Workers())
+	shortlists := make([]shortlist, parallel.Workers())
 	if s.from != nil {
 		drift = m.discount*differ(s.from, v).span() + 1e-14*(largestFinite(v)+m.most-m.least)
 	}
 	err = parallel.For(ctx, len(s.chain), m.grain(), func(worker, lo, hi int) {
-		c := &contests[worker]
+		c := &shortlists[worker]
 		for k := lo; k < hi; k++ {
 			b, at := m.layers[0][k], k*blockSize
 			s.chain[k].carry(v, out[at:], m.discount)
@@ -127,16 +129,16 @@ func (s *shortcut) backup(ctx context.Context, v []float64, held []int32) (out [
 	return out, choice, err
 }
 
-// A contest is the actions of a block that might beat the ones held. Listing them first, and then
+// A shortlist is the actions of a block that might beat the ones held. Listing them first, and then
 // valuing them in one loop without branches, lets their cache misses overlap.
-type contest struct {
+type shortlist struct {
 	states, pairs []int32
 	values        []float64
-	_             [64]byte // keeps two cores' contests off one cache line
+	_             [64]byte // keeps two cores' shortlists off one cache line
 }
 
 // enter lists the actions of state i whose reward is above bar, and returns how far below it the others are.
-func (c *contest) enter(b *block, i int, held int32, bar float64) (lead float64) {
+func (c *shortlist) enter(b *block, i int, held int32, bar float64) (lead float64) {
 	lo, hi := b.First[i], b.First[i+1]
 	n, most := len(c.pairs), int(hi-lo)
 	pairs, states := slices.Grow(c.pairs, most)[:n+most], slices.Grow(c.states, most)[:n+most]
@@ -154,7 +156,7 @@ func (c *contest) enter(b *block, i int, held int32, bar float64) (lead float64)
 	return math.Float64frombits(least)
 }
 
-func (c *contest) decide(b *block, v []float64, discount float64, out, lead []float64, choice []int32) {
+func (c *shortlist) decide(b *block, v []float64, discount float64, out, lead []float64, choice []int32) {
 	prefetch(c.pairs, b.Row, b.Next, b.Prob)
 	c.values = c.values[:0]
 	for _, pair := range c.pairs {
