@@ -3,6 +3,7 @@ package transitions
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -225,5 +226,30 @@ func TestATableIsSolvedLikeAProblemFile(t *testing.T) {
 		s := solveBy(t, method, p)
 		valuesWithin(t, s, textbook().Forest["0.96"].V, 1e-7)
 		replay(t, s)
+	}
+}
+
+func TestBadArgumentsAreNamed(t *testing.T) {
+	const task = `ndp.task(ndp.problem("lqr"), "network", "none", 0, %s)`
+	for call, want := range map[string]string{
+		`ndp.problem(3)`:          "got 3 for name, want the name of a problem",
+		fmt.Sprintf(task, "0.5"):  "got 0.5 for samples, want a whole number",
+		`ndp.fit(1)`:              "got 1 for backup, want a value of kind ndp.backup",
+		`mdp.sweep(1, true, 0.1)`: "got 1 for values, want an earlier step",
+		`mdp.guess(mdp.model(ndp.problem("forest")), true)`:                                                       "got true for value, want a number",
+		"ndp.explore(ndp.simulate(" + fmt.Sprintf(task, "20") + "), " + fmt.Sprintf(task, "30") + ".performance)": "different tasks",
+	} {
+		net := &gn.Net{
+			Transitions: []gn.Transition{{Name: "Z", Matrix: []gn.Row{{From: "a", Cells: []gn.Cell{{To: "b", When: gn.E("true")}}}}}},
+			Places:      []gn.Place{{Name: "b", Set: []gn.Assign{{Name: "x", Expr: gn.E(call)}}}},
+			Tokens:      []gn.Entry{{Place: gn.Ref{Name: "a"}}},
+		}
+		program, err := gn.Compile(net, gn.Options{Library: Library(Sources{})})
+		if err == nil {
+			_, err = program.Run(t.Context(), gn.RunOptions{})
+		}
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", call, err, want)
+		}
 	}
 }
