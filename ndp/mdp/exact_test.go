@@ -300,7 +300,7 @@ func TestAnIterateCanBeSteppedAgainWithTheSameResult(t *testing.T) {
 	it := must(build(scattered(500, 0.9))).Guess(0)
 	for range 12 {
 		before := slices.Clone(it.Values)
-		// Only the first of these has the shortcut.
+		// Only the first of these has the cache.
 		first, second := must(it.Sweep(background, false, 0)), must(it.Sweep(background, false, 0))
 		if !slices.Equal(first.Values, second.Values) || !slices.Equal(first.Choice, second.Choice) || !slices.Equal(it.Values, before) {
 			t.Fatalf("sweep %d differs when it is repeated", first.Iterations)
