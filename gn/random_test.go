@@ -14,7 +14,7 @@ import (
 	"gnrun/gn/netfile"
 )
 
-var randomNets = flag.Int("nets", 150, "how many random nets each property is tried on")
+var randomNets = flag.Int("nets", 225, "how many random nets each property is tried on")
 
 type object = map[string]any
 
@@ -22,6 +22,9 @@ type object = map[string]any
 type maker struct {
 	*rand.Rand
 	places int
+	// joins makes every transition a keyed join with many tokens and no draws. The engine has most
+	// shortcuts there, and they seldom come into play in other nets.
+	joins bool
 }
 
 func (m maker) one(options ...any) any { return options[m.IntN(len(options))] }
@@ -34,6 +37,10 @@ func (m maker) maybe(o object, odds int, key string, options ...any) {
 }
 
 func (m maker) cell(transition string) any {
+	if m.joins {
+		text := m.one("true", "n % 3 != 0", "m < n", "count(P) % 3 != n % 3", "(P.n ?? 0) % 2 == n % 2", "waited(n % 7)", "time % 4 == 1")
+		return strings.ReplaceAll(text.(string), "P", m.place())
+	}
 	text := m.one("true", "true", "true", "n % 2 == 0", "n % 3 != 0", "m < n", "Wide", "not Wide", "Coin", "not Coin", "Late",
 		"count(P) < 2", "count(P) > 0 and n % 2 == 1", "n > 20 and count(P) == 0", "count(P) > n % 3", "(P.n ?? 0) % 2 == 0",
 		"entered(P) % 3 == 1", "len(tokens(P)) == 1", "waited(4)", "waited(n % 7) and count(P) < 3", "not waited(3)",
@@ -63,6 +70,9 @@ func (m maker) net(transitions int) string {
 		m.maybe(p, 4, "merge", true, object{"m": "max"}, object{"n": "min"}, object{"e": "sum"})
 		if p["merge"] == nil {
 			p["capacity"] = m.one(1, 2, "p", 12, 30)
+		}
+		if m.joins {
+			p = object{"capacity": m.one(12, 30)}
 		}
 		m.maybe(p, 3, "delay", 2, 5, "n % 4", "randint(0, 9)", "if(Coin, 1, 3)")
 		m.maybe(p, 6, "keep", []string{"n", "m", "k"})
@@ -97,6 +107,9 @@ func (m maker) net(transitions int) string {
 			}
 		}
 		m.maybe(z, 3, "join", true, "k")
+		if m.joins {
+			z["join"] = "k"
+		}
 		if z["join"] == nil {
 			m.maybe(z, 5, "type", "and("+inputs[i][0]+", "+inputs[i][len(inputs[i])-1]+")", "or("+inputs[i][len(inputs[i])-1]+")")
 		}
@@ -115,6 +128,9 @@ func (m maker) net(transitions int) string {
 		m.maybe(e, 4, "priority", 1, 2)
 		m.maybe(e, 4, "name", "x", "y")
 		m.maybe(e, 8, "from", "rows.csv")
+		if m.joins {
+			e["count"] = 12
+		}
 		tokens = append(tokens, e)
 	}
 	tokens[0]["chars"].(object)["e"] = 1 // which the others lack
@@ -158,14 +174,18 @@ func forRandomNets(t *testing.T, property func(t *testing.T, p *gn.Program, o gn
 		random := rand.New(rand.NewPCG(seed, 1))
 		transitions := 1 + random.IntN(5)
 		places := transitions + 1 + random.IntN(3*transitions)
+		joins := seed%3 == 2
+		if joins {
+			transitions, places = 1, 2+random.IntN(2)
+		}
 		switch seed % 75 {
 		case 24:
 			transitions, places = 70, 110
-		case 49:
+		case 48:
 			transitions, places = 1, 22
 		}
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			p := maker{random, places}.program(t, transitions)
+			p := maker{random, places, joins}.program(t, transitions)
 			o := gn.RunOptions{Seed: seed, Replication: seed % 2, Steps: new(int64(70)), Stats: true}
 			// A run that can ask takes a slower path through the engine, so most must have no Ask.
 			if asks(p.Net()) {

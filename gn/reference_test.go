@@ -126,7 +126,7 @@ func sameCounts(t *testing.T, states []reference.State, got *gn.Stats) {
 func TestEngineFollowsTheReference(t *testing.T) {
 	forRandomNets(t, followsTheReference)
 	t.Run("thousands of places", func(t *testing.T) {
-		p := maker{rand.New(rand.NewPCG(1, 2)), 4500}.program(t, 4200)
+		p := maker{rand.New(rand.NewPCG(1, 2)), 4500, false}.program(t, 4200)
 		followsTheReference(t, p, gn.RunOptions{Steps: new(int64(4)), Ask: ask})
 	})
 }

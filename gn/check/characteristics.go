@@ -129,7 +129,8 @@ func (t *tracer) spread() {
 			t.held[p] = t.held[p].union(t.of(append(initial(e), assigned(e.Set)...)...))
 		}
 		if len(p.entries) > 0 {
-			pending, queued[p] = append(pending, p), true
+			pending = append(pending, p)
+			queued[p] = true
 		}
 	}
 	visited := map[*place]bool{}
@@ -144,7 +145,8 @@ func (t *tracer) spread() {
 			t.arriving[p] = t.arriving[p].union(t.held[from])
 			held := t.held[p].union(t.after(p))
 			if (held != t.held[p] || !visited[p]) && !queued[p] {
-				pending, queued[p] = append(pending, p), true
+				pending = append(pending, p)
+				queued[p] = true
 			}
 			t.held[p] = held
 		}

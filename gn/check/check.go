@@ -109,7 +109,8 @@ func newChecker(net *gn.Net) *checker {
 				a := &arc{&row.Cells[j], from, c.place[row.Cells[j].To]}
 				a.to.mentions++
 				if a.When.Text != "false" && a.Capacity.Text != "0" {
-					from.out, a.to.in = append(from.out, a), append(a.to.in, a)
+					from.out = append(from.out, a)
+					a.to.in = append(a.to.in, a)
 				}
 			}
 		}

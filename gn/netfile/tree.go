@@ -27,7 +27,8 @@ type tree struct {
 }
 
 func (t *tree) add(key string, item *tree) *tree {
-	t.keys, t.items = append(t.keys, key), append(t.items, item)
+	t.keys = append(t.keys, key)
+	t.items = append(t.items, item)
 	return t
 }
 

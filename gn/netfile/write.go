@@ -129,7 +129,8 @@ func tabulate(t *gn.Transition, outputs, matrix *tree) {
 		if slices.ContainsFunc(row.Cells, func(c gn.Cell) bool { return !slices.Contains(t.Columns(), c.To) }) {
 			return
 		}
-		lines, margin = append(lines, line), max(margin, len(indent)+width(spell(row.From, false)))
+		lines = append(lines, line)
+		margin = max(margin, len(indent)+width(spell(row.From, false)))
 	}
 	widths, total := make([]int, len(t.Outputs)), margin
 	for j := range widths {

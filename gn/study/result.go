@@ -96,7 +96,8 @@ func (r *Result) conclude(net *gn.Net) {
 		for _, run := range s.Runs {
 			for _, f := range run.Values {
 				if !seen[f.Name] {
-					seen[f.Name], names = true, append(names, f.Name)
+					seen[f.Name] = true
+					names = append(names, f.Name)
 				}
 			}
 		}
@@ -104,7 +105,8 @@ func (r *Result) conclude(net *gn.Net) {
 	var unused []string
 	for _, a := range net.Report {
 		if seen[a.Name] {
-			r.Measures, seen[a.Name] = append(r.Measures, a.Name), false
+			r.Measures = append(r.Measures, a.Name)
+			seen[a.Name] = false
 		} else {
 			unused = append(unused, a.Name)
 		}
@@ -136,11 +138,11 @@ func (r *Result) conclude(net *gn.Net) {
 	if len(unused) > 0 && runs > 0 {
 		r.note("left out, as no run gave a number or truth value: %s", strings.Join(unused, ", "))
 	}
-	r.noteFirstRemark()
+	r.noteFirstRun()
 }
 
-// noteFirstRemark passes on the notes of one run, since those of the others differ only in their figures.
-func (r *Result) noteFirstRemark() {
+// noteFirstRun passes on the notes of one run, since those of the others differ only in their figures.
+func (r *Result) noteFirstRun() {
 	for _, s := range r.Settings {
 		for _, run := range s.Runs {
 			for _, note := range run.notes {

@@ -71,7 +71,7 @@ func Run(ctx context.Context, net *gn.Net, plan Plan) (*Result, error) {
 		failed  = len(runs)
 		failure error
 	)
-	result.Interrupted = nil != parallel.For(ctx, len(runs), 1, func(_, job, _ int) {
+	cancelled := parallel.For(ctx, len(runs), 1, func(_, job, _ int) {
 		mu.Lock()
 		needless := job > failed
 		mu.Unlock()
@@ -87,7 +87,8 @@ func Run(ctx context.Context, net *gn.Net, plan Plan) (*Result, error) {
 		defer mu.Unlock()
 		switch {
 		case err != nil && job < failed:
-			failed, failure = job, fmt.Errorf("%w\nin replication %d%s", err, number, with(result.Settings[setting].Params))
+			failed = job
+			failure = fmt.Errorf("%w\nin replication %d%s", err, number, with(result.Settings[setting].Params))
 		case err == nil && outcome.Stop != gn.Interrupted:
 			runs[job] = record(number, outcome, plan.Run.Stats)
 			done++
@@ -96,6 +97,7 @@ func Run(ctx context.Context, net *gn.Net, plan Plan) (*Result, error) {
 			}
 		}
 	})
+	result.Interrupted = cancelled != nil
 	if failure != nil {
 		return nil, failure
 	}

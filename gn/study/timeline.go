@@ -38,7 +38,8 @@ func NewTimeline(program *gn.Program) *Timeline {
 	t := &Timeline{program: program, byName: map[string]*level{}}
 	for _, p := range program.Net().AllPlaces() {
 		l := &level{name: p.Name, merges: p.Merge, length: 1}
-		t.places, t.byName[p.Name] = append(t.places, l), l
+		t.places = append(t.places, l)
+		t.byName[p.Name] = l
 	}
 	return t
 }
@@ -127,7 +128,8 @@ func (t *Timeline) chart(l *level, steps int64) chart.Chart {
 	for i, area := range l.areas {
 		from := int64(i) * l.length
 		to := min(from+l.length, steps)
-		curve.X, curve.Y = append(curve.X, t.program.Time(t.first+to)), append(curve.Y, area/float64(to-from))
+		curve.X = append(curve.X, t.program.Time(t.first+to))
+		curve.Y = append(curve.Y, area/float64(to-from))
 	}
 	c := chart.Chart{Kind: chart.Steps, Title: l.name, XLabel: "time", YLabel: "tokens", Series: []chart.Series{curve}}
 	if l.length > 1 {

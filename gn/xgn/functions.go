@@ -143,7 +143,8 @@ func (c *converter) predicate(function gn.Ref, hasToken bool) gn.Expr {
 	if i, ok := c.predicates[name]; ok {
 		c.uses[i].hasToken = c.uses[i].hasToken && hasToken
 	} else {
-		c.predicates[name], c.uses = len(c.uses), append(c.uses, use{function.Name, hasToken})
+		c.predicates[name] = len(c.uses)
+		c.uses = append(c.uses, use{function.Name, hasToken})
 		c.net.Predicates = append(c.net.Predicates, gn.Predicate{Name: name, Pos: function.Pos})
 	}
 	return gn.Expr{Text: expr.Quote(name), Pos: function.Pos}

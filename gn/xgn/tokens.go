@@ -89,7 +89,8 @@ func (c *converter) characteristics(token *element) []gn.Field {
 		if seen[name] {
 			c.faults.Errorf(e.pos, "this token has two characteristics named %q", name).Remedy("remove one")
 		}
-		seen[name], fields = true, append(fields, gn.Field{Name: name, Value: value})
+		seen[name] = true
+		fields = append(fields, gn.Field{Name: name, Value: value})
 		c.learn(name, k)
 		if depth := c.integer(e, "history", 1); depth > max(c.depths[name], 1) {
 			c.remember(name, depth, e)

@@ -178,7 +178,8 @@ func (c *converter) places(elements []*element) {
 			p.Source = c.source(rule)
 		}
 		if p.Doc != "" || p.Priority.Given() || p.Capacity.Given() || p.Merge || !isIdentity(e.attr("char")) {
-			c.net.Places, functions = append(c.net.Places, p), append(functions, e)
+			c.net.Places = append(c.net.Places, p)
+			functions = append(functions, e)
 		}
 	}
 	c.net.Tokens = slices.DeleteFunc(c.net.Tokens, func(e gn.Entry) bool { return untouched[e.Place.Name] })

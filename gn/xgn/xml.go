@@ -97,7 +97,8 @@ func parseXML(name string, data []byte) (*element, error) {
 				return nil, diag.Errorf(at, "elements are nested more than %d deep", maxNesting)
 			}
 			e := &element{name: token.Name.Local, attrs: token.Attr, pos: at}
-			parent.children, open = append(parent.children, e), append(open, e)
+			parent.children = append(parent.children, e)
+			open = append(open, e)
 		case xml.EndElement:
 			open = open[:len(open)-1]
 		case xml.CharData:

@@ -71,12 +71,12 @@ func (c Clock) CheckDuration(term *expr.Term, length float64) *expr.Fault {
 	return nil
 }
 
-// A window is a transition's active periods. A length or period of +Inf is for ever, or never.
-type window struct{ at, length, period float64 }
+// A Window is a transition's active periods. A length or period of +Inf is for ever, or never.
+type Window struct{ at, length, period float64 }
 
 // Locate returns the latest activation to have begun by step (-1 if none has), whether it is
 // still open, and the step on which the next begins.
-func (w *window) Locate(c Clock, step int64) (activation int64, open bool, next int64) {
+func (w *Window) Locate(c Clock, step int64) (activation int64, open bool, next int64) {
 	begins := func(j int64) float64 {
 		if j == 0 {
 			return w.at

@@ -295,7 +295,7 @@ func (c *compiler) declareChars() {
 	}
 }
 
-// char returns the number of a characteristic that must exist, or none.
+// char returns the number of a characteristic that must exist, or None.
 func (c *compiler) char(ref netdef.Ref, in string) int {
 	id, ok := c.CharIndex[ref.Name]
 	if !ok {
@@ -343,7 +343,8 @@ func (c *compiler) assignments(set []netdef.Assign, s scope, of string) []Assign
 	var compiled []Assignment
 	for _, a := range set {
 		s := s
-		s.where, s.key = where{"the value of %s for %s", a.Name, of}, append(slices.Clip(s.key), "set", a.Name)
+		s.where = where{"the value of %s for %s", a.Name, of}
+		s.key = append(slices.Clip(s.key), "set", a.Name)
 		compiled = append(compiled, Assignment{Eval: c.bind(a.Expr, &s).Value(), ID: c.CharIndex[a.Name]})
 	}
 	return compiled

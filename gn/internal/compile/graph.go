@@ -36,7 +36,7 @@ func (c *compiler) declarePlaces() {
 	}
 }
 
-// place returns the index of a place that must exist, or none.
+// place returns the index of a place that must exist, or None.
 func (c *compiler) place(ref netdef.Ref, in string) int32 {
 	i, ok := c.PlaceIndex[ref.Name]
 	if !ok {
@@ -145,7 +145,7 @@ func (c *compiler) compileWindow(t *Transition) {
 		return
 	}
 	at := where{"the active window of %s", t.Def.Name}
-	t.Window = &window{c.moment(w.At, at, c.Clock.Start), c.moment(w.For, at, math.Inf(1)), c.moment(w.Every, at, math.Inf(1))}
+	t.Window = &Window{c.moment(w.At, at, c.Clock.Start), c.moment(w.For, at, math.Inf(1)), c.moment(w.Every, at, math.Inf(1))}
 	if t.Window.length < 0 {
 		c.errs.Errorf(w.For.Pos, "%s has a negative length", at).Under(w.For.Text)
 	}
@@ -235,7 +235,8 @@ func (c *compiler) sharedParts(term *expr.Term) (shared []*expr.Term, own expr.U
 	case expr.OpAnd, expr.OpOr, expr.OpNot:
 		for _, part := range term.Args() {
 			more, uses := c.sharedParts(part)
-			shared, own = append(shared, more...), own|uses
+			shared = append(shared, more...)
+			own = own | uses
 		}
 		return shared[:min(len(shared), maxShared+1)], own
 	}
@@ -286,7 +287,8 @@ func (c *compiler) tokenName(name string) int32 {
 	i, ok := c.NameIndex[name]
 	if !ok {
 		i = int32(len(c.Names))
-		c.NameIndex[name], c.Names = i, append(c.Names, name)
+		c.NameIndex[name] = i
+		c.Names = append(c.Names, name)
 	}
 	return i
 }

@@ -13,8 +13,7 @@ const (
 	undeclared = -1 // only prev() asks
 )
 
-// A Program is a checked net with its names resolved and its expressions compiled.
-// It never changes, so any number of runs may share it.
+// A Program is a compiled net. It never changes, so any number of runs may share it.
 type Program struct {
 	Net     *netdef.Net
 	Options Options
@@ -111,9 +110,9 @@ type Transition struct {
 	Draws       bool // a cell may draw
 	ReadsClock  bool // a cell reads the clock
 	TrueMayStay bool // a token may stay though a cell is true, in a join or with split: all
-	Window      *window
+	Window      *Window
 	Type        *Type   // nil for the default
-	JoinOn      int     // the key of a join, or none
+	JoinOn      int     // the key of a join, or None
 	Rows        []int32 // its inputs, in the order in which they are taken
 	// Counted are its arcs that have a capacity or are named by moved().
 	Counted []int32
@@ -124,7 +123,7 @@ type Transition struct {
 
 // A Type is a transition's type, over the indexes of places.
 type Type struct {
-	Place int32 // or none
+	Place int32 // or None
 	All   bool
 	Parts []Type
 }
@@ -169,25 +168,29 @@ type Entry struct {
 	Every *Duration
 	When  *Condition
 	Rows  []EntryRow // from a table, by time
-	// Columns has an assignment, without eval, for each column of the table; none for `at`.
+	// Columns has an assignment, without Eval, for each column of the table; its ID is None for `at`.
 	Columns []Assignment
 	Def     *netdef.Entry
 }
 
+// An EntryRow is a row of a table, and the step at which it is due.
 type EntryRow struct {
 	Due    int64
 	Values []expr.Value
 }
 
+// A ReportLine is one line of the report.
 type ReportLine struct {
 	Name string
 	Eval Read
 }
 
+// The leading bits of a token's key are the rank of its priority.
 const (
 	RankShift = 48
 	maxRanks  = 1 << (64 - RankShift)
 	RankMask  = (maxRanks - 1) << RankShift
 )
 
+// maxShared is how many shared parts fit in 64 bits, at two bits each.
 const maxShared = 32

@@ -38,11 +38,11 @@ type bucket struct {
 
 func newJoin(t *transition) *join {
 	j := &join{members: make([]member, len(t.inputs))}
-	for lane, p := range t.inputs {
+	for input, p := range t.inputs {
 		if slices.ContainsFunc(p.row, func(a arc) bool { return a.target == p }) {
 			j.returns = append(j.returns, p)
 		}
-		p.special = p.special || lane > 0 && t.JoinOn != compile.None
+		p.special = p.special || input > 0 && t.JoinOn != compile.None
 	}
 	if t.JoinOn != compile.None {
 		j.numbers, j.texts, j.others = map[float64]*bucket{}, map[string]*bucket{}, map[string]*bucket{}
@@ -94,7 +94,8 @@ func (j *join) dropIfEmpty(b *bucket) {
 		m, name := j.named(b.key)
 		delete(m, name)
 	}
-	b.key, j.spare = expr.Missing, append(j.spare, b)
+	b.key = expr.Missing
+	j.spare = append(j.spare, b)
 }
 
 func (j *join) each(visit func(*bucket)) {
@@ -197,9 +198,9 @@ func (r *Run) fireJoin(t *transition) {
 	r.requeue()
 }
 
-func (j *join) assumeRoom(hoped bool) {
+func (j *join) assumeRoom(assumed bool) {
 	for _, p := range j.returns {
-		p.assumedRoom = hoped
+		p.assumedRoom = assumed
 	}
 }
 

@@ -35,8 +35,8 @@ func (r *Run) fireDue() {
 
 func (r *Run) sendQuickly(t *transition, p *place) {
 	p.outputsFull = false
-	if crowd := min(t.Batch, p.ready); crowd > 1<<12 && len(p.classes) == 0 {
-		r.moves = slices.Grow(r.moves, int(crowd)) // growing by steps would leave several times as much garbage
+	if leaving := min(t.Batch, p.ready); leaving > 1<<12 && len(p.classes) == 0 {
+		r.moves = slices.Grow(r.moves, int(leaving)) // growing by steps would leave several times as much garbage
 	}
 	for left := t.Batch; p.ready > 0; left-- {
 		if left == 0 {
@@ -75,7 +75,7 @@ func (r *Run) sendQuickly(t *transition, p *place) {
 	}
 }
 
-// onlyArc returns the one arc that the token at hand takes, or nil if it is not as plain as that.
+// onlyArc returns the one arc that the current token takes, or nil if it is not as plain as that.
 func (r *Run) onlyArc(t *transition, p *place) (only *arc) {
 	for i := range p.row {
 		switch a := &p.row[i]; {

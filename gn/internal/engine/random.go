@@ -53,7 +53,8 @@ func (r *Run) draw(index int) *rand.Rand {
 	s := r.streams
 	state := &s.states[index]
 	if state.saved != r.epoch {
-		state.saved, s.journal = r.epoch, append(s.journal, savedStream{index, state.pcg})
+		state.saved = r.epoch
+		s.journal = append(s.journal, savedStream{index, state.pcg})
 	}
 	s.current = &state.pcg
 	return s.rand

@@ -50,8 +50,7 @@ type stepState struct {
 	committed bool // the marking has changed, so the step cannot be undone
 }
 
-// A RunError is a failed evaluation. It names the expression, the token and the step.
-// It wraps the error of a Go function, if that was the cause.
+// A RunError is a failed evaluation.
 type RunError struct {
 	Step  int64
 	fault *expr.Fault
@@ -144,7 +143,7 @@ func (r *Run) drive(ctx context.Context, steps int64) (err error) {
 	return nil
 }
 
-// located words a fault with the token and the step.
+// located adds the expression, the token and the step to a fault's message.
 func (r *Run) located(fault *expr.Fault) error {
 	if fault.Where != "" {
 		fault.Message += " in " + fault.Where

@@ -234,9 +234,9 @@ func (t *transition) holding() []*place {
 
 func (w *wide) holding(all []*place) []*place {
 	w.taken, w.inputs = w.marked.take(w.taken[:0]), w.inputs[:0]
-	for _, lane := range w.taken {
-		if p := all[lane]; p.ready > 0 {
-			w.marked.add(lane)
+	for _, input := range w.taken {
+		if p := all[input]; p.ready > 0 {
+			w.marked.add(input)
 			w.inputs = append(w.inputs, p)
 		}
 	}

@@ -63,7 +63,8 @@ func (s *valueSaver) ref(v expr.Value) savedRef {
 		saved.Kind = "record"
 		fields, _ := v.Fields()
 		for _, f := range fields {
-			saved.Names, saved.Items = append(saved.Names, f.Name), append(saved.Items, s.ref(f.Value))
+			saved.Names = append(saved.Names, f.Name)
+			saved.Items = append(saved.Items, s.ref(f.Value))
 		}
 	default:
 		saved.Kind = "opaque"

@@ -132,9 +132,9 @@ func (r *Run) link() {
 		if len(def.Rows) >= wideRows && !def.Def.Join {
 			t.wide = &wide{marked: newAgenda(len(def.Rows))}
 		}
-		for lane, row := range def.Rows {
+		for input, row := range def.Rows {
 			l := &r.places[row]
-			l.input = lane
+			l.input = input
 			l.special = l.special || t.wide != nil
 			inputs = append(inputs, l)
 		}

@@ -122,7 +122,9 @@ func (t *tracer) arrive(r *Run, p *place, tok *token, set []compile.Assignment, 
 	if p.reader != nil {
 		a.Token.Ready = max(a.Token.Ready, tok.due)
 	}
-	a.Parents, t.parents, a.Written = append(a.Parents[:0], t.parents...), t.parents[:0], a.Written[:0]
+	a.Parents = append(a.Parents[:0], t.parents...)
+	t.parents = t.parents[:0]
+	a.Written = a.Written[:0]
 	if entered {
 		set = slices.Concat(r.entering.Columns, set)
 	}

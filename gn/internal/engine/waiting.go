@@ -118,7 +118,8 @@ func (r *Run) caseOf(a *arc) uint64 {
 	p := a.source
 	bit := uint64(1) << (len(p.row) + p.cases)
 	if bit != 0 {
-		p.cases, a.cases = p.cases+1, append(a.cases, sharedCase{values, bit})
+		p.cases = p.cases + 1
+		a.cases = append(a.cases, sharedCase{values, bit})
 	}
 	return bit
 }
