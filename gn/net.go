@@ -1,6 +1,8 @@
 package gn
 
 import (
+	"time"
+
 	"gnrun/gn/internal/netdef"
 	"gnrun/internal/diag"
 	"gnrun/internal/expr"
@@ -12,6 +14,7 @@ import (
 // It has a Name, Doc, Params []Param, Predicates []Predicate, Clock, Stop Expr, Report []Assign,
 // History []History, Places []Place, Transitions []Transition and Tokens []Entry. Places needs
 // only those with attributes, and AllPlaces() returns them all. TokenNames() names each entry's tokens.
+// Origin() gives the date and time of the clock's start, if a table has one.
 type Net = netdef.Net
 
 // A Param is a constant with a Name: its Expr if that is given, and otherwise its Value.
@@ -21,8 +24,11 @@ type Param = netdef.Param
 // prose predicate, which a run must bind or have answered.
 type Predicate = netdef.Predicate
 
-// A Clock has the Exprs Start, Tick and Until.
+// A Clock has the Exprs Start, Tick and Until, and the name of its Unit, which may be "".
 type Clock = netdef.Clock
+
+// TimeUnit returns the length of a unit of time such as "min" or "hours", or 0 if it is none.
+func TimeUnit(name string) time.Duration { return netdef.TimeUnit(name) }
 
 // An Assign gives a Name the value of an Expr.
 type Assign = netdef.Assign
@@ -74,6 +80,8 @@ type Type = netdef.Type
 type Entry = netdef.Entry
 
 // A Table gives a token for each of its Rows. It has the name of its File, and its Columns.
+// If it has an Origin, the date and time of the clock's start, its column "at" counts from the start.
+// Skipped has the lines of the file that hold text but are no rows.
 type Table = netdef.Table
 
 // A TableRow has Values: one for each column, or Absent.

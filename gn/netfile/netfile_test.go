@@ -204,8 +204,8 @@ func TestTables(t *testing.T) {
 	cases := map[string]string{
 		"data/t.csv": "", `.\data\t.csv`: "",
 		"../secret.csv": "outside the net's folder", filepath.Join(outer, "secret.csv"): "outside the net's folder",
-		"data": "not a regular file", "absent.csv": "cannot read", "bad.csv": "bad.csv:2:1: got '9:30' for at",
-		"units.csv": "units.csv:2:1: the first row", "total.csv": "total.csv:4:1: the last row", "note.csv": "note.csv:5:1: the last row", "unit.csv": "got '4 EUR'",
+		"data": "not a regular file", "absent.csv": "cannot read", "bad.csv": "bad.csv:2:1: the column at has dates or times of day",
+		"units.csv": "units.csv:2:1: the first row", "total.csv": "total.csv:4:1: this row looks like a total", "note.csv": "note.csv:5:1: the last row", "unit.csv": "got '4 EUR'",
 		"money.csv": "got '$3' for unit_price", "gap.csv": "gap.csv:3:1: got '#DIV/0!'",
 	}
 	if os.Symlink("../secret.csv", filepath.Join(dir, "link.csv")) == nil {
@@ -223,7 +223,7 @@ func TestTables(t *testing.T) {
 			}
 			continue
 		}
-		wantTable := &gn.Table{File: from, Columns: []string{"unit_price", "Note", "at"}, Rows: []gn.TableRow{{Values: []gn.Value{gn.Number(1.5), gn.Absent, gn.Number(3)}}}}
+		wantTable := &gn.Table{File: from, Skipped: []int{1}, Columns: []string{"unit_price", "Note", "at"}, Rows: []gn.TableRow{{Values: []gn.Value{gn.Number(1.5), gn.Absent, gn.Number(3)}}}}
 		if diff := cmp.Diff(wantTable, program.Net().Tokens[0].From, sameNet); diff != "" {
 			t.Error(diff)
 		}

@@ -14,7 +14,7 @@ type node = yamlfile.Node
 var (
 	netKeys        = []string{"name", "doc", "params", "predicates", "clock", "stop", "report", "history", "places", "transitions", "tokens", "$schema"}
 	predicateKeys  = []string{"means", "when", "source"}
-	clockKeys      = []string{"start", "tick", "until"}
+	clockKeys      = []string{"start", "tick", "until", "unit"}
 	placeKeys      = []string{"doc", "set", "source", "keep", "name", "capacity", "priority", "merge", "delay", "sink"}
 	transitionKeys = []string{"doc", "matrix", "outputs", "type", "action", "split", "join", "batch", "capacities", "active", "priority", "layout"}
 	windowKeys     = []string{"at", "for", "every"}
@@ -56,6 +56,10 @@ func (r *reader) net(root *node) *gn.Net {
 	}
 	clock := r.Keys(keys.Get("clock"), "clock", clockKeys...)
 	net.Clock = gn.Clock{Start: r.expr(clock, "start"), Tick: r.expr(clock, "tick"), Until: r.expr(clock, "until", unlimited...)}
+	net.Clock.Unit = r.Text(clock.Get("unit"), "unit")
+	if net.Clock.Unit != "" && gn.TimeUnit(net.Clock.Unit) == 0 {
+		r.Errorf(clock.Get("unit"), "%q is not a unit of time", net.Clock.Unit).Remedy(unitRemedy)
+	}
 	net.Stop = r.expr(keys, "stop", "none", "never")
 	net.Report = r.assigns(keys, "report")
 	for _, p := range r.Pairs(keys.Get("history"), "history") {
@@ -270,14 +274,8 @@ func (r *reader) entries(net *gn.Net, list *node) {
 		}
 		net.Tokens = append(net.Tokens, entry)
 	}
-	if len(files) == 0 {
-		return
-	}
-	t := tables{reader: r, known: columnNames(net), read: map[string]*gn.Table{}}
-	for i := range net.Tokens {
-		if from := files[i]; from != nil {
-			net.Tokens[i].From = t.table(from)
-		}
+	if len(files) > 0 {
+		r.readTables(net, files)
 	}
 }
 

@@ -1,23 +1,25 @@
 package netfile
 
 import (
+	"math"
 	"regexp"
 	"slices"
+	"strings"
 
 	"gnrun/gn"
-	"gnrun/internal/diag"
-	"gnrun/internal/expr"
+	"gnrun/internal/sheet"
 )
 
 var (
 	dressedNumber = regexp.MustCompile(`^(\([\d.,]+\)|[\d.,]+-|-?\p{Sc} ?-?[\d.,]+|-?[\d., ]+\p{Sc})$`)
 	noNumber      = regexp.MustCompile(`^(?i:#.*|n/?a|nan|null|none|-?inf(inity)?|[-–—?]|.*\d[.,]\d.*|-?\d+ \S+)$`)
-	total         = regexp.MustCompile(`^(?i:(grand )?totals?|sum|общо|итого):?$`)
+	totalLabel    = regexp.MustCompile(`^(?i:(grand |sub-?)?total[es]?|sum[ma]?[ae]?|somm[ae]|soma|gesamt(summe)?|totaal|totalt|razem|celkem|spolu|ukupno|` +
+		`összesen|yhteensä|toplam|σύνολο|общо|всичко|сума|сумма|итого?|всего|разом|всього|合计|合計|总计|總計|합계|المجموع)( .*|:)?$`)
 )
 
 // strayText reports the first cell of a column that was meant as a number but is text,
 // which the net would silently find unequal to every number.
-func strayText(table *gn.Table, column int) error {
+func (t *tables) strayText(table *draftTable, column int) {
 	numbers := 0
 	for _, row := range table.Rows {
 		if _, ok := row.Values[column].Number(); ok {
@@ -25,45 +27,117 @@ func strayText(table *gn.Table, column int) error {
 		}
 	}
 	for _, row := range table.Rows {
-		v := row.Values[column]
-		if text, ok := v.Text(); ok && (dressedNumber.MatchString(text) || 2*numbers >= len(table.Rows) && noNumber.MatchString(text)) {
-			return diag.Errorf(row.Pos.Within(text, 0), "got %s for %s, want a number", v.Short(), table.Columns[column]).Under(text).
+		text := cellText(row, column)
+		if text != "" && (dressedNumber.MatchString(text) || 2*numbers >= len(table.Rows) && noNumber.MatchString(text)) {
+			t.fault(row, column, "got %s for %s, want a number", row.Values[column].Short(), table.Columns[column]).
 				Remedy("write it like -1234.5, with no unit, or leave the cell empty")
+			return
 		}
 	}
-	return nil
 }
 
-// strayRow reports a row of units under the header, or a total or note under the last row.
-// It would silently enter as one more token.
-func strayRow(table *gn.Table) error {
+// A tally sums up the cells of a column.
+type tally struct {
+	filled, numbers, nonzero int
+	sum                      float64
+}
+
+func (c *tally) add(v gn.Value) {
+	x, isNumber := v.Number()
+	if v != gn.Absent {
+		c.filled++
+	}
+	if isNumber {
+		c.numbers++
+		c.sum += x
+	}
+	if isNumber && x != 0 {
+		c.nonzero++
+	}
+}
+
+// strayRows reports a row that would silently enter as one more token: a total, units under the header,
+// or a note under the table. It sees the cells as text, before anything else reads them.
+func (t *tables) strayRows(table *draftTable) {
 	rows := table.Rows
-	if len(rows) < 3 || len(table.Columns) < 2 {
-		return nil
+	if len(rows) < 2 || len(table.Columns) < 2 {
+		return
 	}
-	first, last := rows[0], rows[len(rows)-1]
+	values := func(i int) []gn.Value {
+		read := make([]gn.Value, len(table.Columns))
+		for j := range read {
+			read[j], _ = table.in.Read(cellText(rows[i], j))
+		}
+		return read
+	}
 	const remedy = "remove it, as each row is a token"
-	// A note fills one cell. A fuller row is more likely data with a gap.
-	isNote := !slices.ContainsFunc(last.Values[1:], func(v gn.Value) bool { return v != gn.Absent }) && isProse(last, rows[:len(rows)-1])
-	if label, _ := last.Values[0].Text(); isNote || total.MatchString(label) {
-		return diag.Errorf(last.Pos, "the last row looks like a total or a note").Remedy(remedy)
+	above, last := make([]tally, len(table.Columns)), len(rows)-1
+	for i := range rows {
+		row := values(i)
+		if i > 0 && isTotal(row, above, rows[:i], i == last) {
+			t.Faults.Errorf(rows[i].Pos, "this row looks like a total").Remedy("%s; if it is data, put it above another row", remedy)
+			return
+		}
+		if i == last && i > 1 && isNote(row, above, rows[i]) {
+			t.Faults.Errorf(rows[i].Pos, "the last row looks like a note").Remedy(remedy)
+			return
+		}
+		for j, v := range row {
+			above[j].add(v)
+		}
 	}
-	if isProse(first, rows[1:]) {
-		return diag.Errorf(first.Pos, "the first row looks like units or a second header").Remedy(remedy)
+	// The first row is units if it has no number or date, and has text over a column of numbers.
+	overNumbers := false
+	for j, v := range values(0) {
+		text, isText := v.Text()
+		if _, isStamp := sheet.ReadStamp(text); isStamp || !isText && v != gn.Absent {
+			return
+		}
+		overNumbers = overNumbers || isText && above[j].numbers == last && last > 1
 	}
-	return nil
+	if overNumbers {
+		t.Faults.Errorf(rows[0].Pos, "the first row looks like units or a second header").Remedy(remedy)
+	}
 }
 
-// isProse reports whether a row has no number, and has text in a column where all the others have numbers.
-func isProse(row gn.TableRow, others []gn.TableRow) bool {
-	isNumber := func(v gn.Value) bool { return v.Kind() == expr.KindNumber }
-	if slices.ContainsFunc(row.Values, isNumber) {
+// isTotal reports whether a row sums those above it. In a short table a sum may be chance, so there must be
+// a second sign: a label that says so, a gap or a word in a column that has none above, or many terms.
+func isTotal(row []gn.Value, above []tally, earlier []gn.TableRow, last bool) bool {
+	var sums, others, terms int
+	var gap bool
+	for j, v := range row {
+		x, isNumber := v.Number()
+		// The total of rounded figures may differ from their sum in its last digits.
+		if c := above[j]; isNumber && c.nonzero > 1 && math.Abs(x-c.sum) <= 1e-3*math.Abs(x) {
+			sums++
+			terms += c.nonzero
+		} else if isNumber {
+			others++
+		} else if c.numbers == len(earlier) || v == gn.Absent && c.filled == len(earlier) {
+			gap = true
+		}
+	}
+	if sums == 0 && !last {
 		return false
 	}
-	for i, v := range row.Values {
-		if v.Kind() == expr.KindText && !slices.ContainsFunc(others, func(other gn.TableRow) bool { return !isNumber(other.Values[i]) }) {
-			return true
+	var labelled, named bool
+	for j, v := range row {
+		text, isText := v.Text()
+		isTotalLabel := isText && totalLabel.MatchString(text) && (sums > 0 || !strings.Contains(text, " "))
+		if (isTotalLabel || isText && last) && !slices.ContainsFunc(earlier, func(r gn.TableRow) bool { return cellText(r, j) == text }) {
+			labelled, named = labelled || isTotalLabel, true
 		}
 	}
-	return false
+	const manyTerms = 6 // a guess at where chance ends
+	return labelled || last && sums > 0 && (gap && (named || others == 0) || named && others == 0 && terms >= manyTerms)
+}
+
+// isNote reports whether a row has text in its first cell alone, and either stands apart from the table
+// or has that text under numbers. Any other such row is data with gaps.
+func isNote(row []gn.Value, above []tally, at gn.TableRow) bool {
+	if _, isText := row[0].Text(); !isText || slices.ContainsFunc(row[1:], func(v gn.Value) bool { return v != gn.Absent }) {
+		return false
+	}
+	before := at.Pos.File.At(int(at.Pos.Line)-1, 0).Text()
+	return above[0].numbers == above[0].filled || strings.Trim(before, ",;|\t ") == ""
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"gnrun/gn"
 	"gnrun/gn/internal/netwalk"
@@ -23,8 +24,7 @@ const (
 	maxCells = 30_000_000 // in all
 )
 
-// columnNames lists what a column may be meant as, if its header has another letter case:
-// at, and the characteristics that the net names.
+// columnNames lists what a column may be meant as: at, and the characteristics that the net names.
 func columnNames(net *gn.Net) []string {
 	names := []string{"at"}
 	other := map[string]bool{"time": true, "step": true, "index": true, "at": true}
@@ -42,11 +42,56 @@ func columnNames(net *gn.Net) []string {
 	return names
 }
 
+// tables reads a net's tables in two passes: first all cells as text, and then their values,
+// since a column of one table may decide how that of another is read.
 type tables struct {
 	*reader
-	known []string
-	read  map[string]*gn.Table
-	cells int
+	known  []string // the names that columns may stand for
+	signs  []string // those that show which row is the header
+	read   map[string]*gn.Table
+	drafts []*draftTable
+	cells  int
+}
+
+// A draftTable is a table whose values are still the text of its cells.
+type draftTable struct {
+	*gn.Table
+	in   *sheet.Reader
+	at   int    // the column, or -1
+	unit string // in its heading
+	kind sheet.Stamp
+}
+
+// readTables gives each entry the table that its node in files names.
+func (r *reader) readTables(net *gn.Net, files map[int]*node) {
+	t := tables{reader: r, known: columnNames(net), read: map[string]*gn.Table{}}
+	// The name of a place is as likely to be a value as a heading.
+	places, keys := map[string]bool{}, map[string]bool{}
+	for _, z := range net.Transitions {
+		for _, name := range slices.Concat(z.Inputs(), z.Columns()) {
+			places[name] = true
+		}
+		keys[z.JoinOn.Name] = true
+	}
+	t.signs = slices.DeleteFunc(slices.Clone(t.known), func(name string) bool { return places[name] })
+	for i := range net.Tokens {
+		if from := files[i]; from != nil {
+			net.Tokens[i].From = t.table(from)
+		}
+	}
+	t.schedule(net.Clock)
+	identifiers := t.identifiers(keys)
+	for _, table := range t.drafts {
+		for i, name := range table.Columns {
+			if i == table.at || identifiers[name] {
+				continue
+			}
+			t.values(table, i)
+			if slices.Contains(t.known, name) {
+				t.strayText(table, i)
+			}
+		}
+	}
 }
 
 // table reads the CSV file that n names. If it cannot, it notes why and returns an empty table.
@@ -85,15 +130,19 @@ func (t *tables) rows(table *gn.Table, name string, data []byte) error {
 	if lines > maxRows {
 		return diag.Errorf(diag.NewFile(name, "").At(0, 0), "the table has more than %d rows", maxRows)
 	}
-	in, err := sheet.Parse(name, data, t.known...)
+	in, err := sheet.Parse(name, data, t.signs...)
 	if err != nil {
 		return err
 	}
 	if t.cells += lines * len(in.Columns); t.cells > maxCells {
 		return diag.Errorf(in.Header, "the net's tables have more than %d cells", maxCells)
 	}
-	table.Columns, table.Rows = in.Columns, make([]gn.TableRow, 0, lines)
-	at, faults := in.Column("at"), len(t.Faults)
+	draft := &draftTable{Table: table, in: in}
+	if err := t.nameColumns(draft); err != nil {
+		return err
+	}
+	table.Rows = make([]gn.TableRow, 0, lines)
+	faults := len(t.Faults)
 	for len(t.Faults) < faults+diag.MaxShown {
 		if err := in.Next(); errors.Is(err, io.EOF) {
 			break
@@ -103,24 +152,104 @@ func (t *tables) rows(table *gn.Table, name string, data []byte) error {
 		}
 		row := gn.TableRow{Values: make([]gn.Value, len(in.Columns)), Pos: in.Pos(0)}
 		for i := range row.Values {
-			if i == at && in.Text(i) != "" {
-				var x float64
-				x, err = in.Number(i)
-				row.Values[i] = expr.Number(x)
-			} else {
-				row.Values[i], err = in.Value(i)
+			row.Values[i] = gn.Absent
+			if cell := in.Text(i); cell != "" {
+				row.Values[i] = gn.Text(cell)
 			}
-			t.Faults.Add(err)
 		}
 		table.Rows = append(table.Rows, row)
 	}
-	if err := strayRow(table); err != nil && len(t.Faults) == faults {
-		return err
+	table.Skipped = in.Skipped
+	if len(t.Faults) == faults {
+		t.strayRows(draft)
 	}
-	for i, name := range table.Columns {
-		if slices.Contains(t.known, name) {
-			t.Faults.Add(strayText(table, i))
+	if len(t.Faults) > faults {
+		table.Rows = nil
+	}
+	t.drafts = append(t.drafts, draft)
+	return nil
+}
+
+// nameColumns lets a heading with a unit, such as "at (min)", stand for the name before it.
+func (t *tables) nameColumns(table *draftTable) error {
+	columns := sheet.Match(table.in.Columns, t.known)
+	for i, heading := range columns {
+		name, unit := sheet.Heading(heading)
+		if unit == "" || slices.Contains(t.known, heading) {
+			continue
+		}
+		name = sheet.Match([]string{name}, t.known)[0]
+		if !slices.Contains(t.known, name) || slices.Contains(table.in.Columns, name) {
+			continue
+		}
+		if slices.Contains(columns, name) {
+			return diag.Errorf(table.in.Header, "two columns stand for %s", name).Remedy("rename one")
+		}
+		columns[i] = name
+		if name == "at" {
+			table.unit = unit
 		}
 	}
+	table.Columns, table.at = columns, slices.Index(columns, "at")
 	return nil
+}
+
+// identifiers returns the names of the columns that stay text in every table: those with a cell that
+// would lose digits as a number, and keys of joins in which two different cells would be one number.
+func (t *tables) identifiers(keys map[string]bool) map[string]bool {
+	type key struct {
+		column string
+		number float64
+	}
+	found, spelling := map[string]bool{}, map[key]string{}
+	for _, table := range t.drafts {
+		for i, name := range table.Columns {
+			for _, row := range table.Rows {
+				cell := cellText(row, i)
+				if (len(cell) > 1 && cell[0] == '0' || len(cell) > 15) && strings.Trim(cell, "0123456789") == "" {
+					found[name] = true
+				}
+				if !keys[name] {
+					continue
+				}
+				v, _ := table.in.Read(cell)
+				if x, ok := v.Number(); ok {
+					earlier := spelling[key{name, x}]
+					found[name] = found[name] || earlier != "" && earlier != cell
+					spelling[key{name, x}] = cell
+				}
+			}
+		}
+	}
+	return found
+}
+
+// values replaces the text of a column by its values.
+func (t *tables) values(table *draftTable, column int) {
+	for _, row := range table.Rows {
+		v, doubt := table.in.Read(cellText(row, column))
+		if doubt != nil {
+			t.fault(row, column, "%s", doubt.Message).Hint = doubt.Hint
+		}
+		if v.Kind() != expr.KindText {
+			row.Values[column] = v
+		}
+	}
+}
+
+func cellText(row gn.TableRow, column int) string {
+	text, _ := row.Values[column].Text()
+	return text
+}
+
+// fault reports an error at a cell that is still text. Past those that are shown, it drops it.
+func (t *tables) fault(row gn.TableRow, column int, format string, args ...any) *diag.Diagnostic {
+	if len(t.Faults) > diag.MaxShown {
+		return &diag.Diagnostic{}
+	}
+	text, pos := cellText(row, column), row.Pos
+	if before, _, found := strings.Cut(pos.Text(), text); found && text != "" {
+		pos.Col = int32(utf8.RuneCountInString(before)) + 1
+	}
+	return t.Faults.Errorf(pos, format, args...).Under(text)
 }

@@ -60,7 +60,7 @@ func (w *writer) net(net *gn.Net) *tree {
 	for _, e := range net.Tokens {
 		tokens.add("", w.entry(&e))
 	}
-	clock.expr("start", net.Clock.Start).expr("tick", net.Clock.Tick).expr("until", net.Clock.Until)
+	clock.expr("start", net.Clock.Start).expr("tick", net.Clock.Tick).expr("until", net.Clock.Until).text("unit", net.Clock.Unit)
 	predicates.tall, places.tall, transitions.tall = true, true, true
 	return new(tree).text("name", net.Name).text("doc", net.Doc).some("params", &params).some("clock", &clock).
 		expr("stop", net.Stop).assigns("report", net.Report).some("history", &history).some("predicates", &predicates).

@@ -1,8 +1,8 @@
-// Package sheet reads CSV as spreadsheets really save it, and writes CSV that they open safely.
+// Package sheet reads CSV as spreadsheets save it, and writes CSV that they open safely.
 //
-// A Reader finds the header under any title, and takes the separator from it. It skips empty rows
-// and columns, and reads numbers with a decimal point or a decimal comma. Where a number could
-// be read two ways and the file does not settle which, that is an error.
+// The header gives the separator, and every row under it that is not empty is data, but for
+// comments and repeats of the header. A Reader lists the lines that it passes over. What could be
+// read in two ways is an error.
 package sheet
 
 import (
@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"gnrun/internal/diag"
 	"gnrun/internal/infile"
@@ -25,30 +26,35 @@ const MaxRowBytes = 1 << 20
 
 // A Reader gives the rows of a table one at a time. Errors in the file are *diag.Diagnostic.
 type Reader struct {
-	// Columns are the names in the header. One that differs from a known name only in letter case,
-	// or in spaces and dashes for underscores, is given as that name.
+	// Columns are the names in the header, as Match gives them.
 	Columns []string
 	Header  diag.Pos
+	// Skipped has the lines of a whole file, up to the current row, that are titles, comments or the header again.
+	Skipped []int
 
-	file    *diag.File
-	input   *lines
-	csv     *csv.Reader
-	skipped int      // lines before the header
-	header  []string // as written, with the unnamed columns
-	fields  []int    // where each of Columns is in a record
-	cells   []string // the current row, by column
-	width   int      // cells in its record
-	marks   marks
+	file   *diag.File
+	stream bool
+	lines  *bufio.Scanner
+	ahead  []string // lines that the search for the header has taken from lines
+	line   int      // the number of the latest line
+	first  int      // and of the current row's first
+
+	row    strings.Reader // what csv reads: one row at a time, so that a stray quote spoils no more
+	csv    *csv.Reader
+	header []string // as written, with the unnamed columns
+	fields []int    // where each of Columns is in a record
+	record []string
+	marks  marks
 }
 
 // NewReader starts on a stream, whose header must name at least one of the known columns.
-// It never waits for input beyond the row that it returns.
+// Each line is a row, so it never waits for input beyond the row that it returns.
 func NewReader(name string, in io.Reader, known ...string) (*Reader, error) {
 	return open(diag.NewFile(name, ""), infile.Decode(in), known, true)
 }
 
-// Parse starts on a whole file. Its header need not name any known column, errors quote their
-// line, and any row may settle how the numbers of the others are written.
+// Parse starts on a whole file. Its header need not name any known column, a quoted cell may have
+// several lines, and any row may settle how the numbers of the others are written.
 func Parse(name string, data []byte, known ...string) (*Reader, error) {
 	text, err := infile.Text(name, data)
 	if err != nil {
@@ -69,88 +75,140 @@ func Parse(name string, data []byte, known ...string) (*Reader, error) {
 }
 
 func open(file *diag.File, in io.Reader, known []string, stream bool) (*Reader, error) {
-	r := &Reader{file: file, input: &lines{in: in}}
-	rest := bufio.NewReaderSize(r.input, 64<<10)
-	head, separator, err := r.findHeader(rest, known, stream)
+	r := &Reader{file: file, stream: stream, lines: scanLines(in)}
+	separator, err := r.findHeader(known)
 	if err != nil {
 		return nil, err
 	}
-	r.csv = newCSV(io.MultiReader(strings.NewReader(head), rest), separator)
-	r.csv.ReuseRecord = true
-	record, err := r.read()
-	if err != nil {
+	r.csv = newCSV(&r.row, separator)
+	if err := r.read(); err != nil {
 		return nil, err
 	}
-	r.header = slices.Clone(record)
-	r.Header = r.position(0)
-	if err := r.nameColumns(known); err != nil {
-		return nil, err
+	r.header, r.Header = slices.Clone(r.record), r.position(0)
+	seen := map[string]bool{}
+	for i, name := range Match(r.header, known) {
+		if seen[name] {
+			return nil, diag.Errorf(r.position(i), "two columns are named %q", name).Under(r.header[i]).Remedy("rename one")
+		}
+		if name != "" {
+			seen[name] = true
+			r.Columns, r.fields = append(r.Columns, name), append(r.fields, i)
+		}
 	}
 	return r, nil
 }
 
 func newCSV(in io.Reader, separator rune) *csv.Reader {
 	c := csv.NewReader(in)
-	c.Comma, c.FieldsPerRecord = separator, -1
+	c.Comma, c.FieldsPerRecord, c.ReuseRecord = separator, -1, true
 	c.TrimLeadingSpace = separator != '\t'
 	return c
 }
 
-// read returns the next record that is not blank, with its cells trimmed.
-func (r *Reader) read() ([]string, error) {
-	for {
-		r.input.count = 0
-		record, err := r.csv.Read()
-		if parseErr, ok := errors.AsType[*csv.ParseError](err); ok {
-			return nil, diag.Errorf(r.file.At(r.skipped+parseErr.StartLine, 0), "a quote in this row is not closed, or is in the middle of a cell").
-				Remedy(`put "quotes" round the whole cell, and write each quote in it twice`)
+// scanLines ends a line at LF, CR or both, without waiting to see what follows a CR.
+func scanLines(in io.Reader) *bufio.Scanner {
+	lines, afterCR := bufio.NewScanner(in), false
+	lines.Buffer(nil, MaxRowBytes)
+	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		start := 0
+		if afterCR && len(data) > 0 && data[0] == '\n' {
+			start = 1
+		}
+		if n := bytes.IndexAny(data[start:], "\r\n"); n >= 0 {
+			afterCR = data[start+n] == '\r'
+			return start + n + 1, data[start : start+n], nil
+		}
+		if atEOF && len(data) > start {
+			return len(data), data[start:], nil
+		}
+		return 0, nil, nil
+	})
+	return lines
+}
+
+func (r *Reader) nextLine() (line string, err error) {
+	switch {
+	case len(r.ahead) > 0:
+		line, r.ahead = r.ahead[0], r.ahead[1:]
+	case r.lines == nil:
+		return "", io.EOF
+	case r.lines.Scan():
+		line = r.lines.Text()
+	default:
+		err, r.lines = r.lines.Err(), nil
+		if errors.Is(err, bufio.ErrTooLong) {
+			return "", diag.Errorf(r.file.At(0, 0), "a row is longer than the limit of %d MB", MaxRowBytes>>20)
 		} else if err != nil {
-			return nil, r.inputFault(err)
+			return "", infile.Fault(r.file.Name, err)
 		}
-		blank := true
-		for i, cell := range record {
-			if !infile.IsText(cell) {
-				return nil, infile.NotText(r.file.At(int(r.position(i).Line), 0))
-			}
-			record[i] = trim(cell)
-			blank = blank && record[i] == ""
+		return "", io.EOF
+	}
+	r.line++
+	if r.stream && !infile.IsText(line) {
+		return "", infile.NotText(r.file.At(r.line, 0))
+	}
+	return line, nil
+}
+
+var opensCell = regexp.MustCompile(`(^|[^\pL\pN])"`)
+
+// nextRow returns a line, and in a whole file those that its open quote takes in.
+func (r *Reader) nextRow() (string, error) {
+	line, err := r.nextLine()
+	r.first = r.line
+	quotes := strings.Count(line, `"`)
+	if quotes%2 == 0 || r.stream || !opensCell.MatchString(line) {
+		return line, err
+	}
+	row := []byte(line)
+	for quotes%2 == 1 && len(row) < MaxRowBytes && err == nil {
+		line, err = r.nextLine()
+		row = append(append(row, '\n'), line...)
+		quotes += strings.Count(line, `"`)
+	}
+	return string(row), nil // if the quote is still open, parsing says so
+}
+
+// read moves to the next record that is not empty, and trims its cells.
+func (r *Reader) read() error {
+	for {
+		row, err := r.nextRow()
+		if err != nil {
+			return err
 		}
-		if !blank {
-			return record, nil
+		r.row.Reset(row)
+		r.record, err = r.csv.Read()
+		if err != nil && err != io.EOF {
+			r.csv = newCSV(&r.row, r.csv.Comma) // the old one may hold the rest of the row
+			return diag.Errorf(r.file.At(r.first, 0), "a quote in this row is not closed, or is in the middle of a cell").
+				Remedy(`put "quotes" round the whole cell, and write each quote in it twice`)
+		}
+		for i, cell := range r.record {
+			r.record[i] = trim(cell)
+		}
+		if slices.ContainsFunc(r.record, func(cell string) bool { return cell != "" }) {
+			return nil
 		}
 	}
 }
 
 func trim(cell string) string {
-	if n := len(cell); n == 0 || cell[0]-'!' < 94 && cell[n-1]-'!' < 94 {
-		return cell // it starts and ends with visible ASCII, as nearly every cell does
-	}
 	return strings.TrimFunc(cell, func(c rune) bool { return unicode.IsSpace(c) || c == '\u200b' || c == '\ufeff' || c == '\x1a' })
-}
-
-var errLongRow = errors.New("long row")
-
-func (r *Reader) inputFault(err error) error {
-	switch {
-	case errors.Is(err, io.EOF):
-		return io.EOF
-	case errors.Is(err, errLongRow):
-		return diag.Errorf(r.file.At(0, 0), "a row is longer than the limit of %d MB", MaxRowBytes>>20).Remedy("look for a quote that is not closed")
-	}
-	return infile.Fault(r.file.Name, err)
 }
 
 // Next moves to the next row. It returns io.EOF after the last. After a fault in one row,
 // the next call goes on with the row after it.
 func (r *Reader) Next() error {
-	record, err := r.read()
-	for err == nil && r.isAside(record) {
-		record, err = r.read()
+	err := r.read()
+	for ; err == nil && r.isAside(); err = r.read() {
+		if !r.stream {
+			r.Skipped = append(r.Skipped, r.first)
+		}
 	}
 	if err != nil {
 		return err
 	}
-	for i, cell := range record {
+	for i, cell := range r.record {
 		// An unnamed first column holds the row numbers that R and pandas write.
 		if cell != "" && i > 0 && (i >= len(r.header) || r.header[i] == "") {
 			d := diag.Errorf(r.position(i), "the header has no name for the cell %q", cell).Under(cell)
@@ -159,26 +217,22 @@ func (r *Reader) Next() error {
 			}
 			return d.Remedy("name its column")
 		}
-	}
-	r.cells, r.width = r.cells[:0], len(record)
-	for _, i := range r.fields {
-		cell := ""
-		if i < len(record) {
-			cell = record[i]
-		}
 		r.marks.note(cell)
-		r.cells = append(r.cells, cell)
 	}
 	return nil
 }
 
-var comment = regexp.MustCompile(`^# *\pL+( |$)`)
-
-// isAside reports whether a record is a # comment, or the header again where files were joined
+// isAside reports whether the record is a comment, or the header again where files were joined
 // end to end. In a table of one column, either may be a value.
-func (r *Reader) isAside(record []string) bool {
-	isComment := len(record) == 1 && comment.MatchString(record[0])
-	return len(r.header) > 1 && (isComment || slices.Equal(record, r.header))
+func (r *Reader) isAside() bool {
+	return len(r.header) > 1 && (isComment(r.record, len(r.header)) || slices.Equal(r.record, r.header))
+}
+
+// isComment tells a comment from a row that starts with a cell such as #12 or #red.
+func isComment(record []string, columns int) bool {
+	rest, marked := strings.CutPrefix(record[0], "#")
+	next, _ := utf8.DecodeRuneInString(rest)
+	return marked && len(record) < columns && (next == ' ' || len(record) == 1 && !unicode.IsDigit(next))
 }
 
 // Column returns the index of the column with this name, or -1.
@@ -186,7 +240,10 @@ func (r *Reader) Column(name string) int { return slices.Index(r.Columns, name) 
 
 // Text returns a cell of the current row, without the apostrophe that guard adds. An empty cell is "".
 func (r *Reader) Text(column int) string {
-	cell := strings.ReplaceAll(r.cells[column], "\u00a0", " ")
+	if r.fields[column] >= len(r.record) {
+		return ""
+	}
+	cell := strings.ReplaceAll(r.record[r.fields[column]], "\u00a0", " ")
 	if rest, ok := strings.CutPrefix(cell, "'"); ok && guard(rest) == cell {
 		return rest
 	}
@@ -194,49 +251,14 @@ func (r *Reader) Text(column int) string {
 }
 
 // Pos returns where a cell of the current row is.
-func (r *Reader) Pos(column int) diag.Pos { return r.position(min(r.fields[column], r.width-1)) }
+func (r *Reader) Pos(column int) diag.Pos { return r.position(min(r.fields[column], len(r.record)-1)) }
 
 func (r *Reader) position(field int) diag.Pos {
+	top, _ := r.csv.FieldPos(0)
 	line, offset := r.csv.FieldPos(field)
-	pos := r.file.At(r.skipped+line, offset)
-	if field > 0 {
-		if text := pos.Text(); offset <= len(text) {
-			pos.Col = int32(len([]rune(text[:offset-1])) + 1)
-		}
+	pos := r.file.At(r.first+line-top, offset)
+	if field > 0 && offset <= len(pos.Text()) {
+		pos.Col = int32(utf8.RuneCountInString(pos.Text()[:offset-1]) + 1)
 	}
 	return pos
-}
-
-// lines ends every line with \n, and fails once a row has taken more than MaxRowBytes.
-type lines struct {
-	in      io.Reader
-	count   int
-	afterCR bool
-	failed  bool
-}
-
-func (l *lines) Read(p []byte) (int, error) {
-	if l.count > MaxRowBytes && !l.failed {
-		l.failed = true
-		return 0, errLongRow
-	} else if l.failed {
-		return 0, io.EOF
-	}
-	n, err := l.in.Read(p)
-	l.count += n
-	if !l.afterCR && bytes.IndexByte(p[:n], '\r') < 0 {
-		return n, err
-	}
-	kept := 0
-	for _, c := range p[:n] {
-		if c == '\r' {
-			p[kept] = '\n'
-			kept++
-		} else if c != '\n' || !l.afterCR {
-			p[kept] = c
-			kept++
-		}
-		l.afterCR = c == '\r'
-	}
-	return kept, err
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -66,20 +67,26 @@ func TestSavedForms(t *testing.T) {
 
 func TestTables(t *testing.T) {
 	for text, want := range map[string]string{
-		"x\n1,5\n2\n":                                "x / 1.5 / 2",
-		"Title\nx\n1\n":                              "x / 1",
-		"Title\n\na;b\nu;v\n":                        "a b / 'u' 'v'",
-		"a,b\nx,y\n":                                 "a b / 'x' 'y'",
-		"Orders, May, 2024\nid,x\n1,2\n":             "id x / 1 2",
-		"x\ny\nx\n":                                  "x / 'y' / 'x'",
-		"x,y\n1,2\n# after lunch\n#red,3\n":          "x y / 1 2 / '#red' 3",
-		"X,x\n1,2\n":                                 "X x / 1 2",
-		"x,y\n1.234,TRUE\n,\"a,\nb\"\n5\n":           `x y / 1.234 true / _ 'a,\nb' / 5 _`,
-		"x;y\n1,234;2\n0,5;3\n":                      "x y / 1.234 2 / 0.5 3",
-		"x;y\n1.234;1.234,5\n":                       "x y / 1234 1234.5",
-		"x,y\n\"1,234\",\"1,234,567\"\n":             "x y / 1234 1234567",
-		"x,y,z\n12345678901234567890,NaN,1.2.2024\n": "x y z / '12345678901234567890' 'NaN' '1.2.2024'",
-		"x,y\n5\" pipe,2\n":                          "f:2: a quote in this row is not closed, or is in the middle of a cell",
+		"x\n1,5\n2\n":                       "x / 1.5 / 2",
+		"Title\nx\n1\n":                     "x / 1",
+		"Title\n\na;b\nu;v\n":               "a b / 'u' 'v'",
+		"a,b\nx,y\n":                        "a b / 'x' 'y'",
+		"Orders, May, 2024\nid,x\n1,2\n":    "id x / 1 2",
+		"x\ny\nx\n":                         "x / 'y' / 'x'",
+		"x,y\n1,2\n# after lunch\n#red,3\n": "x y / 1 2 / '#red' 3",
+		"X,x\n1,2\n":                        "X x / 1 2",
+		"x,y\n1.234,TRUE\n,\"a,\nb\"\n5\n":  `x y / 1.234 true / _ 'a,\nb' / 5 _`,
+		"x;y\n1,234;2\n0,5;3\n":             "x y / 1.234 2 / 0.5 3",
+		"x;y\n1.234;1.234,5\n":              "x y / 1234 1234.5",
+		"x,y\n\"1,234\",\"1,234,567\"\n":    "x y / 1234 1234567",
+		"x,y\nNaN,1.2.2024\n":               "x y / 'NaN' '1.2.2024'",
+		"kind\na\nx\nb\n":                   "kind / 'a' / 'x' / 'b'",
+		"a,b\nu,v\nx,w\nu,u\n":              "a b / 'u' 'v' / 'x' 'w' / 'u' 'u'",
+		"a,b\nu,1\nx,w\nu,2\n":              "a b / 'u' 1 / 'x' 'w' / 'u' 2",
+		"x\nid,x\n1,2\n":                    "id x / 1 2",
+		"# made today\nkind\na\n":           "kind / 'a'",
+		"x,y\n#12\n":                        "x y / '#12' _",
+		"x,y\n5\" pipe,2\n":                 "f:2: a quote in this row is not closed, or is in the middle of a cell",
 
 		"x;y\n1.234;2\n":       `f:2:1: in 1.234, the "." may mark decimals or thousands`,
 		"x,y\n2.5,\"1,234\"\n": `f:2:5: in 1,234, the "," may mark decimals or thousands`,
@@ -130,6 +137,61 @@ func TestAStreamAnswersAtOnce(t *testing.T) {
 		}
 		if got, err := r.Number(0); got != want {
 			t.Errorf("got %v, %v; want %v", got, err, want)
+		}
+	}
+}
+
+func TestAnOpenQuoteSpoilsOneRowOfAStream(t *testing.T) {
+	in := &typist{t, "level,note\n"}
+	r, _ := NewReader("f", in, "level")
+	in.line = "1,\"oops\n"
+	if err := r.Next(); err == nil || !strings.HasPrefix(err.Error(), "f:2: a quote") {
+		t.Errorf("got %v, want an error about the quote", err)
+	}
+	in.line = "2,fine\n"
+	if err := r.Next(); err != nil || r.Text(0) != "2" || r.Pos(0).Line != 3 {
+		t.Errorf("got %v, want the next row", err)
+	}
+}
+
+// Whatever the cells hold, and whichever names are known, a clean table keeps all its rows.
+func TestNoRowIsLost(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		cell := rapid.SampledFrom([]string{"x", "at", "X", "urgent", "#1", "# a", "a;x", "x|b", "a,x", "two\nlines", `5"`, "sep=;"})
+		columns := rapid.IntRange(2, 4).Draw(t, "columns")
+		rows := rapid.SliceOfN(rapid.SliceOfN(cell, columns, columns), 1, 6).Draw(t, "rows")
+		header := []string{"kind", "b", "c", "d"}[:columns]
+		var b strings.Builder
+		w := NewWriter(&b)
+		for _, row := range append([][]string{header}, rows...) {
+			w.Text(row...)
+			_ = w.EndRow()
+		}
+		_ = w.Flush()
+		r, err := Parse("f", []byte(b.String()), "at", "x", rapid.SampledFrom([]string{"kind", "other"}).Draw(t, "known"))
+		if err != nil {
+			t.Fatalf("%q: %v", b.String(), err)
+		}
+		for _, row := range rows {
+			if err := r.Next(); err != nil || !slices.Equal(r.Columns, header) || r.Text(columns-1) != row[columns-1] {
+				t.Fatalf("%q: got the columns %q and %v", b.String(), r.Columns, err)
+			}
+		}
+	})
+}
+
+func TestStamps(t *testing.T) {
+	for want, cells := range map[string][]string{
+		"2026-02-20 00:00:00":   {"2026-02-20", "2026/2/20", "20.02.2026", "20. 2. 2026", "20.02.26", "20/02/2026", "20-02-2026", "20 Feb 2026", "20-FEB-26", "February 20, 2026", "2026-02-20 12:00 AM"},
+		"2026-02-20 13:05:00":   {"2026-02-20T13:05", "2026-02-20 13:05:00Z", "2026-02-20T15:35:00+02:30", "2026-02-20T09:35-0330", "20 Feb 2026, 1:05 pm"},
+		"1970-01-01 08:30:01.5": {"8:30:01.5", "08:30:01,500", "8:30:01.5 a.m."},
+		"1970-01-02 01:10:00":   {"25:10"},
+		"0001-01-01 00:00:00":   {"02/20/2026", "30.02.2026", "12.5", "8:61", "13:00 pm", "soon", ""},
+	} {
+		for _, cell := range cells {
+			if s, _ := ReadStamp(cell); s.DayFirst.Format("2006-01-02 15:04:05.999") != want {
+				t.Errorf("%q: got %v, want %s", cell, s.DayFirst, want)
+			}
 		}
 	}
 }

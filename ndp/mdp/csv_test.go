@@ -33,6 +33,7 @@ func TestTables(t *testing.T) {
 		"another start":               {header + tries, []string{"start=1"}, 0},
 		"numbers written two ways":    {header + strings.Replace(tries, "2,try,2,", "2.0,try,2,", 1), nil, 6},
 		"from a spreadsheet":          {"\ufeffTries\r\nState;Action;Next state;Probability;Reward\r\n2;try;2;0,5;2\r\n\r\n2;try;1;0,5;4\r\n", nil, 6},
+		"identifiers":                 {header + "01,go,1,1,1\n1,go,1.10,1,1\n1.10,go,1.1,1,1\n", nil, 3},
 		"numbered names":              {header + "room1,go,room2,1,1\n", nil, 1},
 		"lettered names":              {header + "room_a,go,room_b,1,1\nroom_b,go,room_c,1,1\n", nil, 2},
 		"short names":                 {header + "H,toss,HT,1,1\n", nil, 1},

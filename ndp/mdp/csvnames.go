@@ -3,6 +3,7 @@ package mdp
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,7 +48,7 @@ func (n *names) twin(text string) string {
 
 // order makes the domain, and gives each name's place in it: numbers ascend, and texts stay as they came.
 func (n *names) order() []int32 {
-	if len(n.numbers) < len(n.texts) {
+	if len(n.numbers) < len(n.texts) || n.collide() {
 		n.domain.Labels, n.numbers = n.texts, counting(len(n.texts))
 	}
 	n.domain.Values = slices.Compact(slices.Sorted(slices.Values(n.numbers)))
@@ -57,6 +58,21 @@ func (n *names) order() []int32 {
 		places[i] = int32(place)
 	}
 	return places
+}
+
+var zeroFraction = regexp.MustCompile(`[.,]0*$`)
+
+// collide reports whether two names, such as 01 and 1 or 1.10 and 1.1, would be one as numbers. 2.0 is just 2.
+func (n *names) collide() bool {
+	spelling := make(map[float64]string, len(n.numbers))
+	for i, x := range n.numbers {
+		earlier := spelling[x]
+		if earlier != "" && zeroFraction.ReplaceAllString(earlier, "") != zeroFraction.ReplaceAllString(n.texts[i], "") {
+			return true
+		}
+		spelling[x] = n.texts[i]
+	}
+	return false
 }
 
 func (n *names) word(place int32) string {

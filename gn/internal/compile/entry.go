@@ -85,6 +85,9 @@ func (c *compiler) compileTable(e *Entry) {
 			continue
 		case at >= 0 && row.Values[at] != expr.Missing:
 			t, ok := row.Values[at].Number()
+			if !e.Def.From.Origin.IsZero() {
+				t += c.Clock.Start
+			}
 			if !ok {
 				c.errs.Errorf(row.Pos, "got %s in the column %s, want a number", row.Values[at].Short(), dueColumn).
 					Remedy("write times as numbers on the net's clock")

@@ -5,9 +5,12 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 
 	"gnrun/gn/internal/compile"
 	"gnrun/gn/internal/event"
+	"gnrun/gn/internal/netdef"
 	"gnrun/gn/internal/stats"
 	"gnrun/internal/expr"
 )
@@ -159,6 +162,25 @@ func (r *Run) notes() (notes []string) {
 	for i := range r.entries {
 		if e := &r.entries[i]; e.Every != nil {
 			notes = append(notes, e.rounding.note(r.clock, "the gaps between entries of "+r.prog.Names[e.Name])...)
+		}
+	}
+	return append(notes, tableNotes(r.prog.Net)...)
+}
+
+// tableNotes says which lines of a net's tables gave no token.
+func tableNotes(net *netdef.Net) (notes []string) {
+	for _, e := range net.Tokens {
+		if e.From == nil || len(e.From.Skipped) == 0 {
+			continue
+		}
+		var lines []float64
+		for _, line := range e.From.Skipped {
+			lines = append(lines, float64(line))
+		}
+		note := fmt.Sprintf("in %s, these lines are titles, comments or the header again, and give no token: %s",
+			e.From.File, strings.Trim(expr.Numbers(lines).Short(), "[]"))
+		if !slices.Contains(notes, note) {
+			notes = append(notes, note)
 		}
 	}
 	return notes

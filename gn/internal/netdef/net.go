@@ -3,6 +3,7 @@ package netdef
 
 import (
 	"fmt"
+	"time"
 
 	"gnrun/internal/diag"
 	"gnrun/internal/expr"
@@ -64,7 +65,10 @@ type Predicate struct {
 }
 
 // A Clock gives the first time, the length of a step and the last time.
-type Clock struct{ Start, Tick, Until expr.Source }
+type Clock struct {
+	Start, Tick, Until expr.Source
+	Unit               string // what a time of 1 is, as TimeUnit reads it; "" if the net does not say
+}
 
 // An Assign gives a name the value of an expression.
 type Assign struct {
@@ -179,6 +183,11 @@ type Table struct {
 	File    string // as the net file names it
 	Columns []string
 	Rows    []TableRow
+	// Origin is the date and time of the clock's start, if the file gave dates or times of day.
+	// The column "at" then counts from the start.
+	Origin time.Time
+	// Skipped has the lines of the file that hold text but are no rows, such as a title.
+	Skipped []int
 }
 
 // A TableRow has a value for each column, or Absent where its cell is empty.

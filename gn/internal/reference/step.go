@@ -474,6 +474,9 @@ func (n *Stepper) rows(e netdef.Entry) []netdef.TableRow {
 func (n *Stepper) due(e netdef.Entry, row netdef.TableRow) int64 {
 	if i := slices.Index(e.From.Columns, "at"); i >= 0 && row.Values[i] != expr.Missing {
 		at, _ := row.Values[i].Number()
+		if !e.From.Origin.IsZero() {
+			at += n.start()
+		}
 		return n.stepAt(at)
 	}
 	return n.stepAt(n.constant(e.At, n.start()))

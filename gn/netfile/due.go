@@ -1,0 +1,128 @@
+package netfile
+
+import (
+	"slices"
+	"time"
+
+	"gnrun/gn"
+	"gnrun/internal/sheet"
+)
+
+// schedule turns the column at of each table into times on the net's clock. Dates and times of day
+// count from the earliest in any table, so that the tables keep in step.
+func (t *tables) schedule(clock gn.Clock) {
+	var first *draftTable // with stamps
+	var origin time.Time
+	stamps := map[*draftTable][]time.Time{}
+	common := clock.Unit
+	for _, table := range t.drafts {
+		if table.at < 0 {
+			continue
+		}
+		row := slices.IndexFunc(table.Rows, func(row gn.TableRow) bool { return row.Values[table.at] != gn.Absent })
+		if row < 0 {
+			continue
+		}
+		var stamped bool
+		table.kind, stamped = sheet.ReadStamp(cellText(table.Rows[row], table.at))
+		if !stamped {
+			if common == "" {
+				common = table.unit
+			}
+			t.numbers(table, common)
+			continue
+		}
+		if first == nil {
+			first = table
+		}
+		if clock.Unit == "" {
+			t.fault(table.Rows[row], table.at, "the column at has dates or times of day, and the clock has no unit").Remedy("add one to the net, as in clock: {unit: min}")
+			continue
+		}
+		stamps[table] = t.stamps(table, first.kind)
+		for _, at := range stamps[table] {
+			if !at.IsZero() && (origin.IsZero() || at.Before(origin)) {
+				origin = at
+			}
+		}
+	}
+	unit := max(gn.TimeUnit(clock.Unit), 1).Seconds() // an unknown unit has been reported
+	for table, times := range stamps {
+		table.Origin = origin
+		for i, at := range times {
+			if !at.IsZero() {
+				seconds := float64(at.Unix()-origin.Unix()) + float64(at.Nanosecond()-origin.Nanosecond())/1e9
+				table.Rows[i].Values[table.at] = gn.Number(seconds / unit)
+			}
+		}
+	}
+	// What is still text has been reported.
+	for _, table := range t.drafts {
+		for _, row := range table.Rows {
+			if table.at >= 0 && cellText(row, table.at) != "" {
+				row.Values[table.at] = gn.Absent
+			}
+		}
+	}
+}
+
+// numbers reads a column at of plain numbers, and converts them from the unit in its heading.
+func (t *tables) numbers(table *draftTable, unit string) {
+	from, to := 1.0, 1.0
+	if table.unit != "" && table.unit != unit {
+		from, to = gn.TimeUnit(table.unit).Seconds(), gn.TimeUnit(unit).Seconds()
+	}
+	if from == 0 || to == 0 {
+		t.Faults.Errorf(table.in.Header, "cannot convert the column at from %s to %s", table.unit, unit).Remedy(unitRemedy)
+		return
+	}
+	t.values(table, table.at)
+	for _, row := range table.Rows {
+		if x, ok := row.Values[table.at].Number(); ok {
+			row.Values[table.at] = gn.Number(x * from / to)
+		} else if row.Values[table.at] != gn.Absent {
+			t.fault(row, table.at, "got %s for at, want a number, a date or a time of day", row.Values[table.at].Short()).
+				Remedy("write all of the column in one way: like 12.5, 2026-02-20 08:30 or 08:30")
+			row.Values[table.at] = gn.Absent
+		}
+	}
+}
+
+const unitRemedy = "the units of time are ms, s, min, h, day, week, month and year"
+
+// stamps reads a column at of dates or times of day, which must all be of one kind. An empty cell gives the zero time.
+func (t *tables) stamps(table *draftTable, kind sheet.Stamp) []time.Time {
+	dayFirst, monthFirst := make([]time.Time, len(table.Rows)), make([]time.Time, len(table.Rows))
+	canDayFirst, canMonthFirst, doubtful := true, true, -1
+	for i, row := range table.Rows {
+		cell := cellText(row, table.at)
+		if cell == "" {
+			continue
+		}
+		s, ok := sheet.ReadStamp(cell)
+		dayFirst[i], monthFirst[i] = s.DayFirst, s.MonthFirst
+		canDayFirst, canMonthFirst = canDayFirst && !s.DayFirst.IsZero(), canMonthFirst && !s.MonthFirst.IsZero()
+		if !ok || s.Dated != kind.Dated || s.Zoned != kind.Zoned || !canDayFirst && !canMonthFirst {
+			t.fault(row, table.at, "got %q for at, want a date or time written like those before it", cell).
+				Remedy("give all or none a date, and all or none a time zone, as in 2026-02-20 08:30")
+			return nil
+		}
+		if !s.Dated && i > 0 && dayFirst[i-1].Sub(s.DayFirst) > 12*time.Hour {
+			t.fault(row, table.at, "%s may be on the day of the row above, or on the next", cell).Remedy("add the dates, or sort the rows by time")
+			return nil
+		}
+		if doubtful < 0 && !s.DayFirst.Equal(s.MonthFirst) {
+			doubtful = i
+		}
+	}
+	if canDayFirst && canMonthFirst && doubtful >= 0 {
+		row := table.Rows[doubtful]
+		t.fault(row, table.at, "in %s, the day or the month may come first", cellText(row, table.at)).
+			Remedy("write dates like %s", dayFirst[doubtful].Format(time.DateOnly))
+		return nil
+	}
+	if canDayFirst {
+		return dayFirst
+	}
+	return monthFirst
+}
