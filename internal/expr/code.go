@@ -3,7 +3,6 @@ package expr
 import (
 	"fmt"
 	"math"
-	"slices"
 )
 
 // Value compiles the term to a closure. The closure panics with a *Fault on an error.
@@ -89,14 +88,22 @@ func (s site) wrongKind(v Value, want string) *Fault {
 }
 
 // sized refuses a value that has outgrown the limits, and charges for making it.
-func (s site) sized(e *Env, v Value) Value {
-	if v.box == nil {
-		return v
-	}
-	if v.box.weight > MaxItems || v.box.depth > MaxDepth {
+func (s site) sized(e *Env, v Value) Value { return s.admit(e, v, false) }
+
+// admit is sized, but charges for no more than a small value if only a part of v is handled.
+func (s site) admit(e *Env, v Value, partly bool) Value {
+	b := v.box
+	switch {
+	case b == nil:
+	case b.weight > MaxItems || b.depth > MaxDepth:
 		panic(s.tooLarge())
+	case b.large != nil && partly:
+		e.work += leafItems
+	case b.kind == KindText:
+		e.work += b.weight
+	default:
+		e.work += int64(b.size())
 	}
-	e.work += int64(len(v.box.items) + len(v.box.text)/16)
 	return v
 }
 
@@ -123,7 +130,7 @@ func (t *Term) general() func(*Env) Value {
 			if x.box == nil && y.box == nil {
 				return Value{num: s.checked(x.num + y.num)}
 			}
-			return s.sized(e, s.concat(x, y))
+			return s.admit(e, s.concat(x, y), true)
 		}
 	case OpElse:
 		a, b := t.args[0].optional(), t.args[1].Value()
@@ -170,11 +177,8 @@ func (t *Term) general() func(*Env) Value {
 }
 
 func (s site) concat(x, y Value) Value {
-	switch {
-	case x.Kind() == KindList && y.Kind() == KindList:
-		return List(slices.Concat(x.box.items, y.box.items)...)
-	case x.Kind() == KindText && y.Kind() == KindText:
-		return Text(x.box.text + y.box.text)
+	if isSequence(x) && x.Kind() == y.Kind() {
+		return Concat(x, y)
 	}
 	f := s.fault("cannot add %s (%s) and %s (%s)", x.Kind(), x.Short(), y.Kind(), y.Short())
 	f.Hint = "append to a list with xs + [x], and to text with s + text(x)"
@@ -254,11 +258,15 @@ func (s site) part(v, key Value) (Value, bool) {
 		}
 		return v.Field(name)
 	}
-	i, items := s.position(key), s.items(v)
-	if i < 0 || i >= len(items) {
+	i := s.position(key)
+	if v.Kind() == KindList && uint(i) < uint(len(v.box.items)) {
+		return v.box.items[i], true
+	}
+	s.wantSequence(v)
+	if i < 0 || i >= v.box.length() {
 		return Value{}, false
 	}
-	return items[i], true
+	return v.box.at(i), true
 }
 
 func (s site) position(v Value) int {
@@ -267,6 +275,12 @@ func (s site) position(v Value) int {
 		panic(s.fault("%v", err))
 	}
 	return i
+}
+
+func (s site) wantSequence(v Value) {
+	if !isSequence(v) {
+		panic(s.fault("%v", mismatch(v, "a list")))
+	}
 }
 
 func (s site) items(v Value) []Value {
@@ -292,14 +306,8 @@ func (t *Term) slice() func(*Env) Value {
 		if i < 0 || j < 0 {
 			panic(s.fault("got the bounds %d:%d, want them to count from 0", i, j))
 		}
-		if text, ok := v.Text(); ok {
-			letters := []rune(text)
-			j = min(j, len(letters))
-			return s.sized(e, Text(string(letters[min(i, j):j])))
-		}
-		items := s.items(v)
-		j = min(j, len(items))
-		return s.sized(e, List(items[min(i, j):j:j]...))
+		s.wantSequence(v)
+		return s.admit(e, v.Slice(i, j), true)
 	}
 }
 
@@ -353,7 +361,7 @@ func (t *Term) call() func(*Env) Value {
 	return func(e *Env) Value {
 		base := len(e.stack)
 		for _, arg := range args {
-			v := s.sized(e, arg(e))
+			v := s.admit(e, arg(e), fn.partial)
 			e.stack = append(e.stack, v)
 		}
 		e.call = Call{e, stream}
@@ -368,6 +376,6 @@ func (t *Term) call() func(*Env) Value {
 		if v.box == nil {
 			s.checked(v.num)
 		}
-		return s.sized(e, v)
+		return s.admit(e, v, fn.partial)
 	}
 }

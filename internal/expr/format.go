@@ -21,7 +21,7 @@ func (v Value) appendText(b []byte, digits, room int) []byte {
 	case KindTruth:
 		return strconv.AppendBool(b, v.num != 0)
 	case KindText:
-		text := v.box.text
+		text := v.box.flat().text
 		if len(text) > room {
 			text = strings.ToValidUTF8(text[:room], "") + "…"
 		}
@@ -36,12 +36,12 @@ func (v Value) appendText(b []byte, digits, room int) []byte {
 		brackets = "{}"
 	}
 	b = append(b, brackets[0])
-	for i, item := range v.box.items {
+	for i, item := range v.box.flat().items {
 		if i > 0 {
 			b = append(b, ", "...)
 		}
 		if len(b) >= room {
-			b = append(strconv.AppendInt(append(b, "… "...), int64(len(v.box.items)-i), 10), " more"...)
+			b = append(strconv.AppendInt(append(b, "… "...), int64(len(v.box.flat().items)-i), 10), " more"...)
 			break
 		}
 		if names != nil {
@@ -81,7 +81,7 @@ func (v Value) AppendJSON(b []byte) []byte {
 	case KindTruth:
 		return strconv.AppendBool(b, v.num != 0)
 	case KindText:
-		return AppendJSONString(b, v.box.text)
+		return AppendJSONString(b, v.box.flat().text)
 	case KindOpaque:
 		return AppendJSONString(b, v.Opaque().Describe())
 	case kindMissing:
@@ -92,7 +92,7 @@ func (v Value) AppendJSON(b []byte) []byte {
 		brackets = "{}"
 	}
 	b = append(b, brackets[0])
-	for i, item := range v.box.items {
+	for i, item := range v.box.flat().items {
 		if i > 0 {
 			b = append(b, ',')
 		}

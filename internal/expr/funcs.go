@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 )
@@ -23,6 +24,8 @@ type Func struct {
 	Unary  func(x float64) float64    // the function of one number
 	Binary func(x, y float64) float64 // of two; min and max fold it over more
 	Law    *Law                       // a distribution
+
+	partial bool // it reads or changes only a part of a large value
 }
 
 // CheckArity says what is wrong with a call that has n arguments.
@@ -73,10 +76,16 @@ func pure(usage string, call func(args []Value) (Value, error)) *Func {
 	return define(usage, func(_ *Call, args []Value) (Value, error) { return call(args) })
 }
 
+func partial(f *Func) *Func {
+	f.partial = true
+	return f
+}
+
 func mathFuncs() []*Func {
 	funcs := []*Func{
 		define("if(condition, a, b)", nil),
 		numeric("clamp(x, lo, hi)", func(x []float64) float64 { return min(max(x[0], x[1]), x[2]) }),
+		partial(pure("interp(x, xs, ys)", interpolate)),
 		withOption("round(x, digits?)", math.Round, func(x, digits float64) float64 {
 			scale := math.Pow(10, math.Round(digits))
 			if !finite(x * scale) {
@@ -127,6 +136,56 @@ func withOption(usage string, one func(float64) float64, two func(x, y float64) 
 	})
 	f.Unary, f.Binary = one, two
 	return f
+}
+
+// interpolate is piecewise linear through the points (xs[i], ys[i]), and constant outside them.
+func interpolate(args []Value) (Value, error) {
+	x, ok := args[0].Number()
+	if !ok {
+		return Value{}, mismatch(args[0], "a number")
+	}
+	if err := checkRising(args[1]); err != nil {
+		return Value{}, err
+	}
+	xs, _ := args[1].List()
+	ys, _ := args[2].List()
+	if len(ys) != len(xs) {
+		return Value{}, mismatch(args[2], fmt.Sprintf("a list of %d numbers, one for each of xs", len(xs)))
+	}
+	above := sort.Search(len(xs), func(i int) bool { return xs[i].num > x })
+	i, j := max(above-1, 0), min(above, len(xs)-1)
+	for _, y := range [...]Value{ys[i], ys[j]} {
+		if y.box != nil {
+			return Value{}, mismatch(y, "a number in ys")
+		}
+	}
+	if i == j {
+		return ys[i], nil
+	}
+	return Number(ys[i].num + (x-xs[i].num)/(xs[j].num-xs[i].num)*(ys[j].num-ys[i].num)), nil
+}
+
+func checkRising(v Value) error {
+	xs, _ := v.List()
+	if len(xs) == 0 {
+		return mismatch(v, "a list of one or more numbers for xs")
+	}
+	memo := v.box.large
+	if memo != nil && memo.rising.Load() {
+		return nil
+	}
+	for i, x := range xs {
+		if x.box != nil {
+			return mismatch(x, "a number in xs")
+		}
+		if i > 0 && x.num <= xs[i-1].num {
+			return fmt.Errorf("xs must rise, but %s follows %s", x.Short(), xs[i-1].Short())
+		}
+	}
+	if memo != nil {
+		memo.rising.Store(true)
+	}
+	return nil
 }
 
 func sign(x float64) float64 {

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
@@ -24,6 +23,8 @@ func sequence(v Value) ([]Value, error) {
 	}
 	return nil, mismatch(v, "a list")
 }
+
+func isSequence(v Value) bool { return v.Kind() == KindList || v.Kind() == KindText }
 
 // onList defines a function whose first argument is a list. With "…", the items may be given one by one.
 func onList(usage string, f func(items, rest []Value) (Value, error)) *Func {
@@ -57,7 +58,7 @@ func summary(name string, least int, f func([]float64) float64) *Func {
 
 func listFuncs() []*Func {
 	return []*Func{
-		pure("len(xs)", length),
+		partial(pure("len(xs)", length)),
 		summary("sum", 0, floats.Sum),
 		summary("product", 0, floats.Prod),
 		summary("mean", 1, func(xs []float64) float64 { return stat.Mean(xs, nil) }),
@@ -71,8 +72,8 @@ func listFuncs() []*Func {
 		onList("argmax(xs)", func(items, _ []Value) (Value, error) { return position(best(items, 1)) }),
 		extremeBy("min_by", -1), extremeBy("max_by", 1),
 		quantifier("any", true), quantifier("all", false),
-		onList("first(xs)", func(items, _ []Value) (Value, error) { return item(items, 0) }),
-		onList("last(xs)", func(items, _ []Value) (Value, error) { return item(items, len(items)-1) }),
+		partial(pure("first(xs)", func(args []Value) (Value, error) { return pick(args[0], func(int) int { return 0 }) })),
+		partial(pure("last(xs)", func(args []Value) (Value, error) { return pick(args[0], func(n int) int { return n - 1 }) })),
 		onList("sort(xs, keys?)", sorted),
 		onList("reverse(xs)", func(items, _ []Value) (Value, error) {
 			items = slices.Clone(items)
@@ -81,28 +82,15 @@ func listFuncs() []*Func {
 		}),
 		onList("unique(xs)", unique),
 		onList("flatten(lists)", flatten),
-		onList("find(xs, x)", func(items, rest []Value) (Value, error) {
-			return position(slices.IndexFunc(items, rest[0].Equal), nil)
-		}),
-		onList("put(xs, i, x)", func(items, rest []Value) (Value, error) {
-			i, err := index(items, rest[0])
+		pure("find(xs, x)", func(args []Value) (Value, error) {
+			xs, err := asList(args[0])
 			if err != nil {
 				return Value{}, err
 			}
-			items = slices.Clone(items)
-			items[i] = rest[1]
-			return List(items...), nil
+			return position(xs.position(args[1]), nil)
 		}),
-		onList("swap(xs, i, j)", func(items, rest []Value) (Value, error) {
-			i, erri := index(items, rest[0])
-			j, errj := index(items, rest[1])
-			if err := errors.Join(erri, errj); err != nil {
-				return Value{}, err
-			}
-			items = slices.Clone(items)
-			items[i], items[j] = items[j], items[i]
-			return List(items...), nil
-		}),
+		partial(pure("put(xs, i, x)", put)),
+		partial(pure("swap(xs, i, j)", swap)),
 		pure("repeat(x, n)", func(args []Value) (Value, error) {
 			n, err := whole(args[1])
 			if err != nil || n < 0 || n > MaxItems {
@@ -118,19 +106,62 @@ func listFuncs() []*Func {
 }
 
 func length(args []Value) (Value, error) {
-	switch v := args[0]; v.Kind() {
-	case KindText:
-		return Number(float64(utf8.RuneCountInString(v.box.text))), nil
-	case KindList, KindRecord:
-		return Number(float64(len(v.box.items))), nil
+	if v := args[0]; isSequence(v) || v.Kind() == KindRecord {
+		return Number(float64(v.box.length())), nil
 	}
 	return Value{}, mismatch(args[0], "a list or text")
 }
 
+// asList is sequence for a function that leaves a large list in the form that it has.
+func asList(v Value) (*box, error) {
+	if v.Kind() == KindList {
+		return v.box, nil
+	}
+	letters, err := sequence(v)
+	return List(letters...).box, err
+}
+
+func put(args []Value) (Value, error) {
+	if args[0].Kind() == KindRecord {
+		name, ok := args[1].Text()
+		if !ok {
+			return Value{}, mismatch(args[1], "text as the name of a field")
+		}
+		return args[0].box.putField(name, args[2]), nil
+	}
+	xs, err := asList(args[0])
+	if err != nil {
+		return Value{}, err
+	}
+	i, err := index(xs, args[1])
+	if err != nil {
+		return Value{}, err
+	}
+	return xs.put(i, args[2]), nil
+}
+
+func swap(args []Value) (Value, error) {
+	xs, err := asList(args[0])
+	if err != nil {
+		return Value{}, err
+	}
+	i, erri := index(xs, args[1])
+	j, errj := index(xs, args[2])
+	if err := errors.Join(erri, errj); err != nil {
+		return Value{}, err
+	}
+	if xs.large != nil {
+		return xs.put(i, xs.at(j)).box.put(j, xs.at(i)), nil
+	}
+	items := slices.Clone(xs.items)
+	items[i], items[j] = items[j], items[i]
+	return List(items...), nil
+}
+
 // contains looks for an item in a list, a part of a text, or the name of a field in a record.
 func contains(within, x Value) (bool, error) {
-	if items, ok := within.List(); ok {
-		return slices.ContainsFunc(items, x.Equal), nil
+	if within.Kind() == KindList {
+		return within.box.position(x) >= 0, nil
 	}
 	part, ok := x.Text()
 	switch {
@@ -139,7 +170,7 @@ func contains(within, x Value) (bool, error) {
 	case !ok:
 		return false, mismatch(x, "text")
 	case within.Kind() == KindText:
-		return strings.Contains(within.box.text, part), nil
+		return strings.Contains(within.box.flat().text, part), nil
 	}
 	_, ok = within.Field(part)
 	return ok, nil
@@ -147,17 +178,22 @@ func contains(within, x Value) (bool, error) {
 
 func position(i int, err error) (Value, error) { return Number(float64(i)), err }
 
-func item(items []Value, i int) (Value, error) {
-	if len(items) == 0 {
+// pick returns the item or letter whose position follows from the length.
+func pick(xs Value, position func(n int) int) (Value, error) {
+	if !isSequence(xs) {
+		return Value{}, mismatch(xs, "a list")
+	}
+	n := xs.box.length()
+	if n == 0 {
 		return Value{}, errEmpty
 	}
-	return items[i], nil
+	return xs.box.at(position(n)), nil
 }
 
-func index(items []Value, v Value) (int, error) {
+func index(xs *box, v Value) (int, error) {
 	i, err := whole(v)
-	if err == nil && (i < 0 || i >= len(items)) {
-		err = fmt.Errorf("a list of %d has no item %d (items count from 0)", len(items), i)
+	if err == nil && (i < 0 || i >= xs.size()) {
+		err = fmt.Errorf("a list of %d has no item %d (items count from 0)", xs.size(), i)
 	}
 	return i, err
 }
@@ -274,17 +310,17 @@ func (v Value) Key() string {
 	var parts []string
 	switch v.Kind() {
 	case KindText:
-		return fmt.Sprintf("%q", v.box.text)
+		return fmt.Sprintf("%q", v.box.flat().text)
 	case KindOpaque:
 		return fmt.Sprintf("%p", v.box)
 	case KindList:
-		for _, item := range v.box.items {
+		for _, item := range v.box.flat().items {
 			parts = append(parts, item.Key())
 		}
 		return "[" + strings.Join(parts, ",") + "]"
 	case KindRecord:
 		for i, name := range v.names() {
-			parts = append(parts, fmt.Sprintf("%q:%s", name, v.box.items[i].Key()))
+			parts = append(parts, fmt.Sprintf("%q:%s", name, v.box.flat().items[i].Key()))
 		}
 		slices.Sort(parts)
 		return "{" + strings.Join(parts, ",") + "}"
@@ -293,13 +329,20 @@ func (v Value) Key() string {
 }
 
 func flatten(lists, _ []Value) (Value, error) {
-	var out []Value
+	var rest []Value // what follows the last large list
+	out := List()
 	for _, v := range lists {
-		items, ok := v.List()
-		if !ok {
-			items = []Value{v}
+		switch {
+		case v.Kind() != KindList:
+			rest = append(rest, v)
+		case v.box.large == nil:
+			rest = append(rest, v.box.items...)
+		default:
+			out, rest = Concat(Concat(out, List(rest...)), v), nil
 		}
-		out = append(out, items...)
 	}
-	return List(out...), nil
+	if out.box.large == nil {
+		return List(rest...), nil
+	}
+	return Concat(out, List(rest...)), nil
 }

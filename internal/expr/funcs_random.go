@@ -56,18 +56,22 @@ func randomFuncs() []*Func {
 }
 
 func choice(c *Call, args []Value) (Value, error) {
+	if len(args) == 1 {
+		return pick(args[0], func(n int) int { return c.Rand().IntN(n) })
+	}
 	items, err := sequence(args[0])
 	switch {
 	case err != nil:
 		return Value{}, err
 	case len(items) == 0:
 		return Value{}, errEmpty
-	case len(args) == 1:
-		return items[c.Rand().IntN(len(items))], nil
 	}
 	weights, ok := args[1].Numbers()
 	if !ok || len(weights) != len(items) || floats.Min(weights) < 0 || floats.Max(weights) == 0 {
 		return Value{}, mismatch(args[1], fmt.Sprintf("%d weights, none negative and not all 0", len(items)))
+	}
+	if floats.Max(weights) > 0x1p900 {
+		floats.Scale(0x1p-100, weights) // or their sum might overflow
 	}
 	floats.CumSum(weights, weights)
 	x := c.Rand().Float64() * weights[len(weights)-1]
@@ -88,19 +92,18 @@ func byQuantile(l *Law) *Law {
 func gammaLaw(valid func(LawParams) bool, wants string, scale func(LawParams) float64) *Law {
 	return &Law{
 		Valid: valid, Wants: wants,
-		Draw: func(r *rand.Rand, p LawParams) float64 {
-			return distuv.Gamma{Alpha: p[0], Beta: 1, Src: r}.Rand() * scale(p)
-		},
-		Quantile: func(p LawParams, q float64) float64 { return distuv.Gamma{Alpha: p[0], Beta: 1}.Quantile(q) * scale(p) },
+		Draw:     func(r *rand.Rand, p LawParams) float64 { return gammaDraw(r, p[0]) * scale(p) },
+		Quantile: func(p LawParams, q float64) float64 { return gammaQuantile(p[0], q) * scale(p) },
 	}
 }
 
 func continuousLaws() map[string]*Law {
 	spread := func(p LawParams) bool { return p[1] >= 0 }
 	return map[string]*Law{
+		// Halving is exact, and keeps hi − lo finite.
 		"uniform(lo, hi)": byQuantile(&Law{
 			Valid: func(p LawParams) bool { return p[0] <= p[1] }, Wants: "lo ≤ hi",
-			Quantile: func(p LawParams, q float64) float64 { return p[0] + q*(p[1]-p[0]) },
+			Quantile: func(p LawParams, q float64) float64 { return 2 * (p[0]/2 + q*(p[1]/2-p[0]/2)) },
 		}),
 		"normal(mean, sd)": {
 			Valid: spread, Wants: "sd ≥ 0",
@@ -126,12 +129,17 @@ func continuousLaws() map[string]*Law {
 		}),
 		"beta(a, b)": {
 			Valid: positive, Wants: "both above 0",
-			Draw:     func(r *rand.Rand, p LawParams) float64 { return distuv.Beta{Alpha: p[0], Beta: p[1], Src: r}.Rand() },
-			Quantile: func(p LawParams, q float64) float64 { return distuv.Beta{Alpha: p[0], Beta: p[1]}.Quantile(q) },
+			Draw:     func(r *rand.Rand, p LawParams) float64 { return betaDraw(r, p[0], p[1]) },
+			Quantile: func(p LawParams, q float64) float64 { return betaQuantile(p[0], p[1], q) },
 		},
 		"triangular(lo, mode, hi)": byQuantile(&Law{
 			Valid: func(p LawParams) bool { return p[0] <= p[1] && p[1] <= p[2] && p[0] < p[2] }, Wants: "lo ≤ mode ≤ hi and lo < hi",
-			Quantile: func(p LawParams, q float64) float64 { return distuv.NewTriangle(p[0], p[2], p[1], nil).Quantile(q) },
+			Quantile: func(p LawParams, q float64) float64 {
+				// Scaling by a power of 2 is exact, and keeps the product of two widths in range.
+				_, size := math.Frexp(max(-p[0], p[2]))
+				unit := distuv.NewTriangle(math.Ldexp(p[0], -size), math.Ldexp(p[2], -size), math.Ldexp(p[1], -size), nil)
+				return math.Ldexp(unit.Quantile(q), size)
+			},
 		}),
 	}
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // maxText is the longest text, in bytes, that a function will build.
-const maxText = 16 * MaxItems
+const maxText = bytesPerItem * MaxItems
 
 func textFuncs() []*Func {
 	return []*Func{
@@ -27,8 +27,8 @@ func textFuncs() []*Func {
 		onText("upper(s)", func(s []string) (Value, error) { return Text(strings.ToUpper(s[0])), nil }),
 		onText("lower(s)", func(s []string) (Value, error) { return Text(strings.ToLower(s[0])), nil }),
 		onText("trim(s)", func(s []string) (Value, error) { return Text(strings.TrimSpace(s[0])), nil }),
-		onText("starts_with(s, prefix)", func(s []string) (Value, error) { return Truth(strings.HasPrefix(s[0], s[1])), nil }),
-		onText("ends_with(s, suffix)", func(s []string) (Value, error) { return Truth(strings.HasSuffix(s[0], s[1])), nil }),
+		affix("starts_with(s, prefix)", func(int, int) int { return 0 }, strings.HasPrefix),
+		affix("ends_with(s, suffix)", func(all, part int) int { return max(all-part, 0) }, strings.HasSuffix),
 		onText("split(s, separator)", func(s []string) (Value, error) {
 			if strings.Count(s[0], s[1]) > MaxItems {
 				return Value{}, errTooLarge
@@ -58,6 +58,20 @@ func onText(usage string, f func(s []string) (Value, error)) *Func {
 	})
 }
 
+// affix defines a test of one end of a text, which reads no more of a large one. start is where that end begins.
+func affix(usage string, start func(all, part int) int, has func(s, part string) bool) *Func {
+	f := onText(usage, func(s []string) (Value, error) { return Truth(has(s[0], s[1])), nil })
+	whole := f.Call
+	f.Call = func(c *Call, args []Value) (Value, error) {
+		if s, part := args[0], args[1]; s.Kind() == KindText && part.Kind() == KindText && s.box.large != nil {
+			from := start(s.box.length(), part.box.length())
+			args = []Value{s.Slice(from, from+part.box.length()), part}
+		}
+		return whole(c, args)
+	}
+	return partial(f)
+}
+
 // plain writes a value as text, without quotes.
 func plain(v Value) string {
 	if s, ok := v.Text(); ok {
@@ -67,17 +81,26 @@ func plain(v Value) string {
 }
 
 func joined(items []Value, separator string) (Value, error) {
-	var b strings.Builder
+	var rest strings.Builder // what follows the last large text
+	var large *rope
 	for i, v := range items {
 		if i > 0 {
-			b.WriteString(separator)
+			rest.WriteString(separator)
 		}
-		b.WriteString(plain(v))
-		if b.Len() > maxText {
+		if v.Kind() == KindText && v.box.large != nil {
+			large = large.join(ropeOfText(rest.String())).join(v.box.rope())
+			rest.Reset()
+		} else {
+			rest.WriteString(plain(v))
+		}
+		if rest.Len() > maxText || large != nil && large.weight+int64(rest.Len()) > maxText {
 			return Value{}, errTooLarge
 		}
 	}
-	return Text(b.String()), nil
+	if large == nil {
+		return Text(rest.String()), nil
+	}
+	return fromRope(KindText, large.join(ropeOfText(rest.String()))), nil
 }
 
 func texts(parts []string) []Value {

@@ -42,7 +42,8 @@ func (t *Term) Truth() func(*Env) bool {
 	case OpIn:
 		a, b := t.args[0].Value(), t.args[1].Value()
 		return func(e *Env) bool {
-			x, within := a(e), s.sized(e, b(e))
+			x, within := a(e), b(e)
+			s.admit(e, within, within.Kind() == KindRecord)
 			found, err := contains(within, x)
 			if err != nil {
 				panic(s.fault("%v", err))
@@ -130,9 +131,9 @@ func Order(x, y Value) (order int, err error) {
 	case kind == KindNumber:
 		return cmp.Compare(x.num, y.num), nil
 	case kind == KindText:
-		return strings.Compare(x.box.text, y.box.text), nil
+		return strings.Compare(x.box.flat().text, y.box.flat().text), nil
 	case kind == KindList:
-		order = slices.CompareFunc(x.box.items, y.box.items, func(a, b Value) (o int) {
+		order = slices.CompareFunc(x.box.flat().items, y.box.flat().items, func(a, b Value) (o int) {
 			o, err = Order(a, b)
 			if err != nil {
 				return 1

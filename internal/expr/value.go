@@ -30,11 +30,15 @@ type Value struct {
 type box struct {
 	kind   Kind
 	depth  int32
-	weight int64 // values within, counting a shared one each time: what printing would cost
+	weight int64  // values within, counting a shared one each time: what printing would cost
+	large  *large // if this is set, read the fields below through flat
 	text   string
 	items  []Value
 	extra  any // a record's field names, or an Opaque
 }
+
+// bytesPerItem is how much text weighs as much as one item.
+const bytesPerItem = 16
 
 var (
 	truthBox = &box{kind: KindTruth}
@@ -67,7 +71,11 @@ func Truth(b bool) Value {
 
 // Text makes a text value.
 func Text(s string) Value {
-	return Value{box: &box{kind: KindText, text: s, weight: int64(len(s) / 16)}}
+	b := &box{kind: KindText, text: s, weight: int64(len(s) / bytesPerItem)}
+	if len(s) > smallBytes {
+		b.makeLarge()
+	}
+	return Value{box: b}
 }
 
 // List makes a list that owns items.
@@ -100,6 +108,9 @@ func compound(kind Kind, items []Value, names any) Value {
 		}
 	}
 	b.depth++
+	if len(items) > smallItems {
+		b.makeLarge()
+	}
 	return Value{box: b}
 }
 
@@ -125,7 +136,7 @@ func (v Value) Text() (string, bool) {
 	if v.Kind() != KindText {
 		return "", false
 	}
-	return v.box.text, true
+	return v.box.flat().text, true
 }
 
 // List returns the items if the value is a list. They must not be changed.
@@ -133,7 +144,7 @@ func (v Value) List() ([]Value, bool) {
 	if v.Kind() != KindList {
 		return nil, false
 	}
-	return v.box.items, true
+	return v.box.flat().items, true
 }
 
 // Numbers returns a copy of the items if the value is a list of numbers.
@@ -154,17 +165,21 @@ func (v Value) Fields() ([]Field, bool) {
 	if v.Kind() != KindRecord {
 		return nil, false
 	}
-	fields := make([]Field, len(v.box.items))
+	items := v.box.flat().items
+	fields := make([]Field, len(items))
 	for i, name := range v.names() {
-		fields[i] = Field{name, v.box.items[i]}
+		fields[i] = Field{name, items[i]}
 	}
 	return fields, true
 }
 
 // Field returns one field if the value is a record that has it.
 func (v Value) Field(name string) (Value, bool) {
-	if i := slices.Index(v.names(), name); i >= 0 {
-		return v.box.items[i], true
+	if v.Kind() != KindRecord {
+		return Value{}, false
+	}
+	if i := v.box.field(name); i >= 0 {
+		return v.box.at(i), true
 	}
 	return Value{}, false
 }
@@ -173,7 +188,7 @@ func (v Value) names() []string {
 	if v.Kind() != KindRecord {
 		return nil
 	}
-	return v.box.extra.([]string)
+	return v.box.flat().extra.([]string)
 }
 
 // Opaque returns the Go value inside an opaque value, and nil for any other kind.
@@ -193,18 +208,25 @@ func (v Value) Equal(w Value) bool {
 	if v.Kind() != w.Kind() {
 		return false
 	}
-	switch v.box.kind {
+	a, b := v.box, w.box
+	if a.large != nil || b.large != nil {
+		if a.size() != b.size() { // so xs == [] need not flatten xs
+			return false
+		}
+		a, b = a.flat(), b.flat()
+	}
+	switch a.kind {
 	case KindText:
-		return v.box.text == w.box.text
+		return a.text == b.text
 	case KindList:
-		return slices.EqualFunc(v.box.items, w.box.items, Value.Equal)
+		return slices.EqualFunc(a.items, b.items, Value.Equal)
 	case KindRecord:
 		for i, name := range v.names() {
-			if other, ok := w.Field(name); !ok || !other.Equal(v.box.items[i]) {
+			if other, ok := w.Field(name); !ok || !other.Equal(a.items[i]) {
 				return false
 			}
 		}
-		return len(v.box.items) == len(w.box.items)
+		return len(a.items) == len(b.items)
 	}
 	return false
 }

@@ -6,15 +6,19 @@ import (
 	"gnrun/internal/expr"
 )
 
-// A history is the values that a characteristic has had, latest first. It never changes,
+// A history is the values that a characteristic has had, latest first. Its values never change,
 // so tokens that split share it.
 type history struct {
 	value  expr.Value
 	before *history
 	first  expr.Value
-	length int  // of the chain
-	cut    bool // the chain no longer reaches back to first
+	length int         // of the chain
+	cut    bool        // the chain no longer reaches back to first
+	list   *expr.Value // the chain as a list, once that has been read; only every listEvery-th link keeps one
 }
+
+// listEvery trades the links that a read walks against the memory for their lists.
+const listEvery = 32
 
 func (*history) Describe() string { return "a history" }
 
@@ -34,13 +38,13 @@ func (h *history) extend(v expr.Value, remember int) *history {
 	if need := max(remember, 2); h.length >= 2*need {
 		h = newHistory(h.first, h.latest(need), true)
 	}
-	return &history{v, h, h.first, h.length + 1, h.cut}
+	return &history{v, h, h.first, h.length + 1, h.cut, nil}
 }
 
 func newHistory(first expr.Value, latest []expr.Value, cut bool) *history {
 	var h *history
 	for i, v := range latest {
-		h = &history{v, h, first, i + 1, cut}
+		h = &history{v, h, first, i + 1, cut, nil}
 	}
 	return h
 }
@@ -54,10 +58,37 @@ func (h *history) latest(n int) []expr.Value {
 	return values
 }
 
-// values returns the first value and the last n.
-func (h *history) values(n int) []expr.Value {
-	if h.length <= n && !h.cut {
-		return h.latest(n)
+// values returns the first value and the last n, as a list.
+func (h *history) values(n int) expr.Value {
+	switch {
+	case h.length <= n && !h.cut:
+		return h.chain()
+	case n <= listEvery:
+		return expr.List(append([]expr.Value{h.first}, h.latest(n)...)...)
 	}
-	return append([]expr.Value{h.first}, h.latest(n)...)
+	return expr.Concat(expr.List(h.first), h.chain().Slice(max(h.length-n, 0), h.length))
+}
+
+// chain returns all the links' values. It builds on the latest list that a link has kept,
+// so reading a history after each write is not quadratic.
+func (h *history) chain() expr.Value {
+	var bare []*history
+	link := h
+	for ; link != nil && link.list == nil; link = link.before {
+		if link.length%listEvery == 0 {
+			bare = append(bare, link)
+		}
+	}
+	if link == nil && bare == nil {
+		return expr.List(h.latest(h.length)...)
+	}
+	list := expr.List()
+	if link != nil {
+		list = *link.list
+	}
+	for _, link := range slices.Backward(bare) {
+		list = expr.Concat(list, expr.List(link.latest(listEvery)...))
+		link.list = new(list)
+	}
+	return expr.Concat(list, expr.List(h.latest(h.length%listEvery)...))
 }

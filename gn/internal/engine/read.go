@@ -84,7 +84,7 @@ func (Reads) Prev(char compile.Char) compile.Read {
 func (Reads) History(char compile.Char) compile.Read {
 	return func(e *expr.Env) expr.Value {
 		if h := historyOf(*e.Chars, char.HistoryID); h != nil {
-			return expr.List(h.values(char.Remember)...)
+			return h.values(char.Remember)
 		}
 		return expr.Missing
 	}
