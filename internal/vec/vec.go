@@ -1,15 +1,15 @@
 // Package vec evaluates straight-line numeric code over many lanes at once.
 //
-// Where the processor has AVX2 and FMA, the code is translated to its instructions, eight lanes
-// at a time. An interpreter cannot come close: a step of an integrator is a thousand short
-// operations, and the processor mispredicts the jump between every two. Elsewhere, under the
-// build tag purego, and where the system forbids making memory executable, a Go interpreter runs
-// the same code.
+// On amd64 with AVX2 and FMA, and on arm64, the code is translated to vector instructions. An
+// interpreter cannot come close: a step of an integrator is a thousand short operations, and the
+// processor mispredicts the jump between every two. Elsewhere, under the build tag purego, and where
+// the system forbids making memory executable, a Go interpreter runs the same code.
+//
+// Translation has three parts, each linear in the length of the code. lower.go writes it as simple
+// operations, allocate.go gives their values registers, and only encode_ARCH.go knows the processor.
 //
 // NaN always propagates. A truth value is 1 or 0, or NaN when it was decided from a NaN.
 package vec
-
-import ()
 
 // Width is the number of lanes in a register.
 const Width = 32
@@ -85,7 +85,7 @@ func Assemble(instrs []Instr, keep func(register int) bool) *Code {
 		c.registers = max(c.registers, in.Dst+1, in.Args[0].Reg+1, in.Args[1].Reg+1, in.Args[2].Reg+1)
 	}
 	if Accelerated {
-		c.native = compile(instrs, keep)
+		c.native = compile(instrs, c.registers, keep)
 	}
 	if c.native == nil {
 		c.portable = newPortable(instrs)

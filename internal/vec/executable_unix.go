@@ -1,4 +1,4 @@
-//go:build !purego && unix
+//go:build !purego && ((amd64 && unix) || (arm64 && (linux || (darwin && !ios))))
 
 package vec
 
@@ -9,6 +9,7 @@ import (
 )
 
 // executable copies machine code to memory of its own, which is never writable and executable at once.
+// That is also why macOS does not ask for MAP_JIT.
 func executable(text []byte) (entry uintptr, release func(), err error) {
 	memory, err := unix.Mmap(-1, 0, len(text), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
 	if err != nil {
@@ -20,5 +21,7 @@ func executable(text []byte) (entry uintptr, release func(), err error) {
 		release()
 		return 0, nil, err
 	}
-	return uintptr(unsafe.Pointer(&memory[0])), release, nil
+	entry = uintptr(unsafe.Pointer(&memory[0]))
+	syncCaches(entry, entry+uintptr(len(text)))
+	return entry, release, nil
 }

@@ -1,8 +1,10 @@
-//go:build !purego
+//go:build !purego && (amd64 || arm64)
 
 package vec
 
 import "golang.org/x/sys/windows"
+
+var flushInstructionCache = windows.NewLazySystemDLL("kernel32.dll").NewProc("FlushInstructionCache")
 
 // executable copies machine code to memory of its own, which is never writable and executable at once.
 func executable(text []byte) (entry uintptr, release func(), err error) {
@@ -15,6 +17,11 @@ func executable(text []byte) (entry uintptr, release func(), err error) {
 	var before uint32
 	if err = windows.WriteProcessMemory(windows.CurrentProcess(), entry, &text[0], size, nil); err == nil {
 		err = windows.VirtualProtect(entry, size, windows.PAGE_EXECUTE_READ, &before)
+	}
+	if err == nil {
+		if flushed, _, failure := flushInstructionCache.Call(uintptr(windows.CurrentProcess()), entry, size); flushed == 0 {
+			err = failure
+		}
 	}
 	if err != nil {
 		release()
