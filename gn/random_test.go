@@ -127,7 +127,7 @@ func (m maker) net(transitions int) string {
 		m.maybe(e, 5, "when", "count("+m.place()+") == 0", "time > 20", "chance(0.2)", "count("+m.place()+") > 0")
 		m.maybe(e, 4, "priority", 1, 2)
 		m.maybe(e, 4, "name", "x", "y")
-		m.maybe(e, 8, "from", "rows.csv")
+		m.maybe(e, 8, "from", "rows.csv", "rows.csv", "times.csv")
 		if m.joins {
 			e["count"] = 12
 		}
@@ -142,6 +142,10 @@ func (m maker) net(transitions int) string {
 		"report": object{"first": "l0.n ?? -1", "all": "[t.n for t in tokens(l1)]"},
 	}
 	m.maybe(net, 3, "clock", object{"start": 2}, object{"tick": 0.5}, object{"start": -1, "tick": 1.5, "until": 61}, object{"until": 40})
+	if net["clock"] == nil {
+		net["clock"] = object{}
+	}
+	net["clock"].(object)["unit"] = "min"
 	if m.places < 100 {
 		m.maybe(net, 4, "stop", "entered("+m.place()+") > 15", "chance(0.02)", "time >= 55 or count("+m.place()+") > 5")
 	}
@@ -156,7 +160,8 @@ func (m maker) program(t *testing.T, transitions int) *gn.Program {
 			t.Logf("the net:\n%s", text)
 		}
 	})
-	files := fstest.MapFS{"random.gn.yaml": {Data: []byte(text)}, "rows.csv": {Data: []byte("at,e\n9,1\n2,\n,3\n9,4\n35,5\n")}}
+	files := fstest.MapFS{"random.gn.yaml": {Data: []byte(text)}, "rows.csv": {Data: []byte("at,e\n9,1\n2,\n,3\n9,4\n35,5\n")},
+		"times.csv": {Data: []byte("A title\nat,e\n8:09,1\n8:02,\n,3\n8:35,5\n")}}
 	p, err := netfile.CompileFS(files, "random.gn.yaml", gn.Options{})
 	if err != nil {
 		t.Fatal(err)
