@@ -1,45 +1,38 @@
 package netfile
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"gnrun/gn"
+	"gnrun/internal/expr"
 	"gnrun/internal/sheet"
 )
 
 // schedule turns the column at of each table into times on the net's clock. Dates and times of day
 // count from the earliest in any table, so that the tables keep in step.
 func (t *tables) schedule(clock gn.Clock) {
-	var first *draftTable // with stamps
+	var first *sheet.Stamp
 	var origin time.Time
-	stamps := map[*draftTable][]time.Time{}
-	common := clock.Unit
+	stamps, common := map[*draftTable][]time.Time{}, clock.Unit
 	for _, table := range t.drafts {
-		if table.at < 0 {
-			continue
-		}
-		row := slices.IndexFunc(table.Rows, func(row gn.TableRow) bool { return row.Values[table.at] != gn.Absent })
+		row := slices.IndexFunc(table.Rows, func(row gn.TableRow) bool { return table.at >= 0 && row.Values[table.at] != gn.Absent })
 		if row < 0 {
 			continue
 		}
-		var stamped bool
-		table.kind, stamped = sheet.ReadStamp(cellText(table.Rows[row], table.at))
-		if !stamped {
-			if common == "" {
-				common = table.unit
-			}
+		stamp, stamped := sheet.ReadStamp(table.cell(row, table.at))
+		switch {
+		case !stamped:
+			common = cmp.Or(common, table.unit)
 			t.numbers(table, common)
-			continue
+		case clock.Unit == "":
+			t.fault(table, row, table.at, "the column at has dates or times of day, and the clock has no unit").
+				Remedy("add one to the net, as in clock: {unit: min}")
+		default:
+			first = cmp.Or(first, &stamp)
+			stamps[table] = t.stamps(table, *first)
 		}
-		if first == nil {
-			first = table
-		}
-		if clock.Unit == "" {
-			t.fault(table.Rows[row], table.at, "the column at has dates or times of day, and the clock has no unit").Remedy("add one to the net, as in clock: {unit: min}")
-			continue
-		}
-		stamps[table] = t.stamps(table, first.kind)
 		for _, at := range stamps[table] {
 			if !at.IsZero() && (origin.IsZero() || at.Before(origin)) {
 				origin = at
@@ -56,10 +49,10 @@ func (t *tables) schedule(clock gn.Clock) {
 			}
 		}
 	}
-	// What is still text has been reported.
+	// A column with anything else than numbers has been reported.
 	for _, table := range t.drafts {
 		for _, row := range table.Rows {
-			if table.at >= 0 && cellText(row, table.at) != "" {
+			if table.at >= 0 && row.Values[table.at].Kind() != expr.KindNumber {
 				row.Values[table.at] = gn.Absent
 			}
 		}
@@ -73,17 +66,16 @@ func (t *tables) numbers(table *draftTable, unit string) {
 		from, to = gn.TimeUnit(table.unit).Seconds(), gn.TimeUnit(unit).Seconds()
 	}
 	if from == 0 || to == 0 {
-		t.Faults.Errorf(table.in.Header, "cannot convert the column at from %s to %s", table.unit, unit).Remedy(unitRemedy)
+		t.Faults.Errorf(table.header, "cannot convert the column at from %s to %s", table.unit, unit).Remedy(unitRemedy)
 		return
 	}
-	t.values(table, table.at)
-	for _, row := range table.Rows {
+	for i, row := range table.Rows {
 		if x, ok := row.Values[table.at].Number(); ok {
 			row.Values[table.at] = gn.Number(x * from / to)
 		} else if row.Values[table.at] != gn.Absent {
-			t.fault(row, table.at, "got %s for at, want a number, a date or a time of day", row.Values[table.at].Short()).
+			t.fault(table, i, table.at, "got %s for at, want a number, a date or a time of day", row.Values[table.at].Short()).
 				Remedy("write all of the column in one way: like 12.5, 2026-02-20 08:30 or 08:30")
-			row.Values[table.at] = gn.Absent
+			return
 		}
 	}
 }
@@ -94,8 +86,8 @@ const unitRemedy = "the units of time are ms, s, min, h, day, week, month and ye
 func (t *tables) stamps(table *draftTable, kind sheet.Stamp) []time.Time {
 	dayFirst, monthFirst := make([]time.Time, len(table.Rows)), make([]time.Time, len(table.Rows))
 	canDayFirst, canMonthFirst, doubtful := true, true, -1
-	for i, row := range table.Rows {
-		cell := cellText(row, table.at)
+	for i := range table.Rows {
+		cell := table.cell(i, table.at)
 		if cell == "" {
 			continue
 		}
@@ -103,12 +95,12 @@ func (t *tables) stamps(table *draftTable, kind sheet.Stamp) []time.Time {
 		dayFirst[i], monthFirst[i] = s.DayFirst, s.MonthFirst
 		canDayFirst, canMonthFirst = canDayFirst && !s.DayFirst.IsZero(), canMonthFirst && !s.MonthFirst.IsZero()
 		if !ok || s.Dated != kind.Dated || s.Zoned != kind.Zoned || !canDayFirst && !canMonthFirst {
-			t.fault(row, table.at, "got %q for at, want a date or time written like those before it", cell).
+			t.fault(table, i, table.at, "got %q for at, want a date or time written like those before it", cell).
 				Remedy("give all or none a date, and all or none a time zone, as in 2026-02-20 08:30")
 			return nil
 		}
 		if !s.Dated && i > 0 && dayFirst[i-1].Sub(s.DayFirst) > 12*time.Hour {
-			t.fault(row, table.at, "%s may be on the day of the row above, or on the next", cell).Remedy("add the dates, or sort the rows by time")
+			t.fault(table, i, table.at, "%s may be on the day of the row above, or on the next", cell).Remedy("add the dates, or sort the rows by time")
 			return nil
 		}
 		if doubtful < 0 && !s.DayFirst.Equal(s.MonthFirst) {
@@ -116,8 +108,7 @@ func (t *tables) stamps(table *draftTable, kind sheet.Stamp) []time.Time {
 		}
 	}
 	if canDayFirst && canMonthFirst && doubtful >= 0 {
-		row := table.Rows[doubtful]
-		t.fault(row, table.at, "in %s, the day or the month may come first", cellText(row, table.at)).
+		t.fault(table, doubtful, table.at, "in %s, the day or the month may come first", table.cell(doubtful, table.at)).
 			Remedy("write dates like %s", dayFirst[doubtful].Format(time.DateOnly))
 		return nil
 	}

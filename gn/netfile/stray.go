@@ -26,10 +26,10 @@ func (t *tables) strayText(table *draftTable, column int) {
 			numbers++
 		}
 	}
-	for _, row := range table.Rows {
-		text := cellText(row, column)
+	for i, row := range table.Rows {
+		text, _ := row.Values[column].Text()
 		if text != "" && (dressedNumber.MatchString(text) || 2*numbers >= len(table.Rows) && noNumber.MatchString(text)) {
-			t.fault(row, column, "got %s for %s, want a number", row.Values[column].Short(), table.Columns[column]).
+			t.fault(table, i, column, "got %s for %s, want a number", row.Values[column].Short(), table.Columns[column]).
 				Remedy("write it like -1234.5, with no unit, or leave the cell empty")
 			return
 		}
@@ -57,23 +57,16 @@ func (c *tally) add(v gn.Value) {
 }
 
 // strayRows reports a row that would silently enter as one more token: a total, units under the header,
-// or a note under the table. It sees the cells as text, before anything else reads them.
+// or a note under the table.
 func (t *tables) strayRows(table *draftTable) {
 	rows := table.Rows
 	if len(rows) < 2 || len(table.Columns) < 2 {
 		return
 	}
-	values := func(i int) []gn.Value {
-		read := make([]gn.Value, len(table.Columns))
-		for j := range read {
-			read[j], _ = table.in.Read(cellText(rows[i], j))
-		}
-		return read
-	}
 	const remedy = "remove it, as each row is a token"
 	above, last := make([]tally, len(table.Columns)), len(rows)-1
 	for i := range rows {
-		row := values(i)
+		row := rows[i].Values
 		if i > 0 && isTotal(row, above, rows[:i], i == last) {
 			t.Faults.Errorf(rows[i].Pos, "this row looks like a total").Remedy("%s; if it is data, put it above another row", remedy)
 			return
@@ -88,7 +81,7 @@ func (t *tables) strayRows(table *draftTable) {
 	}
 	// The first row is units if it has no number or date, and has text over a column of numbers.
 	overNumbers := false
-	for j, v := range values(0) {
+	for j, v := range rows[0].Values {
 		text, isText := v.Text()
 		if _, isStamp := sheet.ReadStamp(text); isStamp || !isText && v != gn.Absent {
 			return
@@ -124,7 +117,7 @@ func isTotal(row []gn.Value, above []tally, earlier []gn.TableRow, last bool) bo
 	for j, v := range row {
 		text, isText := v.Text()
 		isTotalLabel := isText && totalLabel.MatchString(text) && (sums > 0 || !strings.Contains(text, " "))
-		if (isTotalLabel || isText && last) && !slices.ContainsFunc(earlier, func(r gn.TableRow) bool { return cellText(r, j) == text }) {
+		if (isTotalLabel || isText && last) && !slices.ContainsFunc(earlier, func(r gn.TableRow) bool { return r.Values[j].Equal(v) }) {
 			labelled, named = labelled || isTotalLabel, true
 		}
 	}

@@ -2,6 +2,7 @@ package netfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -13,7 +14,6 @@ import (
 	"gnrun/gn"
 	"gnrun/gn/internal/netwalk"
 	"gnrun/internal/diag"
-	"gnrun/internal/expr"
 	"gnrun/internal/infile"
 	"gnrun/internal/sheet"
 )
@@ -42,8 +42,7 @@ func columnNames(net *gn.Net) []string {
 	return names
 }
 
-// tables reads a net's tables in two passes: first all cells as text, and then their values,
-// since a column of one table may decide how that of another is read.
+// tables reads all of a net's tables before it settles any, since a column of one may decide how that of another is read.
 type tables struct {
 	*reader
 	known  []string // the names that columns may stand for
@@ -53,14 +52,17 @@ type tables struct {
 	cells  int
 }
 
-// A draftTable is a table whose values are still the text of its cells.
+// A draftTable is a table with the text of its cells, from which some columns will be read again.
 type draftTable struct {
 	*gn.Table
-	in   *sheet.Reader
-	at   int    // the column, or -1
-	unit string // in its heading
-	kind sheet.Stamp
+	header gn.Pos
+	cells  []string // row by row
+	doubts []error  // by column: about its first number that has two readings
+	at     int      // the column, or -1
+	unit   string   // in its heading
 }
+
+func (t *draftTable) cell(row, column int) string { return t.cells[row*len(t.Columns)+column] }
 
 // readTables gives each entry the table that its node in files names.
 func (r *reader) readTables(net *gn.Net, files map[int]*node) {
@@ -83,11 +85,12 @@ func (r *reader) readTables(net *gn.Net, files map[int]*node) {
 	identifiers := t.identifiers(keys)
 	for _, table := range t.drafts {
 		for i, name := range table.Columns {
-			if i == table.at || identifiers[name] {
+			if i != table.at && identifiers[name] {
+				table.keepText(i)
 				continue
 			}
-			t.values(table, i)
-			if slices.Contains(t.known, name) {
+			t.Faults.Add(table.doubts[i])
+			if i != table.at && slices.Contains(t.known, name) {
 				t.strayText(table, i)
 			}
 		}
@@ -137,11 +140,11 @@ func (t *tables) rows(table *gn.Table, name string, data []byte) error {
 	if t.cells += lines * len(in.Columns); t.cells > maxCells {
 		return diag.Errorf(in.Header, "the net's tables have more than %d cells", maxCells)
 	}
-	draft := &draftTable{Table: table, in: in}
-	if err := t.nameColumns(draft); err != nil {
+	draft := &draftTable{Table: table, header: in.Header, doubts: make([]error, len(in.Columns))}
+	if err := t.nameColumns(draft, in.Columns); err != nil {
 		return err
 	}
-	table.Rows = make([]gn.TableRow, 0, lines)
+	table.Rows, draft.cells = make([]gn.TableRow, 0, lines), make([]string, 0, lines*len(in.Columns))
 	faults := len(t.Faults)
 	for len(t.Faults) < faults+diag.MaxShown {
 		if err := in.Next(); errors.Is(err, io.EOF) {
@@ -152,10 +155,8 @@ func (t *tables) rows(table *gn.Table, name string, data []byte) error {
 		}
 		row := gn.TableRow{Values: make([]gn.Value, len(in.Columns)), Pos: in.Pos(0)}
 		for i := range row.Values {
-			row.Values[i] = gn.Absent
-			if cell := in.Text(i); cell != "" {
-				row.Values[i] = gn.Text(cell)
-			}
+			row.Values[i], err = in.Value(i)
+			draft.cells, draft.doubts[i] = append(draft.cells, in.Text(i)), cmp.Or(draft.doubts[i], err)
 		}
 		table.Rows = append(table.Rows, row)
 	}
@@ -171,19 +172,19 @@ func (t *tables) rows(table *gn.Table, name string, data []byte) error {
 }
 
 // nameColumns lets a heading with a unit, such as "at (min)", stand for the name before it.
-func (t *tables) nameColumns(table *draftTable) error {
-	columns := sheet.Match(table.in.Columns, t.known)
+func (t *tables) nameColumns(table *draftTable, headings []string) error {
+	columns := sheet.Match(headings, t.known)
 	for i, heading := range columns {
 		name, unit := sheet.Heading(heading)
 		if unit == "" || slices.Contains(t.known, heading) {
 			continue
 		}
 		name = sheet.Match([]string{name}, t.known)[0]
-		if !slices.Contains(t.known, name) || slices.Contains(table.in.Columns, name) {
+		if !slices.Contains(t.known, name) || slices.Contains(headings, name) {
 			continue
 		}
 		if slices.Contains(columns, name) {
-			return diag.Errorf(table.in.Header, "two columns stand for %s", name).Remedy("rename one")
+			return diag.Errorf(table.header, "two columns stand for %s", name).Remedy("rename one")
 		}
 		columns[i] = name
 		if name == "at" {
@@ -204,16 +205,13 @@ func (t *tables) identifiers(keys map[string]bool) map[string]bool {
 	found, spelling := map[string]bool{}, map[key]string{}
 	for _, table := range t.drafts {
 		for i, name := range table.Columns {
-			for _, row := range table.Rows {
-				cell := cellText(row, i)
+			isKey := keys[name]
+			for j, row := range table.Rows {
+				cell := table.cell(j, i)
 				if (len(cell) > 1 && cell[0] == '0' || len(cell) > 15) && strings.Trim(cell, "0123456789") == "" {
 					found[name] = true
 				}
-				if !keys[name] {
-					continue
-				}
-				v, _ := table.in.Read(cell)
-				if x, ok := v.Number(); ok {
+				if x, ok := row.Values[i].Number(); ok && isKey {
 					earlier := spelling[key{name, x}]
 					found[name] = found[name] || earlier != "" && earlier != cell
 					spelling[key{name, x}] = cell
@@ -224,31 +222,18 @@ func (t *tables) identifiers(keys map[string]bool) map[string]bool {
 	return found
 }
 
-// values replaces the text of a column by its values.
-func (t *tables) values(table *draftTable, column int) {
-	for _, row := range table.Rows {
-		v, doubt := table.in.Read(cellText(row, column))
-		if doubt != nil {
-			t.fault(row, column, "%s", doubt.Message).Hint = doubt.Hint
-		}
-		if v.Kind() != expr.KindText {
-			row.Values[column] = v
+func (t *draftTable) keepText(column int) {
+	for i, row := range t.Rows {
+		if row.Values[column] != gn.Absent {
+			row.Values[column] = gn.Text(t.cell(i, column))
 		}
 	}
 }
 
-func cellText(row gn.TableRow, column int) string {
-	text, _ := row.Values[column].Text()
-	return text
-}
-
-// fault reports an error at a cell that is still text. Past those that are shown, it drops it.
-func (t *tables) fault(row gn.TableRow, column int, format string, args ...any) *diag.Diagnostic {
-	if len(t.Faults) > diag.MaxShown {
-		return &diag.Diagnostic{}
-	}
-	text, pos := cellText(row, column), row.Pos
-	if before, _, found := strings.Cut(pos.Text(), text); found && text != "" {
+// fault reports an error at a cell.
+func (t *tables) fault(table *draftTable, row, column int, format string, args ...any) *diag.Diagnostic {
+	text, pos := table.cell(row, column), table.Rows[row].Pos
+	if before, _, found := strings.Cut(pos.Text(), text); found {
 		pos.Col = int32(utf8.RuneCountInString(before)) + 1
 	}
 	return t.Faults.Errorf(pos, format, args...).Under(text)

@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -31,10 +32,12 @@ var (
 // readings returns what a cell is with a decimal point, and with a decimal comma.
 func readings(cell string) (x [2]float64, ok [2]bool) {
 	// Most numbers are as programs write them, and need no pattern.
-	if strings.Trim(cell, "0123456789.-") == "" {
+	if !strings.ContainsFunc(cell, func(c rune) bool { return (c < '0' || c > '9') && c != '.' && c != '-' }) {
 		number, err := strconv.ParseFloat(cell, 64)
-		_, fraction, marked := strings.Cut(cell, ".")
-		if err == nil && len(fraction) != 3 {
+		digits, fraction, marked := strings.Cut(strings.TrimPrefix(cell, "-"), ".")
+		if err == nil && len(fraction) == 3 && len(digits) >= 1 && len(digits) <= 3 && digits[0] != '0' {
+			return [2]float64{number, math.Round(number * 1000)}, [2]bool{true, true}
+		} else if err == nil {
 			return [2]float64{number, number}, [2]bool{true, !marked}
 		}
 	}
@@ -79,9 +82,10 @@ func (m *marks) note(cell string) {
 	}
 }
 
-// Read returns the value of a cell's text: a number, a truth value or text, or expr.Missing if it is empty.
-// It is an error, with no position, if a number such as 1.234 has two readings and the table does not settle which.
-func (r *Reader) Read(cell string) (expr.Value, *diag.Diagnostic) {
+// Value returns a cell of the current row as a number, a truth value or text, or expr.Missing if it is empty.
+// It is an error if a number such as 1.234 has two readings, and the table does not settle which.
+func (r *Reader) Value(column int) (expr.Value, error) {
+	cell := r.Text(column)
 	x, ok := readings(cell)
 	switch {
 	case cell == "":
@@ -107,18 +111,8 @@ func (r *Reader) Read(cell string) (expr.Value, *diag.Diagnostic) {
 	if !shown && r.marks.grouped[1-mark] {
 		return expr.Number(x[1-mark]), nil
 	}
-	return expr.Number(x[mark]), diag.Errorf(diag.Pos{}, "in %s, the %q may mark decimals or thousands", cell, markOf[mark]).Under(cell).
+	return expr.Number(x[mark]), diag.Errorf(r.Pos(column), "in %s, the %q may mark decimals or thousands", cell, markOf[mark]).Under(cell).
 		Remedy("write %s0 for decimals, or %s", cell, strings.Replace(cell, markOf[mark], "", 1))
-}
-
-// Value is Read for a cell of the current row.
-func (r *Reader) Value(column int) (expr.Value, error) {
-	v, d := r.Read(r.Text(column))
-	if d != nil {
-		d.Pos = r.Pos(column)
-		return v, d
-	}
-	return v, nil
 }
 
 // Number returns a cell of the current row that must be a number.
