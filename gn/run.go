@@ -14,6 +14,9 @@ type Options struct {
 	Library    Library
 	Params     map[string]Value  // new values for parameters
 	Predicates map[string]string // expressions that bind or replace named predicates
+	// Earlier returns earlier forms of the net, whose snapshots Resume takes too. It is called only
+	// for a snapshot that is not of the net itself.
+	Earlier func() []*Net
 }
 
 // Diagnostics is the error for a faulty net: every fault found, in file order.
@@ -88,8 +91,8 @@ func (p *Program) Start(o RunOptions) (*Run, error) {
 	return (*Run)(r), err
 }
 
-// Resume continues a run from a snapshot of the same net with the same parameters. The seed,
-// replication and warm-up are the snapshot's, and the rest is o's. Bounds count from the first start.
+// Resume continues a run from a snapshot of the same net, or of an earlier form of it, with the same parameters.
+// The seed, replication and warm-up are the snapshot's, and the rest is o's. Bounds count from the first start.
 func (p *Program) Resume(from io.Reader, o RunOptions) (*Run, error) {
 	r, err := engine.Resume(p.code, from, engine.Options(o))
 	return (*Run)(r), err

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"gnrun/gn"
 	"gnrun/gn/netfile"
@@ -44,4 +45,24 @@ func TestBadSnapshotsAreRefused(t *testing.T) {
 		flipped[i] ^= 4
 		refused(p, flipped, "damaged")
 	}
+}
+
+func TestSnapshotOfAnEarlierFormResumes(t *testing.T) {
+	const loop = "transitions: {Z: {matrix: {a: {a: n < most, b: n >= most}}}}\nreport: {n: 'sum([t.n for t in tokens(b)])', all: count(b)}\n"
+	files := fstest.MapFS{
+		"earlier/1/net.yaml": {Data: []byte(loop + "params: {most: 5, gone: 1}\nplaces: {a: {set: {n: n + 1}}}\ntokens: [{name: x, place: a, chars: {n: 0}}]")},
+		"net.yaml": {Data: []byte(loop + "params: {by: 10, most: 5}\nplaces: {a: {set: {n: n + by}}}\n" +
+			"tokens: [{name: y, place: b, chars: {n: 100}}, {name: x, place: a, chars: {n: 0}}, {name: z, place: b, at: 9, chars: {n: 1000}}]")},
+	}
+	run := must(must(netfile.CompileFS(files, "earlier/1/net.yaml", gn.Options{}, "most=7")).Start(gn.RunOptions{Steps: new(int64(3))}))
+	must(run.Finish(t.Context()))
+	var saved bytes.Buffer
+	if err := run.Snapshot(&saved); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := must(netfile.CompileFS(files, "net.yaml", gn.Options{})).Resume(bytes.NewReader(saved.Bytes()), gn.RunOptions{}); err == nil {
+		t.Error("it resumed with other parameters")
+	}
+	got := must(must(must(netfile.CompileFS(files, "net.yaml", gn.Options{}, "most=7")).Resume(&saved, gn.RunOptions{})).Finish(t.Context()))
+	same(t, "{n: 1013, all: 2}", gn.Record(got.Report...).String())
 }

@@ -12,7 +12,7 @@ import (
 	"gnrun/internal/diag"
 )
 
-//go:embed *.gn.yaml *.csv problems
+//go:embed *.gn.yaml *.csv problems earlier
 var files embed.FS
 
 // A Catalogue holds the shipped files of one kind.

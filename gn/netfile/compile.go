@@ -3,6 +3,7 @@ package netfile
 import (
 	"io/fs"
 	"maps"
+	"path"
 	"slices"
 
 	"gnrun/gn"
@@ -16,9 +17,24 @@ func Compile(path string, o gn.Options, set ...string) (*gn.Program, error) {
 	return readPath(path).compile(o, set)
 }
 
-// CompileFS is Compile for a file in fsys.
+// CompileFS is Compile for a file in fsys. The program also resumes snapshots of the net's earlier
+// forms: the files of the same name in the folders earlier/* beside it.
 func CompileFS(fsys fs.FS, name string, o gn.Options, set ...string) (*gn.Program, error) {
+	if o.Earlier == nil {
+		o.Earlier = func() []*gn.Net { return earlierForms(fsys, name) }
+	}
 	return readFS(fsys, name).compile(o, set)
+}
+
+func earlierForms(fsys fs.FS, name string) (forms []*gn.Net) {
+	dir := path.Join(path.Dir(name), "earlier")
+	folders, _ := fs.ReadDir(fsys, dir) // most nets have none
+	for _, folder := range folders {
+		if net, err := LoadFS(fsys, path.Join(dir, folder.Name(), path.Base(name))); err == nil {
+			forms = append(forms, net)
+		}
+	}
+	return forms
 }
 
 func (d draft) compile(o gn.Options, set []string) (*gn.Program, error) {

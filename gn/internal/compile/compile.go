@@ -20,21 +20,12 @@ type Options struct {
 	Library    netdef.Library
 	Params     map[string]expr.Value
 	Predicates map[string]string
+	Earlier    func() []*netdef.Net
 }
 
 // Net checks a net and compiles it for a runtime. The error is a diag.List.
 func Net(net *netdef.Net, o Options, runtime Runtime) (*Program, error) {
-	c := newCompiler(&Program{Net: net, Options: o, runtime: runtime})
-	c.symbols = symbols{
-		paramIndex: map[string]int{}, predicates: map[string]*netdef.Predicate{}, CharIndex: map[string]int{},
-		PlaceIndex: map[string]int32{}, transitionIndex: map[string]int32{}, funcs: map[string]*expr.Func{},
-		NameIndex: map[string]int32{},
-	}
-	for _, f := range o.Library.Funcs {
-		c.funcs[f.Name] = compileFunc(f)
-	}
-	c.declareParams()
-	c.declarePredicates()
+	c := declareConstants(net, o, runtime)
 	c.declareChars()
 	c.compileClock()
 	c.declarePlaces()
@@ -55,6 +46,22 @@ func Net(net *netdef.Net, o Options, runtime Runtime) (*Program, error) {
 	}
 	c.Program.Layout, c.NeedsStats = c.Layout, c.readsStats
 	return c.Program, nil
+}
+
+// declareConstants begins a compilation with the functions, parameters and predicates.
+func declareConstants(net *netdef.Net, o Options, runtime Runtime) *compiler {
+	c := newCompiler(&Program{Net: net, Options: o, runtime: runtime})
+	c.symbols = symbols{
+		paramIndex: map[string]int{}, predicates: map[string]*netdef.Predicate{}, CharIndex: map[string]int{},
+		PlaceIndex: map[string]int32{}, transitionIndex: map[string]int32{}, funcs: map[string]*expr.Func{},
+		NameIndex: map[string]int32{},
+	}
+	for _, f := range o.Library.Funcs {
+		c.funcs[f.Name] = compileFunc(f)
+	}
+	c.declareParams()
+	c.declarePredicates()
+	return c
 }
 
 // Query compiles an expression as if it were a line of the report, and returns the layout that it needs.

@@ -2,7 +2,6 @@ package compile
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"gnrun/internal/expr"
@@ -15,15 +14,12 @@ func (c *compiler) compileEntries() {
 	all := c.Net.Tokens
 	c.Entries = make([]Entry, len(all))
 	priorities := make([]float64, len(all))
-	labels := map[string]int{}
+	labels := c.Net.EntryLabels()
 	for i, name := range c.Net.TokenNames() {
 		e := &c.Entries[i]
 		*e = Entry{Def: &all[i], Name: c.tokenName(name), Place: c.place(all[i].Place, "for the token "+name)}
 		priorities[i] = c.number(e.Def.Priority, where{"the priority of %s", name}, 0)
-		// The label seeds the entry's streams, so it must not change when other entries are added.
-		label := e.Def.Name + " in " + e.Def.Place.Name
-		labels[label]++
-		c.compileEntry(e, name, &owner{label: fmt.Sprint(label, " ", labels[label]), entry: true})
+		c.compileEntry(e, name, &owner{label: labels[i], entry: true})
 	}
 	c.Priorities = slices.Compact(slices.SortedFunc(slices.Values(priorities), descending))
 	if len(c.Priorities) > maxRanks {

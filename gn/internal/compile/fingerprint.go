@@ -41,12 +41,12 @@ func (p *Program) Fingerprint() (sum [sha256.Size]byte) {
 	for _, b := range n.History {
 		put("history", b.Name, b.Last)
 	}
-	for _, l := range p.Places {
-		put("place", l.Def.Name, l.Def.Set, l.Def.Rename, l.Def.Capacity, l.Def.Priority, l.Def.Delay, l.Merge, l.Def.Sink, l.Def.Keep == nil)
-		for _, ref := range l.Def.Keep {
+	for _, l := range n.AllPlaces() {
+		put("place", l.Name, l.Set, l.Rename, l.Capacity, l.Priority, l.Delay, l.Merge || len(l.Combine) > 0, l.Sink, l.Keep == nil)
+		for _, ref := range l.Keep {
 			put("keep", ref.Name)
 		}
-		for _, c := range l.Def.Combine {
+		for _, c := range l.Combine {
 			put("merge", c.Name, c.By)
 		}
 	}
@@ -72,6 +72,25 @@ func (p *Program) Fingerprint() (sum [sha256.Size]byte) {
 	}
 	h.Sum(sum[:0])
 	return sum
+}
+
+// Form returns the form of the net that has this fingerprint: p itself, an earlier one, or nil.
+// An earlier form has only its definition, parameters and clock, as its expressions may no longer compile.
+func (p *Program) Form(fingerprint [sha256.Size]byte) *Program {
+	if p.Fingerprint() == fingerprint {
+		return p
+	}
+	if p.Options.Earlier == nil {
+		return nil
+	}
+	for _, net := range p.Options.Earlier() {
+		c := declareConstants(net, p.Options, p.runtime)
+		c.compileClock()
+		if c.Fingerprint() == fingerprint {
+			return c.Program
+		}
+	}
+	return nil
 }
 
 // identify returns bytes that tell a parameter's value from any other.

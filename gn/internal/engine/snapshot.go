@@ -197,16 +197,19 @@ func Resume(p *compile.Program, from io.Reader, o Options) (*Run, error) {
 
 func restore(p *compile.Program, in *gob.Decoder, o Options) (*Run, error) {
 	var s savedRun
-	switch {
-	case in.Decode(&s) != nil:
+	if in.Decode(&s) != nil {
 		return nil, errDamaged
-	case s.Net != p.Fingerprint():
+	}
+	form := p.Form(s.Net)
+	switch {
+	case form == nil:
 		return nil, errors.New("the snapshot is of a different net, or of this one with other parameters; resume with the same file and settings")
-	case len(s.Entries) != len(p.Entries) || s.Step < -1 || s.Step > compile.Never:
+	case len(s.Entries) != len(form.Net.Tokens) || s.Step < -1 || s.Step > compile.Never:
 		return nil, errDamaged
 	case (o.Stats || p.NeedsStats) && !s.HasStats:
 		return nil, errors.New("the saved run gathered no statistics; resume without them, or start again with them")
 	}
+	s.migrate(form, p)
 	o.Seed, o.Replication, o.Stats = s.Seed, s.Replication, s.HasStats
 	r, err := Start(p, o)
 	if err != nil {
@@ -224,9 +227,11 @@ func restore(p *compile.Program, in *gob.Decoder, o Options) (*Run, error) {
 		if err := values.load(batch.Values); err != nil {
 			return nil, err
 		}
-		fault := r.env.Try(func() { err = r.restoreTokens(&s, &batch, &values) })
-		if fault != nil || err != nil {
+		if r.env.Try(func() { err = r.restoreTokens(&s, &batch, &values) }) != nil {
 			return nil, errDamaged
+		}
+		if err != nil {
+			return nil, err
 		}
 		last = batch.Last
 	}
@@ -246,8 +251,9 @@ func (r *Run) restoreCounters(s *savedRun) error {
 		p, saved := &r.places[i], s.Places[r.places[i].Def.Name]
 		p.entered, p.left, p.rounding = saved.Entered, saved.Left, saved.Rounding
 		for k := range p.row {
-			a := saved.Arcs[p.row[k].target.Def.Name]
-			p.row[k].crossed, p.row[k].limit = a.Crossed, a.Crossed+a.Spare
+			if a, ok := saved.Arcs[p.row[k].target.Def.Name]; ok {
+				p.row[k].crossed, p.row[k].limit = a.Crossed, a.Crossed+a.Spare
+			}
 		}
 		if r.stats != nil {
 			r.stats.Places[i] = saved.Stats
@@ -281,11 +287,15 @@ func (r *Run) restoreTokens(s *savedRun, batch *savedBatch, values *valueLoader)
 	index, ok := r.prog.PlaceIndex[batch.Place]
 	for _, saved := range batch.Tokens {
 		rank, known := r.prog.Rank(saved.Priority)
-		if !ok || !known || uint(saved.Name) >= uint(len(s.Names)) {
+		if uint(saved.Name) >= uint(len(s.Names)) {
 			return errDamaged
 		}
+		name, named := r.prog.NameIndex[s.Names[saved.Name]]
+		if !ok || !known || !named {
+			return fmt.Errorf("the net no longer has the place, name or priority of the token %s in %s", s.Names[saved.Name], batch.Place)
+		}
 		t := r.pool.get(len(saved.Chars))
-		t.key, t.id, t.name, t.due = rank, saved.ID, r.prog.NameIndex[s.Names[saved.Name]], saved.Ready
+		t.key, t.id, t.name, t.due = rank, saved.ID, name, saved.Ready
 		for _, c := range saved.Chars {
 			v, ok := values.get(c.Value)
 			if _, isPast := v.Opaque().(*history); !ok || isPast != c.Past || uint(c.Char) >= uint(len(s.Chars)) {

@@ -31,6 +31,18 @@ func (n *Net) TokenNames() []string {
 	return names
 }
 
+// EntryLabels returns a label for each entry that stays the same when other entries are added.
+// It seeds the entry's random streams, and matches it to an entry of another form of the net.
+func (n *Net) EntryLabels() []string {
+	labels, alike := make([]string, len(n.Tokens)), map[string]int{}
+	for i, e := range n.Tokens {
+		label := e.Name + " in " + e.Place.Name
+		alike[label]++
+		labels[i] = fmt.Sprint(label, " ", alike[label])
+	}
+	return labels
+}
+
 // A Net is the definition of a generalized net. It mirrors a net file key for key, and zero
 // values are the file's defaults. Compile checks it.
 type Net struct {

@@ -1,7 +1,6 @@
 package reference
 
 import (
-	"fmt"
 	"maps"
 	"math"
 	"math/rand/v2"
@@ -90,7 +89,7 @@ type Stepper struct {
 func New(net *netdef.Net, params []expr.Field) *Stepper {
 	n := &Stepper{
 		Net: net, params: expr.Constants{}, places: map[string]netdef.Place{},
-		writers: map[string]string{}, tokenNames: net.TokenNames(),
+		writers: map[string]string{}, tokenNames: net.TokenNames(), entryLabels: net.EntryLabels(),
 	}
 	for _, p := range params {
 		n.params[p.Name] = p.Value
@@ -102,12 +101,6 @@ func New(net *netdef.Net, params []expr.Field) *Stepper {
 		for _, output := range t.Columns() {
 			n.writers[output] = t.Name
 		}
-	}
-	alike := map[string]int{}
-	for _, e := range net.Tokens {
-		label := e.Name + " in " + e.Place.Name
-		alike[label]++
-		n.entryLabels = append(n.entryLabels, fmt.Sprint(label, " ", alike[label]))
 	}
 	return n
 }
