@@ -156,10 +156,13 @@ type savedMethod struct {
 	Seed    uint64          `json:"seed,omitempty"` // of a solution
 }
 
-func save(kind string, saved savedMethod, err error) (string, []byte, error) {
+// save writes a method's state, or a solution as the state and seed that it was made from.
+func save(kind string, state methodState, seed uint64) (string, []byte, error) {
+	saved, err := state.saved()
 	if err != nil {
 		return "", nil, err
 	}
+	saved.Seed = seed
 	data, err := json.Marshal(saved)
 	return kind, data, err
 }
@@ -175,25 +178,13 @@ func (l *learnerValue) saved() (savedMethod, error) {
 }
 
 func (m *modelValue) Save() (string, []byte, error) {
-	return save(modelKind, savedMethod{Model: m.ref}, nil)
+	data, err := json.Marshal(savedMethod{Model: m.ref})
+	return modelKind, data, err
 }
 
-func (s *stepValue) Save() (string, []byte, error) {
-	saved, err := s.saved()
-	return save(stepKind, saved, err)
-}
-
-func (l *learnerValue) Save() (string, []byte, error) {
-	saved, err := l.saved()
-	return save(learnerKind, saved, err)
-}
-
-// Save keeps what the solution was made from.
-func (s *solutionValue) Save() (string, []byte, error) {
-	saved, err := s.from.saved()
-	saved.Seed = s.seed
-	return save(solutionKind, saved, err)
-}
+func (s *stepValue) Save() (string, []byte, error)     { return save(stepKind, s, 0) }
+func (l *learnerValue) Save() (string, []byte, error)  { return save(learnerKind, l, 0) }
+func (s *solutionValue) Save() (string, []byte, error) { return save(solutionKind, s.from, s.seed) }
 
 func (s *modelCache) loaders() map[string]func([]byte) (gn.Value, error) {
 	loaders := map[string]func([]byte) (gn.Value, error){}

@@ -77,18 +77,10 @@ func fitsProgram(m *ndp.Model) error {
 	if err := mdp.Enumerable(m); err != nil {
 		return err
 	}
-	if n := stateCount(&m.Problem) * float64(max(m.Stages, 1)); n > 10*mdp.MaxProgramStates {
+	if n := mdp.States(&m.Problem) * float64(max(m.Stages, 1)); n > 10*mdp.MaxProgramStates {
 		return fmt.Errorf("the problem has %.0f states, and the limit is %d; use --method policy-iteration, or approximate-lp", n, mdp.MaxProgramStates)
 	}
 	return nil
-}
-
-func stateCount(p *ndp.Problem) float64 {
-	n := 1.0
-	for _, s := range p.States {
-		n *= float64(len(s.Values))
-	}
-	return n
 }
 
 // MethodFor returns the method of that name, or says why it does not suit the problem and what
@@ -128,11 +120,11 @@ func MethodFor(name string, p *ndp.Problem) (Method, error) {
 
 func defaultMethod(p *ndp.Problem) string {
 	switch {
-	case !p.Finite() || slices.ContainsFunc(p.Noise, func(n ndp.Noise) bool { return n.PerEpisode }):
+	case !p.Finite():
 		return "ndp"
 	case p.Stages > 0:
 		return "value-iteration"
-	case stateCount(p) > 20_000 && p.Discount > 0 && p.Discount <= 0.95:
+	case mdp.States(p) > 20_000 && p.Discount > 0 && p.Discount <= 0.95:
 		return "modified-policy-iteration" // solving each policy's equations would cost more than it saves
 	}
 	return "policy-iteration"

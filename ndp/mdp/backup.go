@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"gnrun/internal/parallel"
 )
 
@@ -39,16 +41,6 @@ func (m *Model) offerRest(v []float64, choice []int32) {
 	}
 }
 
-func top(v []float64) float64 {
-	most := math.Inf(-1)
-	for _, x := range v {
-		if x > most {
-			most = x
-		}
-	}
-	return most
-}
-
 // backup backs up every state from v, and updates choice. In place, a state sees the new values
 // of those before it; stages go from the last to the first.
 func (m *Model) backup(ctx context.Context, v []float64, choice []int32, inPlace bool) ([]float64, error) {
@@ -58,7 +50,7 @@ func (m *Model) backup(ctx context.Context, v []float64, choice []int32, inPlace
 	}
 	for stage := max(m.stages-1, 0); stage >= 0; stage-- {
 		layer, ahead := m.layers[stage], v[min(stage+1, m.stages)*m.n:][:m.n]
-		grain, ceiling := m.grain(), m.discount*top(ahead)
+		grain, ceiling := m.grain(), m.discount*floats.Max(ahead)
 		if inPlace && m.stages == 0 {
 			grain, ceiling = len(layer), math.Inf(1)
 		}
@@ -115,7 +107,16 @@ func (d difference) size() float64 { return max(d.most, -d.least) }
 // scale is what errors are measured against: the largest value or, if all rewards have one sign, the
 // smallest. Then no sum cancels, and even the tiny value of a distant goal can be found accurately.
 func (m *Model) scale(v []float64, shift float64) float64 {
-	least, most := math.Inf(1), 0.0
+	least, most := magnitudes(v, shift)
+	if m.oneSign() {
+		return min(least, most)
+	}
+	return most
+}
+
+// magnitudes gives the least and greatest size of the values other than 0, once they are shifted.
+func magnitudes(v []float64, shift float64) (least, most float64) {
+	least = math.Inf(1)
 	for _, x := range v {
 		if x != 0 {
 			x = math.Abs(x + shift)
@@ -127,8 +128,5 @@ func (m *Model) scale(v []float64, shift float64) float64 {
 			}
 		}
 	}
-	if m.oneSign() {
-		return min(least, most)
-	}
-	return most
+	return least, most
 }

@@ -56,6 +56,14 @@ func (m *Model) where(test func(menu) bool) []bool {
 	return marks
 }
 
+func not(marks []bool) []bool {
+	others := make([]bool, len(marks))
+	for s, mark := range marks {
+		others[s] = !mark
+	}
+	return others
+}
+
 func marked(marks []bool) (states []int32) {
 	for s, mark := range marks {
 		if mark {
@@ -93,13 +101,7 @@ func (m *Model) confine(g *arcs, in []bool, usable func(s int, c menu, a int32) 
 		}
 		in[s] = in[s] && (left[s] > 0 || c.count == 0)
 	}
-	var queue []int32
-	for s, inside := range in {
-		if !inside {
-			queue = append(queue, int32(s))
-		}
-	}
-	for ; len(queue) > 0; queue = queue[1:] {
+	for queue := marked(not(in)); len(queue) > 0; queue = queue[1:] {
 		for _, p := range g.into(queue[0]) {
 			if i := first[p.state] + p.a; open[i] && in[p.state] {
 				open[i] = false
@@ -144,7 +146,7 @@ func (m *Model) reachable(choice []int32) iter.Seq[int] {
 func (m *Model) prepare(ctx context.Context) error {
 	if m.stages > 0 {
 		m.pruneStages()
-	} else if in := m.where(func(c menu) bool { return !c.lost() }); slices.Contains(in, false) {
+	} else if in := not(m.where(menu.lost)); slices.Contains(in, false) {
 		m.confine(m.reverse(), in, anyAction)
 		m.keepOnly(in)
 	}
@@ -185,13 +187,7 @@ func (m *Model) pruneStages() {
 }
 
 // keepOnly drops the actions that may leave a set. Every action of a state outside it must do so.
-func (m *Model) keepOnly(in []bool) {
-	lost := make([]bool, m.n)
-	for s := range lost {
-		lost[s] = !in[s]
-	}
-	m.layers[0] = without(m.layers[0], lost)
-}
+func (m *Model) keepOnly(in []bool) { m.layers[0] = without(m.layers[0], not(in)) }
 
 func without(layer []*block, lost []bool) []*block {
 	kept := make([]*block, len(layer))
@@ -213,7 +209,7 @@ func (m *Model) prepareUndiscounted(ctx context.Context) error {
 		}
 		g.attract(in, func(pair, int32) bool { return true })
 		m.confine(g, in, anyAction)
-		if slices.Equal(in, m.where(func(c menu) bool { return !c.lost() })) {
+		if slices.Equal(in, not(m.where(menu.lost))) {
 			m.predecessors = func() *arcs { return g }
 			break
 		}
@@ -243,7 +239,7 @@ func (m *Model) prepareUndiscounted(ctx context.Context) error {
 }
 
 func (m *Model) findRest(g *arcs) {
-	in := m.where(func(c menu) bool { return c.count > 0 })
+	in := m.where(menu.acts)
 	stays := m.confine(g, in, func(_ int, c menu, a int32) bool { return c.reward(a) == 0 })
 	m.rest = nil
 	for _, s := range marked(in) {
@@ -262,7 +258,7 @@ func (m *Model) mayGainForEver() bool {
 	if m.most == 0 {
 		return false
 	}
-	in := m.where(func(c menu) bool { return c.count > 0 })
+	in := m.where(menu.acts)
 	stays := m.confine(m.predecessors(), in, anyAction)
 	for _, s := range marked(in) {
 		c := m.menu(int(s))
@@ -320,7 +316,7 @@ func (m *Model) settle(choice []int32, most float64, loss func(s int, a int32) f
 	if !m.undiscounted() {
 		return
 	}
-	g, in := m.predecessors(), m.where(func(c menu) bool { return c.count == 0 })
+	g, in := m.predecessors(), not(m.where(menu.acts))
 	keeps := func(p pair, _ int32) bool { return choice[p.state] == p.a }
 	g.attract(in, keeps)
 	for _, share := range [...]float64{0, 1e-12, 1e-9, 1e-6, 1e-3, 1} {

@@ -44,7 +44,7 @@ func (m *Model) FirstPolicy(start Start) *Iterate {
 
 // makeProper changes a policy to head for a terminal state wherever it would never reach one.
 func (m *Model) makeProper(choice []int32) {
-	in, safe := m.where(func(c menu) bool { return c.count == 0 }), m.towardsEnd()
+	in, safe := not(m.where(menu.acts)), m.towardsEnd()
 	m.predecessors().attract(in, func(p pair, _ int32) bool { return choice[p.state] == p.a })
 	for s := range choice {
 		if !in[s] {

@@ -147,6 +147,7 @@ func (it *Iterate) certify(ctx context.Context, tolerance float64, patience int)
 // Policy returns the greedy policy or, in policy iteration, the policy at hand.
 func (it *Iterate) Policy(ctx context.Context) (*Policy, error) {
 	m := it.m
+	smallest, _ := magnitudes(it.Values, it.Shift)
 	switch {
 	case it.Diverged:
 		return nil, fmt.Errorf("%w: after %d sweeps they reach %.3g, where no true value exceeds %.3g; use an averager, such as the approximator kernel or neighbours",
@@ -155,7 +156,7 @@ func (it *Iterate) Policy(ctx context.Context) (*Policy, error) {
 		return m.policy(ctx, it.Best, nil, nil, it.Iterations)
 	case it.Exact:
 		return m.valued(it.Choice, it.Chances, it.Values, max(it.Iterations, 1))
-	case it.Fitted == nil && m.n > 20_000 && it.Bound <= 1e-7*smallest(it.Values, it.Shift):
+	case it.Fitted == nil && m.n > 20_000 && it.Bound <= 1e-7*smallest:
 		// The bounds hold for the policy's own values too, so a large model is spared solving for them.
 		v := slices.Clone(it.Values)
 		for s := range v {
@@ -173,16 +174,6 @@ func (it *Iterate) Policy(ctx context.Context) (*Policy, error) {
 		}
 	}
 	return m.policy(ctx, choice, it.Chances, it.Values, it.Iterations)
-}
-
-func smallest(v []float64, shift float64) float64 {
-	least := math.Inf(1)
-	for _, x := range v {
-		if size := math.Abs(x + shift); size < least && x != 0 {
-			least = size
-		}
-	}
-	return least
 }
 
 // Describe says how far the iteration has come.

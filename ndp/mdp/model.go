@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 
 	"gnrun/ndp"
+	"gnrun/ndp/internal/num"
 	"gnrun/ndp/internal/sparse"
 )
 
@@ -83,6 +84,7 @@ func (m *Model) menu(state int) menu {
 	return menu{b, b.First[i], b.First[i+1] - b.First[i], base, b.Final[i]}
 }
 
+func (c menu) acts() bool             { return c.count > 0 }
 func (c menu) terminal() bool         { return c.count == 0 && !math.IsNaN(c.final) }
 func (c menu) lost() bool             { return c.count == 0 && math.IsNaN(c.final) }
 func (c menu) action(a int32) int     { return int(c.b.Action[c.first+a]) }
@@ -110,20 +112,9 @@ func (c menu) find(action int) int32 {
 func (c menu) draw(a int32, r *rand.Rand) (state, place int) {
 	next, prob := c.outcomes(a)
 	if len(next) > 1 {
-		place = pick(prob, r.Float64())
+		place = num.Pick(prob, r.Float64())
 	}
 	return c.base + int(next[place]), place
-}
-
-// pick returns the item at the quantile p of a distribution.
-func pick(chances []float64, p float64) int {
-	for i, chance := range chances {
-		p -= chance
-		if p < 0 {
-			return i
-		}
-	}
-	return len(chances) - 1
 }
 
 // Problem returns the problem that the model describes.

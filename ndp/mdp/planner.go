@@ -67,7 +67,7 @@ func (m *Model) hasFreeCycle() bool {
 	if m.rest == nil {
 		return false
 	}
-	in := m.where(func(c menu) bool { return c.count > 0 })
+	in := m.where(menu.acts)
 	m.confine(m.predecessors(), in, func(s int, c menu, a int32) bool { return c.reward(a) == 0 && !m.idle(s, c, a) })
 	return slices.Contains(in, true)
 }
@@ -145,14 +145,6 @@ func (p *Planner) Check(ctx context.Context, tolerance float64) (*Planner, error
 	return next, ctx.Err()
 }
 
-func (p *Planner) untouched() []bool {
-	marks := make([]bool, len(p.Touched))
-	for s, touched := range p.Touched {
-		marks[s] = !touched
-	}
-	return marks
-}
-
 // Policy returns the greedy policy. It is known only in the states that it reaches.
 func (p *Planner) Policy(ctx context.Context) (*Policy, error) {
 	policy, err := p.m.policy(ctx, p.Choice, nil, p.Values, p.Trials)
@@ -181,5 +173,5 @@ func (p *Planner) Figures() map[string]any {
 
 // Charts draws the bound on the initial state's value, and the states backed up so far.
 func (p *Planner) Charts() []chart.Chart {
-	return append(p.Curve.chart("Convergence", "trial", "value of the initial state", false), p.m.picture(hide(p.Values, p.untouched()), p.Choice)...)
+	return append(p.Curve.chart("Convergence", "trial", "value of the initial state", false), p.m.picture(hide(p.Values, not(p.Touched)), p.Choice)...)
 }

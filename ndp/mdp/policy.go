@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"iter"
 	"math/rand/v2"
-	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"gnrun/internal/chart"
 	"gnrun/ndp"
+	"gnrun/ndp/internal/num"
 )
 
 // A Policy is a method's answer: what to do in each state, and what that is truly worth.
@@ -112,7 +114,7 @@ func (m *Model) act(choice []int32, chances []float64, state int, r *rand.Rand) 
 	if chances == nil {
 		return choice[state]
 	}
-	return int32(pick(share(m, chances, state), r.Float64()))
+	return int32(num.Pick(share(m, chances, state), r.Float64()))
 }
 
 // Sample follows the policy once from the initial state.
@@ -169,7 +171,7 @@ func (m *Model) likeliest(chances []float64) []int32 {
 	choice := make([]int32, m.size())
 	for s := range choice {
 		if own := share(m, chances, s); len(own) > 0 {
-			choice[s] = int32(slices.Index(own, slices.Max(own)))
+			choice[s] = int32(floats.MaxIdx(own))
 		}
 	}
 	return choice

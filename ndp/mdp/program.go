@@ -44,7 +44,7 @@ type Constraint struct{ State, Action int32 }
 
 // Program starts the exact program at the corner where one policy's constraints are tight.
 func (m *Model) Program(ctx context.Context) (*Program, error) {
-	live := marked(m.where(func(c menu) bool { return c.count > 0 }))
+	live := marked(m.where(menu.acts))
 	n := len(live)
 	if n > MaxProgramStates {
 		return nil, fmt.Errorf("the linear program would have %d unknowns, and the limit is %d; use --method policy-iteration, or approximate-lp", n, MaxProgramStates)

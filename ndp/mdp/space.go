@@ -1,6 +1,7 @@
 package mdp
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
@@ -68,6 +69,12 @@ func (v *variable) word(x float64) string {
 }
 
 func number(x float64) string { return strconv.FormatFloat(x, 'g', 10, 64) }
+
+// States counts the states in one stage of a problem. It is +Inf if some variable is continuous.
+func States(p *ndp.Problem) float64 {
+	states, _ := spaces(p)
+	return cmp.Or(states.count(), math.Inf(1))
+}
 
 // count is a float so that it cannot overflow.
 func (s space) count() float64 {

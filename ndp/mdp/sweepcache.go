@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"gonum.org/v1/gonum/floats"
+
 	"gnrun/internal/parallel"
 )
 
@@ -102,7 +104,7 @@ func (s *sweepCache) backup(ctx context.Context, v []float64, held []int32) (out
 	}
 	m := s.m
 	v, out, choice = v[:m.n], make([]float64, m.n), slices.Clone(held)
-	ceiling, drift := m.discount*top(v), math.Inf(1)
+	ceiling, drift := m.discount*floats.Max(v), math.Inf(1)
 	shortlists := make([]shortlist, parallel.Workers())
 	if s.from != nil {
 		drift = m.discount*differ(s.from, v).span() + 1e-14*(largestFinite(v)+m.most-m.least)

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"gnrun/ndp"
+	"gnrun/ndp/internal/num"
 	"gnrun/ndp/internal/sparse"
 )
 
@@ -162,7 +163,7 @@ func (m *Model) defineFunctions() {
 		x[0] = math.NaN()
 		if c, a := taking(at); a >= 0 {
 			next, prob := c.outcomes(a)
-			x[0] = m.states[0].Values[next[pick(prob, at.W[0])]]
+			x[0] = m.states[0].Values[next[num.Pick(prob, at.W[0])]]
 		}
 	}
 }

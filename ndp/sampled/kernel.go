@@ -131,7 +131,7 @@ func (p *process) kernelSize(points, choices int) (nodes, draws int, err error) 
 	}
 	each := float64(p.layers()) * math.Pow(float64(choices*draws), 2) * neighbours
 	nodes = cmp.Or(points, int(max(100, min(3000, 1e7/each, math.Sqrt(2e8/float64(p.layers()*choices*draws))))))
-	if all := p.discreteStates(); all <= float64(cmp.Or(points, 3000)) {
+	if all := mdp.States(&p.Problem); all <= float64(cmp.Or(points, 3000)) {
 		// Every state is a node, so draws that agree merge, and many are cheap.
 		if draws > 1 {
 			draws = int(max(4, min(1000, 4e6/(all*float64(choices*p.layers())))))
@@ -145,21 +145,12 @@ func (p *process) kernelSize(points, choices int) (nodes, draws int, err error) 
 	return nodes, draws, nil
 }
 
-// discreteStates counts the states; +Inf if some variable is continuous.
-func (p *process) discreteStates() float64 {
-	n := 1.0
-	for _, s := range p.States {
-		n *= cmp.Or(float64(len(s.Values)), math.Inf(1))
-	}
-	return n
-}
-
 // nodes are all the states if they are few. Otherwise they are the visited ones, with most of
 // an infinite horizon's spread over its box, as a better policy may go anywhere in it.
 func (p *process) nodes(layer int, visited cloud, points int) ndp.Columns {
 	var distinct stateSet
 	x, axes := make([]float64, len(p.States)), make([][]float64, len(p.States))
-	if p.discreteStates() <= float64(points) {
+	if mdp.States(&p.Problem) <= float64(points) {
 		for i, s := range p.States {
 			axes[i] = s.Values
 		}
@@ -215,6 +206,7 @@ func (p *process) sample(ctx context.Context, stage int, nodes, choices ndp.Colu
 		s.Scale = append(s.Scale, cmp.Or(stat.PopStdDev(column, nil), 1))
 	}
 	var reached stateSet
+	discrete := mdp.States(&p.Problem) < math.Inf(1)
 	x, places := make([]float64, len(nodes)), map[int]int{}
 	for i := range nodes[0] {
 		if err := ctx.Err(); err != nil {
@@ -235,7 +227,7 @@ func (p *process) sample(ctx context.Context, stage int, nodes, choices ndp.Colu
 				}
 				outcomes[places[next]].weight += 1 / float64(draws)
 				gain, legal = gain+w.Gain(lane)/float64(draws), legal && w.Valid[lane]
-				if w.broken[lane] && p.Step == 0 && p.discreteStates() < math.Inf(1) {
+				if w.broken[lane] && discrete {
 					legal = false
 				}
 			}

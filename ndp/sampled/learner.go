@@ -13,6 +13,7 @@ import (
 	"gnrun/internal/chart"
 	"gnrun/ndp"
 	"gnrun/ndp/approx"
+	"gnrun/ndp/internal/num"
 )
 
 // A Learner is approximate policy iteration between two steps. It never changes.
@@ -131,11 +132,7 @@ func (w *worker) evaluate(r *rule, ahead critic, stage, steps int, states ndp.Co
 
 // scenario draws one of a choice's lanes.
 func (w *worker) scenario(choice int, r *rand.Rand) int {
-	p, k := r.Float64(), 0
-	for ; k < len(w.Weights)-1 && p >= w.Weights[k]; k++ {
-		p -= w.Weights[k]
-	}
-	return choice*len(w.Weights) + k
+	return choice*len(w.Weights) + num.Pick(w.Weights, r.Float64())
 }
 
 var errNoCritic = errors.New("the critic has not been fitted yet")

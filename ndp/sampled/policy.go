@@ -153,7 +153,7 @@ func (p *Policy) Score(ctx context.Context, seed uint64) (*ndp.Score, error) {
 func (p *Policy) Picture() []chart.Chart {
 	w := p.p.worker()
 	defer w.release()
-	return p.p.picture(15, func(x ndp.Columns, gains []float64, labels []string) {
+	return p.p.picture(func(x ndp.Columns, gains []float64, labels []string) {
 		u := ndp.NewColumns(len(p.p.Controls), len(gains))
 		for lane, v := range p.decide(w, 0, len(gains), x, u) {
 			gains[lane] = v.gain
@@ -177,11 +177,11 @@ func decimals(d *ndp.Domain) int {
 }
 
 // picture lays a square of cells over the first layer's box, and has fill do one row at a time.
-func (p *process) picture(side int, fill func(x ndp.Columns, gains []float64, labels []string)) []chart.Chart {
+func (p *process) picture(fill func(x ndp.Columns, gains []float64, labels []string)) []chart.Chart {
 	if len(p.States) != 2 || p.Low[0][0] == p.High[0][0] || p.Low[0][1] == p.High[0][1] {
 		return nil
 	}
-	axis := func(i int) []float64 { return spaced(&p.States[i].Domain, p.Low[0][i], p.High[0][i], side) }
+	axis := func(i int) []float64 { return spaced(&p.States[i].Domain, p.Low[0][i], p.High[0][i], 15) }
 	g := chart.Chart{Kind: chart.Grid, Title: "Values and policy", XLabel: p.States[0].Name, YLabel: p.States[1].Name, X: axis(0), Y: axis(1)}
 	slices.Reverse(g.Y)
 	for _, y := range g.Y {
@@ -199,5 +199,5 @@ func (p *process) picture(side int, fill func(x ndp.Columns, gains []float64, la
 func (p *process) valuePicture(value valuer) []chart.Chart {
 	w := p.worker()
 	defer w.release()
-	return p.picture(15, func(x ndp.Columns, gains []float64, _ []string) { value(w, 0, x, gains) })
+	return p.picture(func(x ndp.Columns, gains []float64, _ []string) { value(w, 0, x, gains) })
 }

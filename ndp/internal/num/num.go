@@ -70,3 +70,14 @@ func Scan(i, coordinate int) float64 {
 	}
 	return Halton(i-1, coordinate)
 }
+
+// Pick returns the item at the quantile p of a distribution.
+func Pick(chances []float64, p float64) int {
+	for i, chance := range chances {
+		p -= chance
+		if p < 0 {
+			return i
+		}
+	}
+	return len(chances) - 1
+}
