@@ -3,7 +3,9 @@ package approx
 import "math"
 
 // This file defines the inner loops in portable Go. kernels_amd64.s holds the
-// same loops for AVX2 and FMA.
+// same loops for AVX2 and FMA, which replace these where they can run. Only
+// distances is called directly, so that its arguments can stay on the stack.
+var forward, hidden, jacobian, strip = forwardGo, hiddenGo, jacobianGo, stripGo
 
 // The activation is the [9/8] Padé approximant of tanh, held constant from where
 // it reaches ±1. It is within 7e-6 of tanh and needs no exponential.

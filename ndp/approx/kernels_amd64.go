@@ -14,46 +14,20 @@ var tanhConstants = func() (table [11][4]float64) {
 	return table
 }()
 
-func forward(dst []float64, x [][]float64, groups []record, offset float64) {
+func init() {
 	if vec.Accelerated {
-		forwardAVX2(dst, x, groups, offset)
-	} else {
-		forwardGo(dst, x, groups, offset)
+		forward, hidden, jacobian, strip = forwardAVX2, hiddenAVX2, jacobianAVX2, stripAVX2
 	}
 }
 
 //go:noescape
 func forwardAVX2(dst []float64, x [][]float64, groups []record, offset float64)
 
-func hidden(design, slopes, z, weights, root []float64, stride, inputs, units int) {
-	if vec.Accelerated {
-		hiddenAVX2(design, slopes, z, weights, root, stride, inputs, units)
-	} else {
-		hiddenGo(design, slopes, z, weights, root, stride, inputs, units)
-	}
-}
-
 //go:noescape
 func hiddenAVX2(design, slopes, z, weights, root []float64, stride, inputs, units int)
 
-func jacobian(rows, design, slopes, out []float64, n, rowStride, stride, inputs, tail int) {
-	if vec.Accelerated {
-		jacobianAVX2(rows, design, slopes, out, n, rowStride, stride, inputs, tail)
-	} else {
-		jacobianGo(rows, design, slopes, out, n, rowStride, stride, inputs, tail)
-	}
-}
-
 //go:noescape
 func jacobianAVX2(rows, design, slopes, out []float64, n, rowStride, stride, inputs, tail int)
-
-func strip(c, a, b []float64, n, width, stride int, alpha float64) {
-	if vec.Accelerated {
-		stripAVX2(c, a, b, n, width, stride, alpha)
-	} else {
-		stripGo(c, a, b, n, width, stride, alpha)
-	}
-}
 
 //go:noescape
 func stripAVX2(c, a, b []float64, n, width, stride int, alpha float64)
