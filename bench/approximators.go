@@ -8,8 +8,6 @@ import (
 	"gnrun/ndp/approx"
 )
 
-func init() { suites["approximators"] = approximators }
-
 // approximators runs the solver with each approximator and each guard, on the same problems and seeds.
 func approximators(b *bench) error {
 	optima, err := readOptima("testdata", "optima.json")
@@ -36,16 +34,9 @@ func approximators(b *bench) error {
 	for _, setting := range settings {
 		row, seconds := []string{"`" + setting + "`"}, math.NaN()
 		for _, o := range optima {
-			var t tally
-			for seed := range b.seeds {
-				r, err := b.solve(shipped(o.Problem), "--seed", strconv.Itoa(seed+1), "--set", setting).once()
-				t.add(r.figure("objective"), o.Optimum, err == nil)
-				if err == nil {
-					t.seconds = append(t.seconds, r.seconds)
-				}
-			}
+			t := b.tally(shipped(o.Problem), o.Optimum, "--set", setting)
 			row = append(row, shortBy(median(t.gaps))+" / "+shortBy(slices.Max(t.gaps)))
-			if o.Problem == optima[0].Problem && len(t.seconds) > 0 {
+			if o.Problem == optima[0].Problem {
 				seconds = median(t.seconds)
 			}
 		}

@@ -9,8 +9,6 @@ import (
 	"strconv"
 )
 
-func init() { suites["engine"] = engine }
-
 const movesUnit = "M moves/s"
 
 // runNet times a net for some steps.

@@ -21,7 +21,7 @@ import (
 )
 
 // suites holds each suite by name. A suite prints its own tables.
-var suites = map[string]func(*bench) error{}
+var suites = map[string]func(*bench) error{"approximators": approximators, "engine": engine, "mdp": mdpSpeed, "ndp": ndpSpeed, "quality": quality}
 
 // A bench holds the built programs and the settings that all suites share.
 type bench struct {

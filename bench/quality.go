@@ -10,8 +10,6 @@ import (
 	"strings"
 )
 
-func init() { suites["quality"] = quality }
-
 // An optimum is the best known objective of a problem, from its own initial state unless another is given.
 type optimum struct {
 	Problem string             `json:"problem"`
@@ -39,7 +37,22 @@ func (t *tally) add(objective, optimum float64, feasible bool) {
 	t.gaps = append(t.gaps, gap)
 }
 
+// tally solves a problem with each seed. A solver that finds no feasible policy fails, and that is a result too.
+func (b *bench) tally(problem string, optimum float64, flags ...string) (t tally) {
+	for seed := range b.seeds {
+		r, err := b.solve(problem, append(flags, "--seed", strconv.Itoa(seed+1))...).once()
+		t.add(r.figure("objective"), optimum, err == nil)
+		if err == nil {
+			t.seconds = append(t.seconds, r.seconds)
+		}
+	}
+	return t
+}
+
 func median(xs []float64) float64 {
+	if len(xs) == 0 {
+		return math.NaN()
+	}
 	xs = slices.Sorted(slices.Values(xs))
 	return (xs[(len(xs)-1)/2] + xs[len(xs)/2]) / 2
 }
@@ -57,13 +70,7 @@ func quality(b *bench) error {
 			return err
 		}
 		for _, o := range optima {
-			var t tally
-			for seed := range b.seeds {
-				// A solver that finds no feasible policy fails, and that is a result too.
-				r, err := b.solve(filepath.Join(set[1], o.Problem+".problem.yaml"), "--seed", strconv.Itoa(seed+1)).once()
-				t.add(r.figure("objective"), o.Optimum, err == nil)
-				t.seconds = append(t.seconds, r.seconds)
-			}
+			t := b.tally(filepath.Join(set[1], o.Problem+".problem.yaml"), o.Optimum)
 			b.printTally(o.Problem, t, atMost(0.1), atMost(0.5))
 		}
 	}

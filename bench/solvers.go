@@ -9,8 +9,6 @@ import (
 	"strings"
 )
 
-func init() { suites["ndp"], suites["mdp"] = ndpSpeed, mdpSpeed }
-
 func shipped(problem string) string {
 	return filepath.Join("nets", "problems", problem+".problem.yaml")
 }

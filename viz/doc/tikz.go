@@ -28,13 +28,7 @@ func (l *latex) figure(caption string) error {
 		scale, turn = sideways, 90
 	}
 	at := func(p layout.Point) string { return fmt.Sprintf("(%.2f,%.2f)", p.X*scale, p.Y*scale) }
-	path := func(points ...layout.Point) string {
-		texts := make([]string, len(points))
-		for i, p := range points {
-			texts[i] = at(p)
-		}
-		return strings.Join(texts, " -- ")
-	}
+	path := func(points ...layout.Point) string { return strings.Join(each(points, at), " -- ") }
 	// An enlarged symbol is anchored at the side nearest to what it names, so that it does not cover it.
 	growth := min(max(printedFont/scale, labelFont), largestFont) / labelFont
 	label := func(owner string, label layout.Label, of layout.Point) {

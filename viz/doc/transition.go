@@ -69,11 +69,7 @@ func (d *describer) transition(t *gn.Transition) error {
 	}
 	if len(t.Action) > 0 {
 		d.paragraph(say("When it fires, it computes as needed:"))
-		var items []item
-		for _, a := range t.Action {
-			items = append(items, item{text: assignment(a)})
-		}
-		d.list(items)
+		d.list(each(t.Action, func(a gn.Assign) item { return item{text: assignment(a)} }))
 	}
 	var items []item
 	var unchanged []phrase

@@ -70,13 +70,6 @@ func cellTicks(centres []float64, n int, direction float64) plot.ConstantTicks {
 	return marks
 }
 
-func cell[T any](cells [][]T, row, column int, missing T) T {
-	if row < len(cells) && column < len(cells[row]) {
-		return cells[row][column]
-	}
-	return missing
-}
-
 // Plot implements plot.Plotter.
 func (g grid) Plot(area draw.Canvas, p *plot.Plot) {
 	toX, toY := p.Transforms(&area)
@@ -124,11 +117,10 @@ func (g grid) labelStyle(width, height vg.Length) (style draw.TextStyle, legible
 }
 
 func (g grid) colourAt(row, column int) color.Color {
-	v := cell(g.Cells, row, column, math.NaN())
-	if !drawable(v) {
+	if row >= len(g.Cells) || column >= len(g.Cells[row]) || !drawable(g.Cells[row][column]) {
 		return rgb(0xdddddd)
 	}
-	return shade((v - g.lo) / (g.hi - g.lo))
+	return shade((g.Cells[row][column] - g.lo) / (g.hi - g.lo))
 }
 
 // viridis grows steadily lighter, so it suits colour-blind readers and print in grey.
