@@ -111,3 +111,26 @@ func TestAStateWithoutControlsIsAnError(t *testing.T) {
 		}
 	}
 }
+
+// The level is u + w, with w uniform on ±1, and must stay under 1. So no control above 0 is safe,
+// although the noise's scenarios stop short of 1.
+func TestAConstraintHoldsAgainstAllOfTheNoise(t *testing.T) {
+	m := must(ndp.Compile(&ndp.Problem{
+		States:      []ndp.State{{Name: "x"}},
+		Controls:    []ndp.Control{{Name: "u", Domain: ndp.Domain{Low: -1, High: 1}}},
+		Noise:       []ndp.Noise{{Name: "w", Inverse: func(p float64) float64 { return 2*p - 1 }}},
+		Constraints: []ndp.Constraint{{Name: "x <= 1", Slack: func(at *ndp.Point) float64 { return 1 - at.X[0] }}},
+		Stages:      2,
+		Next:        func(at *ndp.Point, next []float64) { next[0] = at.U[0] + at.W[0] },
+		Running:     func(at *ndp.Point) float64 { return at.U[0] },
+	}))
+	for name, solve := range methods {
+		policy := solve(t, m)
+		if _, err := policy.Score(t.Context(), 1); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+		if u := must(policy.Decide(0, []float64{0})).Controls[0]; u > 0.001 || u < -0.11 {
+			t.Errorf("%s: got the control %g, want one just under 0", name, u)
+		}
+	}
+}

@@ -81,14 +81,21 @@ func (w *worker) charge() {
 	sign := w.Sign()
 	_, least := w.Margins(1)
 	w.broken = num.Resize(w.broken, w.N)
-	for lane := range w.N {
-		w.broken[lane] = false
-		for c := range w.Constraints {
-			if lack := least - w.Slack[c][lane]/w.Constraints[c].Size(); lack > 0 {
-				w.Reward[lane] -= sign * w.Price * lack
-				w.broken[lane] = true
+	clear(w.broken)
+	for c := range w.Constraints {
+		for first, k := 0, len(w.Weights); first < w.N; first += k {
+			slacks := w.Slack[c][first:][:k]
+			// The noise may go further than its scenarios, so some slack is kept in hand.
+			reserve := num.Clamp(slices.Min(slacks)-w.Worst(slacks), 0, math.Inf(1))
+			for scenario, slack := range slacks {
+				if lack := least - (slack-reserve)/w.Constraints[c].Size(); lack > 0 {
+					w.Reward[first+scenario] -= sign * w.Price * lack
+					w.broken[first+scenario] = true
+				}
 			}
 		}
+	}
+	for lane := range w.N {
 		known := w.Reward[lane]
 		if w.Over[lane] {
 			known = w.Gain(lane)
