@@ -53,10 +53,8 @@ func (c *solveCommand) compare(cmd *cobra.Command, p *ndp.Problem, jobs []*trans
 	} else {
 		printComparison(out, p, attempts)
 	}
-	return errors.Join(append(faults,
-		writeOutput(c.csv, comparisonRows(attempts).writeCSV),
-		writePlot(c.plot, overlay(attempts)),
-		cmd.Context().Err())...)
+	c.outputs.plotLater(c.plot, func() []chart.Chart { return overlay(attempts) })
+	return errors.Join(append(faults, writeOutput(c.csv, comparisonRows(attempts).writeCSV), cmd.Context().Err())...)
 }
 
 func printComparison(w io.Writer, p *ndp.Problem, attempts []attempt) {

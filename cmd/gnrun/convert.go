@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 
@@ -18,7 +19,8 @@ func init() {
 		Short: "Write a GN IDE file as a net file",
 		Long: `Convert writes a net as a tidy net file. It takes GN IDE's XGN, and net files in JSON or YAML.
 A function that is a plain expression is translated. Any other is kept under "source", and a run
-that needs it stops and says so. Without -o, the net file goes to standard output.`,
+that needs it stops and says so. Without -o, the net file goes to standard output.
+A file that exists with other contents is not replaced, as it may hold your edits.`,
 		Example: "  gnrun convert model.xml -o model.gn.yaml",
 		Args:    oneArg,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -32,10 +34,17 @@ that needs it stops and says so. Without -o, the net file goes to standard outpu
 			if err := outfile.Check([]string{output}, netfile.Inputs(args[0], net)); err != nil {
 				return badInput(err)
 			}
+			var text bytes.Buffer
+			if err := netfile.Write(&text, net); err != nil {
+				return err
+			}
+			if err := outfile.CheckUnedited(output, text.Bytes()); err != nil {
+				return badInput(err)
+			}
 			if output == "" {
-				err = netfile.Write(cmd.OutOrStdout(), net)
+				_, err = text.WriteTo(cmd.OutOrStdout())
 			} else {
-				err = outfile.Write(output, func(w io.Writer) error { return netfile.Write(w, net) })
+				err = outfile.WriteBytes(output, text.Bytes())
 			}
 			if err != nil {
 				return err

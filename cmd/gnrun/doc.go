@@ -40,6 +40,7 @@ as NAME-figure.svg.`,
 		},
 		ValidArgsFunction: completeShipped(nets.Nets),
 		RunE: func(_ *cobra.Command, args []string) error {
+			drawing.Store(true)
 			if gallery {
 				return writeGallery(output)
 			}

@@ -23,6 +23,7 @@ The layout is automatic. To see the tokens too, use "gnrun run NET -o FILE".`,
 		Args:              oneArg,
 		ValidArgsFunction: completeShipped(nets.Nets),
 		RunE: func(_ *cobra.Command, args []string) error {
+			drawing.Store(true)
 			format, err := formatOf("-o", output, viz.Formats...)
 			if err != nil {
 				return err

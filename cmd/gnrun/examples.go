@@ -121,10 +121,8 @@ func copyNew(w io.Writer, from fs.FS, sources, targets []string) error {
 		if err != nil {
 			return err
 		}
-		if info, err := os.Stat(targets[i]); err == nil && info.Mode().IsRegular() {
-			if old, _ := os.ReadFile(targets[i]); !slices.Equal(old, contents[i]) {
-				return usagef("%s exists and differs from the example; remove it, or choose another place", targets[i])
-			}
+		if err := outfile.CheckUnedited(targets[i], contents[i]); err != nil {
+			return badInput(err)
 		}
 	}
 	if err := outfile.Check(targets, nil); err != nil {

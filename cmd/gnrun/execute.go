@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"gnrun/gn"
-	"gnrun/gn/eventlog"
 	"gnrun/internal/infile"
 	"gnrun/internal/outfile"
 	"gnrun/viz"
@@ -21,25 +20,23 @@ type recording struct {
 	*outputFlags
 	cmd       *cobra.Command
 	observers []func(*gn.Step) error
-	logs      []log
-	files     []*outfile.File // that the logs go to
+	logs      []*log
 	figure    *viz.Figure
 	film      *viz.Film
 	page      *player.Recorder
+
+	stdoutFailed bool
 }
 
-type log interface {
-	Observe(*gn.Step) error
-	Flush() error
-}
-
-// execute runs a program, shows its progress and writes the outputs that the flags ask for. If only
-// an output fails, the result comes with the error, so that the work is not lost.
+// execute runs a program, shows its progress and writes the checkpoint and the logs. It leaves the
+// pictures to drawAll. If only an output fails, the result comes with the error, so that the work is not lost.
 func (f *outputFlags) execute(cmd *cobra.Command, program *gn.Program, options gn.RunOptions) (*gn.Run, *gn.Result, error) {
 	r := &recording{outputFlags: f, cmd: cmd}
 	defer func() {
-		for _, file := range r.files {
-			file.Discard()
+		for _, l := range r.logs {
+			if l.file != nil {
+				l.file.Discard()
+			}
 		}
 	}()
 	if options.Observe != nil {
@@ -48,7 +45,7 @@ func (f *outputFlags) execute(cmd *cobra.Command, program *gn.Program, options g
 	if err := r.open(program); err != nil {
 		return nil, nil, err
 	}
-	if len(r.observers) > 0 {
+	if len(r.observers) > 0 || len(f.events) > 0 || f.trace {
 		options.Observe = r.observe
 	}
 	options.Listed = maxListed
@@ -58,19 +55,27 @@ func (f *outputFlags) execute(cmd *cobra.Command, program *gn.Program, options g
 			line.show("step %s, time %s, %s", grouped(p.Step), rounded(p.Time), counted(p.Moves, "move"))
 		}
 	}
-	run, err := r.start(program, options)
+	run, soFar, err := r.start(program, options)
 	if err != nil {
+		return nil, nil, err
+	}
+	if err := r.openLogs(program, soFar); err != nil {
 		return nil, nil, err
 	}
 	result, err := run.Finish(cmd.Context())
 	line.clear()
+	var faults []error
 	switch {
 	case err == nil:
-		return run, result, errors.Join(writeOutput(f.checkpoint, run.Snapshot), r.write(result, nil))
-	case is[*gn.RunError](err): // the steps up to the error show how it came about
-		return nil, nil, errors.Join(err, r.write(nil, err))
+		faults = append(faults, writeOutput(f.checkpoint, run.Snapshot))
+	case !is[*gn.RunError](err): // after a RunError, the steps up to it show how it came about
+		return nil, nil, err
 	}
-	return nil, nil, err
+	for _, l := range r.logs {
+		faults = append(faults, l.close())
+	}
+	f.drawings = append(f.drawings, func() error { return r.draw(result, err) })
+	return run, result, errors.Join(err, errors.Join(faults...))
 }
 
 func (r *recording) open(program *gn.Program) (err error) {
@@ -97,28 +102,6 @@ func (r *recording) open(program *gn.Program) (err error) {
 		r.film = r.figure.NewFilm(from, to)
 		r.observers = append(r.observers, r.film.Observe)
 	}
-	for _, path := range r.events {
-		file, err := outfile.Create(path)
-		if err != nil {
-			return err
-		}
-		r.files = append(r.files, file)
-		if extension(path) == "csv" {
-			r.logs = append(r.logs, eventlog.NewCases(file, program.Net()))
-		} else {
-			r.logs = append(r.logs, eventlog.NewJSONLines(file, program.Net()))
-		}
-	}
-	if r.trace {
-		out := r.cmd.OutOrStdout()
-		if r.json {
-			out = r.cmd.ErrOrStderr()
-		}
-		r.logs = append(r.logs, newTracer(out, program, r.steps))
-	}
-	for _, log := range r.logs {
-		r.observers = append(r.observers, log.Observe)
-	}
 	return nil
 }
 
@@ -139,29 +122,30 @@ func (r *recording) observe(s *gn.Step) error {
 	return nil
 }
 
-func (r *recording) start(program *gn.Program, options gn.RunOptions) (*gn.Run, error) {
+// start also returns the result at the checkpoint of a resumed run, if an output needs it.
+func (r *recording) start(program *gn.Program, options gn.RunOptions) (*gn.Run, *gn.Result, error) {
 	if r.resume == "" {
 		run, err := program.Start(options)
-		return run, badInput(err)
+		return run, nil, badInput(err)
 	}
 	file, err := os.Open(r.resume)
 	if err != nil {
-		return nil, badInput(infile.Fault(r.resume, err))
+		return nil, nil, badInput(infile.Fault(r.resume, err))
 	}
 	defer file.Close()
 	run, err := program.Resume(file, options)
 	if err != nil {
-		return nil, usagef("cannot resume %s: %w", r.resume, err)
+		return nil, nil, usagef("cannot resume %s: %w", r.resume, err)
 	}
 	if flag := firstGiven(r.cmd, "seed", "replication", "warmup"); flag != "" {
 		fmt.Fprintf(r.cmd.ErrOrStderr(), "gnrun: %s is ignored, as a resumed run keeps its seed and warm-up\n", flag)
 	}
-	if r.page == nil && r.film == nil && r.resumed == nil {
-		return run, nil
+	if r.page == nil && r.film == nil && r.resumed == nil && len(r.events) == 0 {
+		return run, nil, nil
 	}
 	soFar, err := run.Result()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if r.page != nil {
 		r.page.Resume(soFar.Step, run.Marking())
@@ -172,21 +156,12 @@ func (r *recording) start(program *gn.Program, options gn.RunOptions) (*gn.Run, 
 	if r.resumed != nil {
 		r.resumed(soFar)
 	}
-	return run, nil
+	return run, soFar, nil
 }
 
-// write tries every output, whichever fail. After an error in the run there is no result.
-func (r *recording) write(result *gn.Result, runErr error) error {
+// draw tries every picture, whichever fail. After an error in the run there is no result.
+func (r *recording) draw(result *gn.Result, runErr error) error {
 	var faults []error
-	for _, log := range r.logs {
-		faults = append(faults, log.Flush())
-	}
-	if err := errors.Join(faults...); err != nil {
-		return err
-	}
-	for _, file := range r.files {
-		faults = append(faults, file.Commit())
-	}
 	for _, path := range r.pictures {
 		switch format := extension(path); {
 		case format == "html":

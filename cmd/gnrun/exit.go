@@ -70,6 +70,14 @@ func status(err error) int {
 	return int(exitFailed)
 }
 
+// failureIn returns err, unless it says only how the run ended. Joined to a later failure, that would hide it.
+func failureIn(err error) error {
+	if is[exit](err) || errors.Is(err, context.Canceled) {
+		return nil
+	}
+	return err
+}
+
 func printError(w io.Writer, err error) {
 	switch {
 	case err == nil, is[exit](err):

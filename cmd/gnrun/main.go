@@ -10,10 +10,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"runtime/debug"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -49,11 +47,9 @@ func register(cmd *cobra.Command) {
 func main() { os.Exit(execute()) }
 
 func execute() int {
-	// Left alone, a closed pipe would kill the process with its output files half written.
-	signal.Ignore(syscall.SIGPIPE)
-	ctx, cancel := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	context.AfterFunc(ctx, cancel) // a second Ctrl-C ends the process at once
+	handleSignals(cancel)
 
 	out := &stdout{w: os.Stdout, failed: cancel}
 	root.SetOut(out)
@@ -68,8 +64,8 @@ func execute() int {
 
 	cmd, err := root.ExecuteContextC(ctx)
 	switch {
-	case out.err != nil:
-		err = fmt.Errorf("the output is incomplete: %w", out.err)
+	case out.err != nil && !errors.Is(err, out.err):
+		err = errors.Join(failureIn(err), fmt.Errorf("the output is incomplete: %w", out.err))
 	case err != nil && !accepted:
 		err = usagef("%s\nRun \"%s --help\" for usage.", strings.TrimSpace(err.Error()), cmd.CommandPath())
 	}

@@ -29,6 +29,9 @@ type outputFlags struct {
 	checkpoint, resume  string
 
 	resumed func(*gn.Result) // optional; tells the command's own observer where a resumed run starts
+
+	files    int            // how many files and folders the command is to write
+	drawings []func() error // what drawAll will write
 }
 
 func (f *outputFlags) add(cmd *cobra.Command) {
@@ -80,6 +83,11 @@ func (f *outputFlags) check(inputs []string, more ...string) error {
 	outputs := slices.Concat(f.pictures, f.events, more)
 	if slices.Contains(outputs, "-") || slices.Contains(f.pictures, "") || slices.Contains(f.events, "") {
 		faults = append(faults, errors.New("an output needs a file's name; for standard output, write /dev/stdout"))
+	}
+	for _, path := range append(outputs, f.checkpoint, f.frames) {
+		if path != "" {
+			f.files++
+		}
 	}
 	// A checkpoint may replace the one that it resumes.
 	faults = append(faults, checkFolder(f.frames), outfile.Check(append(outputs, f.checkpoint), inputs))
@@ -133,8 +141,25 @@ func writeOutput(path string, write func(io.Writer) error) error {
 	return outfile.Write(path, write)
 }
 
-func writePlot(path string, charts []chart.Chart) error {
-	return writeOutput(path, func(w io.Writer) error { return plot.Write(w, extension(path), charts) })
+// plotLater leaves a plot to drawAll, if a flag names its file.
+func (f *outputFlags) plotLater(path string, charts func() []chart.Chart) {
+	f.drawings = append(f.drawings, func() error {
+		return writeOutput(path, func(w io.Writer) error { return plot.Write(w, extension(path), charts()) })
+	})
+}
+
+// drawAll writes the pictures, and adds their failures to the command's outcome. They come after the
+// result is printed and saved, as they can take long, and Ctrl-C gives them up.
+func (f *outputFlags) drawAll(outcome error) error {
+	drawing.Store(true)
+	var faults []error
+	for _, draw := range f.drawings {
+		faults = append(faults, draw())
+	}
+	if err := errors.Join(faults...); err != nil {
+		return errors.Join(failureIn(outcome), err)
+	}
+	return outcome
 }
 
 // ending gives the exit status of a run whose result has been printed.

@@ -17,6 +17,7 @@ type runCommand struct {
 	run     runFlags
 	outputs outputFlags
 	study   studyFlags
+	marking bool
 }
 
 func init() {
@@ -24,7 +25,7 @@ func init() {
 	cmd := &cobra.Command{
 		Use:   "run NET",
 		Short: "Run a net, once or as a study",
-		Long: `Run a net, and print how the run ended, its report and its final marking.
+		Long: `Run a net, and print how the run ended, its report and, in short, its final marking.
 With --runs or --sweep, run it many times and print each report value with its 95% interval.
 
 Exit status: 0 done, 1 error while running, 2 bad file or flags, 3 the net went quiet before its
@@ -39,6 +40,7 @@ stop condition held or reached a limit, 130 interrupted.`,
 	}
 	c.net.add(cmd)
 	c.run.add(cmd)
+	cmd.Flags().BoolVar(&c.marking, "marking", false, "print the final marking as a table, even if it is long")
 	c.outputs.add(cmd)
 	c.study.add(cmd)
 	register(cmd)
@@ -53,13 +55,13 @@ func (c *runCommand) main(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if c.study.wanted() {
-		return c.many(cmd, args[0], options)
+		return c.outputs.drawAll(c.many(cmd, args[0], options))
 	}
 	program, err := c.prepare(args[0])
 	if err != nil {
 		return err
 	}
-	return c.once(cmd, program, options)
+	return c.outputs.drawAll(c.once(cmd, program, options))
 }
 
 func (c *runCommand) prepare(arg string) (*gn.Program, error) {
@@ -84,7 +86,7 @@ func (c *runCommand) once(cmd *cobra.Command, program *gn.Program, options gn.Ru
 		failure = errors.Join(failure, run.WriteJSON(cmd.OutOrStdout(), result))
 		fmt.Fprintln(cmd.OutOrStdout())
 	} else {
-		printResult(cmd.OutOrStdout(), program.Net(), result, options.Stats)
+		printResult(cmd.OutOrStdout(), program.Net(), result, detail{marking: c.marking, stats: options.Stats})
 	}
 	charts := func() (charts []chart.Chart) {
 		for _, f := range result.Report {
@@ -95,7 +97,7 @@ func (c *runCommand) once(cmd *cobra.Command, program *gn.Program, options gn.Ru
 		}
 		return charts
 	}
-	if err := errors.Join(failure, c.study.write(study.Single(program.Net(), options, result), charts)); err != nil {
+	if err := errors.Join(failure, c.writeStudy(study.Single(program.Net(), options, result), charts)); err != nil {
 		return err
 	}
 	return ending(result)

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gnrun/gn"
+	"gnrun/internal/chart"
 	"gnrun/ndp"
 	"gnrun/ndp/policyfile"
 	"gnrun/nets"
@@ -83,9 +84,9 @@ func (c *solveCommand) main(cmd *cobra.Command, args []string) error {
 		return usagef("--values needs a finite problem, whose states can be listed; --csv writes the profile")
 	}
 	if len(jobs) > 1 {
-		return c.compare(cmd, problem, jobs, options)
+		return c.outputs.drawAll(c.compare(cmd, problem, jobs, options))
 	}
-	return c.once(cmd, problem, jobs[0], options)
+	return c.outputs.drawAll(c.once(cmd, problem, jobs[0], options))
 }
 
 // solve runs one job. A solution comes with an error if only an output failed.
@@ -138,10 +139,10 @@ func (c *solveCommand) once(cmd *cobra.Command, problem *ndp.Problem, job *trans
 	} else {
 		printSolution(out, s)
 	}
+	c.outputs.plotLater(c.plot, func() []chart.Chart { return s.Charts })
 	failure = errors.Join(failure,
 		writeOutput(c.csv, profile(s).writeCSV),
 		writeOutput(c.values, valueRows(s).writeCSV),
-		writePlot(c.plot, s.Charts),
 		writeOutput(c.save, func(w io.Writer) error {
 			if !s.Feasible {
 				return errors.New("the policy was not saved, as it breaks the constraints")

@@ -43,11 +43,13 @@ At the prompt: next, back, until EXPR, run, why NAME, print EXPR, marking, help,
 			if err != nil {
 				return err
 			}
+			signal.Reset(syscall.SIGTERM, syscall.SIGHUP) // there is nothing to save
 			ctx, c := cmd.Context(), &console{out: cmd.OutOrStdout(), net: program.Net()}
 			if term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stdout.Fd())) {
 				// Ctrl-C then stops a command, and not the stepper.
 				ctx = context.WithoutCancel(ctx)
-				signal.Reset(syscall.SIGTERM)
+				signal.Reset(os.Interrupt)
+				signal.Notify(make(chan os.Signal, 1), os.Interrupt)
 				c.editor = term.NewTerminal(struct {
 					io.Reader
 					io.Writer
@@ -102,7 +104,7 @@ func (c *console) edit(prompt string) (string, error) {
 
 func (c *console) Say(line string)          { fmt.Fprintln(c.out, printable(line)) }
 func (c *console) ShowMarking(m gn.Marking) { printMarking(c.out, m) }
-func (c *console) ShowResult(r *gn.Result)  { printResult(c.out, c.net, r, false) }
+func (c *console) ShowResult(r *gn.Result)  { printResult(c.out, c.net, r, detail{marking: true}) }
 
 func (c *console) Interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
 	return signal.NotifyContext(ctx, os.Interrupt)

@@ -46,7 +46,7 @@ func (f *studyFlags) wanted() bool { return f.runs.given || len(f.sweep) > 0 }
 // apply checks the flags, and puts into options those that concern each run.
 func (f *studyFlags) apply(cmd *cobra.Command, options *gn.RunOptions) error {
 	options.Stats, options.Warmup, options.Replication = f.stats, f.warmup, uint64(f.replication)-1
-	single := firstGiven(cmd, append(needOneRun, "replication")...)
+	single := firstGiven(cmd, append(needOneRun, "replication", "marking")...)
 	switch {
 	case f.wanted() && single != "":
 		return usagef("%s is for a single run; in place of --runs and --sweep, choose one with --replication and --set", single)
@@ -61,12 +61,9 @@ func (f *studyFlags) apply(cmd *cobra.Command, options *gn.RunOptions) error {
 	return err
 }
 
-func (f *studyFlags) write(result *study.Result, charts func() []chart.Chart) error {
-	return errors.Join(
-		writeOutput(f.csv, result.WriteCSV),
-		writeOutput(f.runsCSV, result.WriteRunsCSV),
-		writeOutput(f.plot, func(w io.Writer) error { return plot.Write(w, extension(f.plot), charts()) }),
-	)
+func (c *runCommand) writeStudy(result *study.Result, charts func() []chart.Chart) error {
+	c.outputs.plotLater(c.study.plot, charts)
+	return errors.Join(writeOutput(c.study.csv, result.WriteCSV), writeOutput(c.study.runsCSV, result.WriteRunsCSV))
 }
 
 func (c *runCommand) many(cmd *cobra.Command, arg string, options gn.RunOptions) error {
@@ -110,7 +107,7 @@ func (c *runCommand) many(cmd *cobra.Command, arg string, options gn.RunOptions)
 		printStudy(cmd.OutOrStdout(), result)
 	}
 	if len(result.Measures) > 0 || !result.Interrupted { // an empty study replaces no earlier one
-		err = errors.Join(err, c.study.write(result, result.Charts))
+		err = errors.Join(err, c.writeStudy(result, result.Charts))
 	}
 	switch {
 	case err != nil:

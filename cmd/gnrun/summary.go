@@ -23,9 +23,14 @@ const (
 	maxListed = 10_000 // of a place's tokens, those that its summary covers
 	maxItems  = 100
 	maxWaits  = 20
+
+	maxBeside = 10 // lines of the marking, under a report
 )
 
-func printResult(out io.Writer, net *gn.Net, result *gn.Result, withStats bool) {
+// A detail says what is printed besides a run's answer.
+type detail struct{ marking, stats bool }
+
+func printResult(out io.Writer, net *gn.Net, result *gn.Result, with detail) {
 	w := new(bytes.Buffer)
 	defer w.WriteTo(out) // in one piece, which a reader such as head takes without breaking the pipe
 	fmt.Fprintln(w, titled(net.Name)+explain.Ending(result))
@@ -36,12 +41,37 @@ func printResult(out io.Writer, net *gn.Net, result *gn.Result, withStats bool) 
 		fmt.Fprint(w, "\nReport\n")
 		printTable(w, "l", fieldRows(result.Report))
 	}
-	fmt.Fprint(w, "\nFinal marking\n")
-	printMarking(w, result.Places)
-	if withStats && result.Stats != nil {
+	var table strings.Builder
+	printMarking(&table, result.Places)
+	// Without a report the marking is the answer, and in a stuck net it is the explanation.
+	if with.marking || len(result.Report) == 0 || result.Stuck() || strings.Count(table.String(), "\n") <= maxBeside {
+		fmt.Fprint(w, "\nFinal marking\n", table.String())
+	} else {
+		fmt.Fprintf(w, "\nFinal marking: %s. --marking lists the places.\n", occupancy(result.Places))
+	}
+	if with.stats && result.Stats != nil {
 		printStats(w, result.Stats)
 	}
 	printNotes(w, result.Notes)
+}
+
+// occupancy says in a few words where the tokens are.
+func occupancy(marking gn.Marking) string {
+	var held []string
+	tokens := 0
+	for _, p := range marking {
+		tokens += p.Count
+		if p.Count > 0 {
+			held = append(held, grouped(p.Count)+" in "+printable(p.Name))
+		}
+	}
+	if len(held) == 0 {
+		return "no tokens"
+	}
+	if list := strings.Join(held, ", "); width(list) <= pageWidth/2 {
+		return list
+	}
+	return counted(tokens, "token") + " in " + counted(len(held), "place")
 }
 
 // titled puts a name, if there is one, on a line above what follows.

@@ -12,6 +12,8 @@ import (
 	"gnrun/internal/expr"
 )
 
+const format = "gnrun-events"
+
 // chunk is how much is gathered for one write.
 const chunk = 1 << 17
 
@@ -26,10 +28,15 @@ type JSONLines struct {
 }
 
 // NewJSONLines starts the log of a run of net.
-func NewJSONLines(w io.Writer, net *gn.Net) *JSONLines {
-	b := append(make([]byte, 0, 2*chunk), `{"format":"gnrun-events","version":`...)
-	b = strconv.AppendInt(b, gn.EventVersion, 10)
+func NewJSONLines(w io.Writer, net *gn.Net) *JSONLines { return newJSONLines(w, net, 0) }
+
+func newJSONLines(w io.Writer, net *gn.Net, movesBefore int64) *JSONLines {
+	b := text(make([]byte, 0, 2*chunk), `{"format":`, format)
+	b = strconv.AppendInt(append(b, `,"version":`...), gn.EventVersion, 10)
 	b = text(b, `,"net":`, net.Name)
+	if movesBefore > 0 {
+		b = strconv.AppendInt(append(b, `,"moves_before":`...), movesBefore, 10)
+	}
 	return &JSONLines{w: w, buf: append(b, "}\n"...)}
 }
 

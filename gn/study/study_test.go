@@ -193,7 +193,7 @@ func TestForms(t *testing.T) {
 	if err := result.WriteCSV(&table); err != nil {
 		t.Fatal(err)
 	}
-	want := []string{"a,b,measure,runs,mean,sd,low,high", "3,'=1+1,y,1,6,,,", "4,'=1+1,y,1,8,,,"}
+	want := []string{"a,b,measure,runs,mean,sd,low,high,cut_short", "3,'=1+1,y,1,6,,,,0", "4,'=1+1,y,1,8,,,,0"}
 	if diff := cmp.Diff(want, strings.Fields(table.String())); diff != "" {
 		t.Error(diff)
 	}

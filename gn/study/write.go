@@ -3,30 +3,37 @@ package study
 import (
 	"encoding/json"
 	"io"
+	"slices"
 
 	"gnrun/gn"
 	"gnrun/internal/sheet"
 )
 
 // WriteCSV writes a row for each setting and measure: the swept parameters, then measure, runs,
-// mean, sd, low and high.
+// mean, sd, low, high and cut_short, the number of the setting's runs that were stuck or interrupted.
 func (r *Result) WriteCSV(w io.Writer) error {
-	out := r.table(w, "measure", "runs", "mean", "sd", "low", "high")
+	out := r.table(w, "measure", "runs", "mean", "sd", "low", "high", "cut_short")
 	for _, s := range r.Settings {
+		cutShort := 0.0
+		for _, run := range s.Runs {
+			if run.cutShort() {
+				cutShort++
+			}
+		}
 		for i, e := range s.Estimates {
 			s.startRow(out)
 			out.Text(r.Measures[i])
-			out.Number(float64(e.Runs), e.Mean, e.SD, e.Low, e.High)
+			out.Number(float64(e.Runs), e.Mean, e.SD, e.Low, e.High, cutShort)
 			out.EndRow()
 		}
 	}
 	return out.Flush()
 }
 
-// WriteRunsCSV writes a row for each run: the swept parameters, replication, stop, and the measures.
+// WriteRunsCSV writes a row for each run: the swept parameters, replication, stop, the measures and cut_short.
 // The rows of studies with different ranges of replications can be put together.
 func (r *Result) WriteRunsCSV(w io.Writer) error {
-	out := r.table(w, append([]string{"replication", "stop"}, r.Measures...)...)
+	out := r.table(w, slices.Concat([]string{"replication", "stop"}, r.Measures, []string{"cut_short"})...)
 	values := map[string]gn.Value{}
 	for _, s := range r.Settings {
 		for _, run := range s.Runs {
@@ -44,11 +51,14 @@ func (r *Result) WriteRunsCSV(w io.Writer) error {
 				}
 				out.Value(v)
 			}
+			out.Value(gn.Truth(run.cutShort()))
 			out.EndRow()
 		}
 	}
 	return out.Flush()
 }
+
+func (r *Replication) cutShort() bool { return r.Stuck || r.Stop == gn.Interrupted }
 
 func (r *Result) table(w io.Writer, columns ...string) *sheet.Writer {
 	out := sheet.NewWriter(w)
@@ -71,6 +81,7 @@ func (r *Result) MarshalJSON() ([]byte, error) {
 	type replication struct {
 		Replication int64     `json:"replication"`
 		Stop        gn.Ending `json:"stop"`
+		CutShort    bool      `json:"cut_short,omitempty"`
 		Values      gn.Value  `json:"values"`
 	}
 	type setting struct {
@@ -89,7 +100,7 @@ func (r *Result) MarshalJSON() ([]byte, error) {
 		}
 		settings[i] = setting{gn.Record(s.Params...), gn.Record(estimates...), make([]replication, len(s.Runs))}
 		for j, run := range s.Runs {
-			settings[i].Runs[j] = replication{run.Number, run.Stop, gn.Record(run.Values...)}
+			settings[i].Runs[j] = replication{run.Number, run.Stop, run.cutShort(), gn.Record(run.Values...)}
 		}
 	}
 	return json.Marshal(struct {

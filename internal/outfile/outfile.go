@@ -6,6 +6,7 @@ package outfile
 
 import (
 	"bufio"
+	"bytes"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 )
 
 // A File is a buffered output. It appears at its path on Commit, and not before.
@@ -22,6 +24,32 @@ type File struct {
 	file             *os.File
 	buffer           *bufio.Writer
 	replaces, closed bool
+}
+
+// unfinished holds the temporary files, for DiscardAll.
+var unfinished = struct {
+	sync.Mutex
+	files map[*os.File]bool
+}{files: map[*os.File]bool{}}
+
+// DiscardAll drops every output that has not been committed. It is for a process that is about to
+// exit: from then on, whatever creates or discards an output waits for ever.
+func DiscardAll() {
+	unfinished.Lock()
+	for file := range unfinished.files {
+		file.Close() // Windows removes no open file
+		os.Remove(file.Name())
+	}
+}
+
+func createTemporary(dir string, mode fs.FileMode) (*os.File, error) {
+	unfinished.Lock()
+	defer unfinished.Unlock()
+	file, err := os.OpenFile(filepath.Join(dir, ".gnrun-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err == nil {
+		unfinished.files[file] = true
+	}
+	return file, err
 }
 
 // Create starts an output. The caller defers Discard, and calls Commit when all is written.
@@ -61,9 +89,9 @@ func (f *File) open() (err error) {
 	dir := filepath.Dir(f.target)
 	mode := fs.FileMode(0o666)
 	if old != nil {
-		mode, f.replaces = old.Mode().Perm(), true
+		mode, f.replaces = old.Mode().Perm(), old.Size() > 0
 	}
-	f.file, err = os.OpenFile(filepath.Join(dir, ".gnrun-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	f.file, err = createTemporary(dir, mode)
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("the folder %s does not exist; create it first", filepath.Dir(f.path))
 	}
@@ -99,6 +127,12 @@ func resolve(path string) string {
 	return path
 }
 
+// Replaces reports whether Commit will take the place of a file that has something in it.
+func (f *File) Replaces() bool { return f.replaces }
+
+// IsStdout reports whether the path names the process's standard output.
+func (f *File) IsStdout() bool { return f.file == os.Stdout }
+
 func (f *File) Write(p []byte) (int, error) {
 	n, err := f.buffer.Write(p)
 	return n, fault(f.path, err)
@@ -128,7 +162,10 @@ func (f *File) Discard() {
 	f.closed = true
 	f.file.Close()
 	if f.target != "" {
+		unfinished.Lock()
+		defer unfinished.Unlock()
 		os.Remove(f.file.Name())
+		delete(unfinished.files, f.file)
 	}
 }
 
@@ -151,6 +188,18 @@ func WriteBytes(path string, data []byte) error {
 		_, err := w.Write(data)
 		return err
 	})
+}
+
+// CheckUnedited fails if path is a file that holds other than data, and so may hold a person's edits.
+func CheckUnedited(path string, data []byte) error {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 || standardStream(path) != nil {
+		return nil
+	}
+	if old, _ := os.ReadFile(path); !bytes.Equal(old, data) {
+		return fmt.Errorf("%s exists and differs from what would be written; remove it, or choose another name", path)
+	}
+	return nil
 }
 
 // Check is for before the work starts: it fails if an output cannot be written, is one of the
