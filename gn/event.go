@@ -1,6 +1,9 @@
 package gn
 
-import "gnrun/gn/internal/event"
+import (
+	"gnrun/gn/internal/event"
+	"gnrun/internal/expr"
+)
 
 // EventVersion is the format version of Step and of the traces made from it.
 const EventVersion = 1
@@ -17,8 +20,12 @@ type Step = event.Step
 type Firing = event.Firing
 
 // A Route says that the Token with this ID and Name went From a place To others, or why it Stayed.
-// It has the Cells []Outcome and the named Predicates []Field that were evaluated.
+// It has the Cells []Outcome, the named Predicates []Field and the Clauses []Clause that were evaluated.
 type Route = event.Route
+
+// A Clause is a part of a predicate, such as one comparison: its Text, whether it Holds, the Values []Field
+// of its parts, and the named Predicate that it stands in, if any.
+type Clause = expr.Clause
 
 // A Reason says why a token stayed.
 type Reason = event.Reason

@@ -12,10 +12,17 @@ import (
 // and zero values are the file's defaults. Most parts also have a Pos, for error messages.
 //
 // It has a Name, Doc, Params []Param, Predicates []Predicate, Clock, Stop Expr, Report []Assign,
-// History []History, Places []Place, Transitions []Transition and Tokens []Entry. Places needs
+// History []History, Places []Place, Transitions []Transition, Tokens []Entry and Tour []TourStop. Places needs
 // only those with attributes, and AllPlaces() returns them all. TokenNames() names each entry's tokens.
 // Origin() gives the date and time of the clock's start, if a table has one.
 type Net = netdef.Net
+
+// A TourStop is one stop of the guided tour on a net's page: a Title, a Text, the Step *int64 and the
+// place or transition At Ref that it goes to, the parts to Show []Ref, and the titles of Charts.
+type TourStop = netdef.TourStop
+
+// LastStep is the Step of a TourStop at the end of the run.
+const LastStep = netdef.LastStep
 
 // A Param is a constant with a Name: its Expr if that is given, and otherwise its Value.
 type Param = netdef.Param

@@ -47,34 +47,73 @@ func New(net *gn.Net) *Narrator {
 
 // Route says where a token went or why it stayed.
 func (n *Narrator) Route(r *gn.Route) string {
-	var held, refused, blocked, missed []string
-	for _, cell := range r.Cells {
-		if cell.Verdict != gn.True {
-			missed = append(missed, cell.To)
-		}
-		switch cell.Verdict {
-		case gn.True:
-			held = add(held, n.condition(r, cell))
-		case gn.False:
-			refused = add(refused, n.condition(r, cell))
-		case gn.Full:
-			blocked = append(blocked, cell.To+" is full")
-		case gn.Spent:
-			blocked = append(blocked, "the arc to "+cell.To+" has used up its capacity")
-		}
-	}
+	held, refused, blocked := n.findings(r, "is")
 	switch {
-	case r.Stayed == gn.Unmatched:
-		return n.Stay(r.From, r.Stayed)
-	case len(r.To) == 0 && len(r.Cells) == 0:
-		return "stays in " + r.From + ": its row of the matrix is all false"
+	case r.Stayed == gn.Unmatched || len(r.To) == 0 && len(r.Cells) == 0:
+		return "stays in " + r.From + ": " + n.obstacles(r, "is")
 	case len(r.To) == 0:
 		return because("stays in "+r.From, append(blocked, refused...))
 	case len(held) == 0 && len(refused) > 0:
 		// Only plain `true` cells were taken, so what needs explaining is the way not taken.
+		var missed []string
+		for _, cell := range r.Cells {
+			if cell.Verdict != gn.True {
+				missed = append(missed, cell.To)
+			}
+		}
 		return because(motion(r)+", not to "+strings.Join(missed, " or "), append(blocked, refused...))
 	}
 	return because(motion(r), append(held, blocked...))
+}
+
+// Tried says what kept a token when it was last tried. It speaks of the past, as the marking and
+// the clock may have changed since: "bay was full; W3 was false".
+func (n *Narrator) Tried(r *gn.Route) string { return n.obstacles(r, "was") }
+
+func (n *Narrator) obstacles(r *gn.Route, verb string) string {
+	t := n.inputs[r.From].transition
+	switch {
+	case r.Stayed == gn.Unmatched:
+		return t.Name + " found no partner" + sameKey(t) + " that could move with it"
+	case len(r.Cells) == 0:
+		return "its row of the matrix is all false"
+	}
+	_, refused, blocked := n.findings(r, verb)
+	return strings.Join(append(blocked, refused...), "; ")
+}
+
+func sameKey(t *gn.Transition) string {
+	if t.JoinOn.Name == "" {
+		return ""
+	}
+	return " with the same " + t.JoinOn.Name
+}
+
+// findings puts a route's cells into words. An output can empty in the very step in which it
+// turned a token away, so fullness is always told in the past.
+func (n *Narrator) findings(r *gn.Route, verb string) (held, refused, blocked []string) {
+	for _, cell := range r.Cells {
+		switch cell.Verdict {
+		case gn.True:
+			held = add(held, n.condition(r, cell, verb))
+		case gn.False:
+			refused = add(refused, n.condition(r, cell, verb))
+		case gn.Full:
+			blocked = append(blocked, cell.To+" was full")
+		case gn.Spent:
+			blocked = append(blocked, "the arc to "+cell.To+" had used up its capacity")
+		}
+	}
+	return held, refused, blocked
+}
+
+// Clause says what a part of a predicate came to, and with which values: "W: “n > 1” is true (n = 7)".
+func Clause(c gn.Clause) string {
+	phrase := fmt.Sprintf("“%s” is %t%s", c.Text, c.Holds, Values(c.Values))
+	if c.Predicate != "" {
+		phrase = c.Predicate + ": " + phrase
+	}
+	return oneLine(phrase)
 }
 
 func motion(r *gn.Route) string {
@@ -88,7 +127,7 @@ func motion(r *gn.Route) string {
 }
 
 // condition says what a cell's predicate came to, or nothing if the cell is a plain true.
-func (n *Narrator) condition(r *gn.Route, cell gn.Outcome) string {
+func (n *Narrator) condition(r *gn.Route, cell gn.Outcome, verb string) string {
 	text := n.inputs[r.From].row.Predicate(cell.To)
 	root, parsed := n.cells[text]
 	if !parsed {
@@ -104,28 +143,28 @@ func (n *Narrator) condition(r *gn.Route, cell gn.Outcome) string {
 		return ""
 	}
 	if _, named := n.means[node.Name]; named && node.Op == expr.OpName {
-		return n.predicate(node.Name, inner)
+		return n.predicate(node.Name, verb, inner)
 	}
 	var parts []string
 	for part := range root.All() {
 		i := slices.IndexFunc(r.Predicates, func(f gn.Field) bool { return f.Name == part.Name })
 		if part.Op == expr.OpName && i >= 0 {
 			holds, _ := r.Predicates[i].Value.Truth()
-			parts = add(parts, n.predicate(part.Name, holds))
+			parts = add(parts, n.predicate(part.Name, verb, holds))
 		}
 	}
-	phrase := fmt.Sprintf("“%s” is %t", oneLine(text), truth)
+	phrase := fmt.Sprintf("“%s” %s %t", oneLine(text), verb, truth)
 	if len(parts) > 0 {
 		phrase += " (" + strings.Join(parts, "; ") + ")"
 	}
 	return phrase
 }
 
-func (n *Narrator) predicate(name string, truth bool) string {
+func (n *Narrator) predicate(name, verb string, truth bool) string {
 	if means := n.means[name]; means != "" {
 		name += ", " + means + ","
 	}
-	return fmt.Sprintf("%s is %t", name, truth)
+	return fmt.Sprintf("%s %s %t", name, verb, truth)
 }
 
 // Stay says why a token is in a place, when there is only the reason and no Route to go by.
@@ -136,14 +175,14 @@ func (n *Narrator) Stay(place string, why gn.Reason) string {
 		return "rests in " + place + ": no transition reads that place"
 	case why == gn.Delayed:
 		return "waits in " + place + ": its delay is not over"
+	case why == gn.Queued && t.Join:
+		return "is ready in " + place + ", and waits for " + t.Name + " to join it to partners" + sameKey(t)
 	case why == gn.Queued:
 		return "is ready in " + place + ", and waits for its turn at " + t.Name
 	case why == gn.Blocked:
 		return "stays in " + place + ": an output of " + t.Name + " is full, or an arc has used up its capacity"
-	case why == gn.Unmatched && t.JoinOn.Name != "":
-		return "stays in " + place + ": " + t.Name + " has no partner with the same " + t.JoinOn.Name + " that can move with it"
 	case why == gn.Unmatched:
-		return "stays in " + place + ": " + t.Name + " has no partner that can move with it"
+		return "stays in " + place + ": " + t.Name + " has no partner" + sameKey(t) + " that can move with it"
 	}
 	return "stays in " + place + ": no predicate in its row holds"
 }

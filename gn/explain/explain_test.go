@@ -21,14 +21,20 @@ func TestSentences(t *testing.T) {
 			"α moves from a to b, not to c or d: W is false"},
 		{`{predicates: {W: n > 1}, transitions: {Z: {matrix: {a: {b: W and n < 5}}}}, tokens: [{place: a, chars: {n: 7}}]}`,
 			"α stays in a: “W and n < 5” is false (W is true)"},
+		{`{params: {most: 5}, predicates: {W: n > 9 or n % 4 + 3 > most}, transitions: {Z: {matrix: {a: {b: W}}}}, tokens: [{place: a, chars: {n: 7}}]}`,
+			"W: “n % 4 + 3 > most” is true (n = 7, n % 4 = 3, n % 4 + 3 = 6, most = 5)"},
+		{`{transitions: {Z: {matrix: {a: {b: "if(n > 0, time - n >= 4, false)"}}}}, tokens: [{place: a, chars: {n: 7}}]}`,
+			"“time - n >= 4” is false (time = 1, n = 7, time - n = -6)"},
+		{`{transitions: {Z: {matrix: {a: {b: "(b.n ?? 2) < len([n, 1]) + count(a)"}}}}, tokens: [{place: a, chars: {n: 7}}]}`,
+			"“(b.n ?? 2) < len([n, 1]) + count(a)” is true (b.n ?? 2 = 2, [n, 1] = [7, 1], len([n, 1]) = 2, count(a) = 1, len([n, 1]) + count(a) = 3)"},
 		{`{transitions: {Z: {matrix: {a: {b: true, c: true, d: true}}}}, tokens: [{place: a}]}`, "α splits from a into b, c and d"},
 		{`{transitions: {Z: {matrix: {a: {a: true}}}}, tokens: [{place: a}]}`, "α returns to a"},
 		{`{places: {b: {capacity: 1}}, transitions: {Z: {batch: all, matrix: {a: {b: true}}}}, tokens: [{place: a}, {place: a}]}`,
-			"β stays in a: b is full"},
+			"β stays in a: b was full"},
 		{`{transitions: {Z: {batch: all, matrix: {a: {b: true}}, capacities: {a: {b: 1}}}}, tokens: [{place: a}, {place: a}]}`,
-			"β stays in a: the arc to b has used up its capacity"},
+			"β stays in a: the arc to b had used up its capacity"},
 		{`{transitions: {Z: {join: id, matrix: {a: {c: true}, b: {c: true}}}}, tokens: [{place: a, chars: {id: 1}}, {place: b, chars: {id: 2}}]}`,
-			"α stays in a: Z has no partner with the same id that can move with it"},
+			"α stays in a: Z found no partner with the same id that could move with it"},
 		{`{places: {c: {merge: true, doc: the sum}}, transitions: {Z: {matrix: {a: {c: true}, b: {c: true}}}}, tokens: [{place: a}, {place: b}]}`,
 			"α is united from 2 tokens in c: the sum"},
 		{`{places: {a: {doc: an order}}, transitions: {Z: {matrix: {a: {b: true}}}}, tokens: [{place: a}]}`, "α enters a: an order"},
@@ -48,6 +54,9 @@ func TestSentences(t *testing.T) {
 			for _, f := range s.Firings {
 				for _, r := range f.Routes {
 					said = append(said, r.Name+" "+narrator.Route(&r))
+					for _, clause := range r.Clauses {
+						said = append(said, explain.Clause(clause))
+					}
 				}
 			}
 			for _, a := range s.Arrivals {

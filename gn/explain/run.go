@@ -21,6 +21,11 @@ const Unready = "waits for a delay to end"
 // Earlier says why a token is in a place, when the steps that would tell were not recorded.
 func Earlier(place string) string { return "came to " + place + " before the first step shown" }
 
+// LastTry dates what Narrator.Tried said of a step.
+func LastTry(s *gn.Step, tried string) string {
+	return "When it was last tried, at " + moment(s.Step, s.Time) + ", " + tried
+}
+
 // Question asks a person for the truth of a prose predicate.
 func Question(q gn.Question) string {
 	about := "At " + q.Transition

@@ -12,7 +12,7 @@ type node = yamlfile.Node
 
 // The keys of each kind of mapping.
 var (
-	netKeys        = []string{"name", "doc", "params", "predicates", "clock", "stop", "report", "history", "places", "transitions", "tokens", "$schema"}
+	netKeys        = []string{"name", "doc", "params", "predicates", "clock", "stop", "report", "history", "places", "transitions", "tokens", "tour", "$schema"}
 	predicateKeys  = []string{"means", "when", "source"}
 	clockKeys      = []string{"start", "tick", "until", "unit"}
 	placeKeys      = []string{"doc", "set", "source", "keep", "name", "capacity", "priority", "merge", "delay", "sink"}
@@ -68,6 +68,7 @@ func (r *reader) net(root *node) *gn.Net {
 	net.Places = each(r.Pairs(keys.Get("places"), "places"), r.place)
 	net.Transitions = each(r.Pairs(keys.Get("transitions"), "transitions"), r.transition)
 	r.entries(net, keys.Get("tokens"))
+	net.Tour = each(r.Items(keys.Get("tour")), r.tourStop)
 	return net
 }
 

@@ -64,7 +64,7 @@ func (w *writer) net(net *gn.Net) *tree {
 	predicates.tall, places.tall, transitions.tall = true, true, true
 	return new(tree).text("name", net.Name).text("doc", net.Doc).some("params", &params).some("clock", &clock).
 		expr("stop", net.Stop).assigns("report", net.Report).some("history", &history).some("predicates", &predicates).
-		some("places", &places).add("transitions", &transitions).some("tokens", tokens)
+		some("places", &places).add("transitions", &transitions).some("tokens", tokens).some("tour", tourTree(net.Tour))
 }
 
 func placeTree(p *gn.Place) *tree {

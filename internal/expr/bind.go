@@ -56,6 +56,7 @@ type Term struct {
 	fn     *Func
 	read   func(*Env) Value
 	absent func(*Env) string
+	plain  *Term // the comparison that a reading stands for
 }
 
 type termKind uint8

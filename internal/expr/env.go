@@ -23,6 +23,7 @@ type Env struct {
 
 	stack  []Value // arguments of the calls under way
 	locals []Value // variables of the comprehensions under way
+	noted  []Field // values for the clauses under way
 	work   int64   // items handled so far
 	began  int64   // work as the outermost comprehension began
 	call   Call

@@ -95,3 +95,15 @@ func (w *Window) Locate(c Clock, step int64) (activation int64, open bool, next 
 	}
 	return j, j >= 0 && step < c.StepAt(begins(j)+w.length), max(c.StepAt(begins(j+1)), step+1)
 }
+
+// Inactive says why the window is closed in a step, or nothing if it is open.
+func (w *Window) Inactive(c Clock, step int64) string {
+	switch _, open, next := w.Locate(c, step); {
+	case open:
+		return ""
+	case next >= Never:
+		return "is past its active window"
+	default:
+		return "is not active until time " + expr.Number(c.Time(next)).Short()
+	}
+}

@@ -40,6 +40,7 @@ func Net(net *netdef.Net, o Options, runtime Runtime) (*Program, error) {
 	c.Stop = c.condition(net.Stop, scope{where: where{"stop"}, owner: &owner{label: "stop"}})
 	c.compileReport()
 	c.checkUnusedPredicates()
+	c.checkTour()
 	c.attachHistories()
 	if err := c.errs.Err(); err != nil {
 		return nil, err

@@ -42,7 +42,7 @@ func (s *scope) timeComparison(b *expr.Binder, n *expr.Node) *expr.Term {
 		}
 	}
 	d.Holds = term.Truth()
-	return expr.Reading(term.Uses, s.runtime.Deadline(&d), nil)
+	return expr.Reading(term.Uses, s.runtime.Deadline(&d), nil).StandsFor(term)
 }
 
 func isClock(n *expr.Node) bool { return n.Op == expr.OpName && (n.Name == "time" || n.Name == "step") }

@@ -206,7 +206,7 @@ func (c *compiler) compileCell(t *Transition, a *Arc, when expr.Source, at where
 		truth, _ := v.Truth()
 		return truth
 	}
-	a.When = term.Truth()
+	a.When, a.Witnessed = term.Truth(), term.Witnessed("")
 	t.Watched = append(t.Watched, s.watched...)
 	t.Draws = t.Draws || term.Uses&expr.UsesDraw != 0
 	t.ReadsClock = t.ReadsClock || term.Uses&expr.UsesClock != 0

@@ -22,6 +22,8 @@ type Predicate struct {
 	watched []int32
 	owned   bool
 	Memo    int
+	// Witnessed is Holds for a run that is observed. A prose predicate has none.
+	Witnessed func(*expr.Env) bool
 }
 
 func (c *compiler) newMemo() int {
@@ -63,7 +65,7 @@ func (s *scope) compilePredicate(n *expr.Node, p *netdef.Predicate, user expr.So
 		term := s.typed(p.When, &inner, expr.KindTruth)
 		code.Uses, code.watched, code.owned = term.Uses, distinct(inner.watched), inner.owned
 		if !term.Broken() {
-			code.Holds = term.Truth()
+			code.Holds, code.Witnessed = term.Truth(), term.Witnessed(p.Name)
 			code.shared, code.own = s.sharedParts(term)
 		}
 	} else {

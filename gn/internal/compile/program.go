@@ -141,6 +141,8 @@ type ActionLine struct {
 // An Arc is a cell that is not plainly false.
 type Arc struct {
 	When func(*expr.Env) bool // nil is true
+	// Witnessed is When for a run that is observed.
+	Witnessed func(*expr.Env) bool
 	// Shared are the parts of When that read no token, such as count(l) < 3. Own is what the rest of it
 	// reads. If that is only the token, a verdict is valid for as long as the shared parts keep their values.
 	Shared   []func(*expr.Env) bool

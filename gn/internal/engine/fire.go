@@ -174,7 +174,11 @@ func (r *Run) route(t *transition, p *place, tok *token) bool {
 		holds := free || t.Split == netdef.SplitAll
 		if holds && a.When != nil {
 			r.seen = dependence{}
-			holds = a.When(&r.env)
+			when := a.When
+			if r.trace != nil {
+				when = a.Witnessed
+			}
+			holds = when(&r.env)
 			if !holds || t.TrueMayStay {
 				r.verdicts = append(r.verdicts, verdict{a, holds, r.seen})
 			}

@@ -24,7 +24,11 @@ type memo struct {
 func (r *Run) evaluate(m *memo, code *compile.Predicate) {
 	defer r.restore(r.seen, r.token)
 	r.seen = dependence{}
-	m.value = expr.Truth(code.Holds(&r.env))
+	holds := code.Holds
+	if r.trace != nil && r.trace.route != nil && code.Witnessed != nil {
+		holds = code.Witnessed
+	}
+	m.value = expr.Truth(holds(&r.env))
 	m.seen = r.seen
 }
 

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"slices"
+	"strings"
 
 	"gnrun/gn/internal/compile"
 	"gnrun/gn/internal/event"
@@ -58,13 +59,27 @@ func (t *tracer) try(r *Run, p *place, tok *token) {
 	f.Routes, t.route = extend(f.Routes)
 	o := t.route
 	o.Token, o.Name, o.From, o.Stayed = tok.id, r.prog.Names[tok.name], p.Def.Name, ""
-	o.To, o.Cells, o.Predicates = o.To[:0], o.Cells[:0], o.Predicates[:0]
+	o.To, o.Cells, o.Predicates, o.Clauses = o.To[:0], o.Cells[:0], o.Predicates[:0], o.Clauses[:0]
 }
 
 func (t *tracer) predicate(name string, truth expr.Value) {
 	if o := t.route; o != nil && !slices.ContainsFunc(o.Predicates, func(f expr.Field) bool { return f.Name == name }) {
 		o.Predicates = append(o.Predicates, expr.Field{Name: name, Value: truth})
 	}
+}
+
+// Witness implements expr.Witness. A named predicate is no clause, as its own clauses stand for it.
+func (r *Run) Witness(c expr.Clause) {
+	if o := r.trace.route; !slices.ContainsFunc(o.Predicates, func(f expr.Field) bool { return f.Name == expr.Normal(strings.Trim(c.Text, "`()")) }) {
+		o.Clauses = append(o.Clauses, c)
+	}
+}
+
+// Aside implements expr.Witness.
+func (r *Run) Aside(evaluate func()) {
+	seen := r.seen
+	evaluate()
+	r.seen = seen
 }
 
 func (t *tracer) cell(a *arc, free, holds bool) {

@@ -7,7 +7,6 @@ import (
 
 	"gnrun/gn/internal/compile"
 	"gnrun/gn/internal/event"
-	"gnrun/internal/expr"
 )
 
 // A Wait says why a transition moves nothing.
@@ -44,12 +43,8 @@ func (r *Run) Waits() []Wait {
 // obstacle says what holds a transition whose type is true, or "" if it is about to try its tokens.
 func (r *Run) obstacle(t *transition) string {
 	if t.Window != nil {
-		switch _, active, next := t.Window.Locate(r.clock, r.step+1); {
-		case active:
-		case next >= compile.Never:
-			return "is past its active window"
-		default:
-			return "is not active until time " + expr.Number(r.clock.Time(next)).Short()
+		if why := t.Window.Inactive(r.clock, r.step+1); why != "" {
+			return why
 		}
 	}
 	if r.agenda.has(t.Index) {
@@ -111,7 +106,7 @@ func (p *place) reason(t *token) event.Reason {
 		return event.Finished
 	case t.delayed:
 		return event.Delayed
-	case p.outputsFull:
+	case p.outputsFull && !slices.ContainsFunc(p.row, func(a arc) bool { return a.clear() }):
 		return event.Blocked
 	}
 	for _, c := range p.classes {

@@ -57,9 +57,10 @@ type Route struct {
 	Name       string
 	From       string
 	To         []string
-	Stayed     Reason       // "" if To is not empty
-	Cells      []Outcome    // the cells of its row that are not plainly false, in the order tried
-	Predicates []expr.Field // the named predicates evaluated for it
+	Stayed     Reason        // "" if To is not empty
+	Cells      []Outcome     // the cells of its row that are not plainly false, in the order tried
+	Predicates []expr.Field  // the named predicates evaluated for it
+	Clauses    []expr.Clause // the parts of its predicates that were evaluated, in order
 }
 
 // A Reason says why a token stayed.
@@ -125,7 +126,7 @@ func (s *Step) Clone() *Step {
 		f.Marked, f.Action, f.Routes = own(f.Marked), own(f.Action), own(f.Routes)
 		for k := range f.Routes {
 			o := &f.Routes[k]
-			o.To, o.Cells, o.Predicates = own(o.To), own(o.Cells), own(o.Predicates)
+			o.To, o.Cells, o.Predicates, o.Clauses = own(o.To), own(o.Cells), own(o.Predicates), own(o.Clauses)
 		}
 	}
 	for i := range c.Arrivals {

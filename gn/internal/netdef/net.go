@@ -56,8 +56,22 @@ type Net struct {
 	Places      []Place // only those with attributes; see AllPlaces
 	Transitions []Transition
 	Tokens      []Entry
+	Tour        []TourStop
 	Pos         diag.Pos
 }
+
+// A TourStop is one stop of the guided tour on a net's page. It means nothing to a run.
+type TourStop struct {
+	Title, Text string
+	Step        *int64   // where to go, or to look for At from; nil is where the stop before was
+	At          Ref      // go on to where this transition fires, or this place gets a token
+	Show        []Ref    // the places and transitions to mark
+	Charts      []string // the titles of the charts to bring forward
+	Pos         diag.Pos
+}
+
+// LastStep is the Step of a TourStop at the end of the run.
+const LastStep = -1
 
 // A Param is a constant: Expr if that is given, and otherwise Value.
 type Param struct {

@@ -20,7 +20,7 @@ type session struct {
 	taken  int      // steps since the start, which is step 0
 	step   *gn.Step // the last of them
 	ended  bool
-	stayed map[int64]string // why, for each token that was tried and stayed
+	stayed map[int64]string // the last try of each token that was tried and stayed
 }
 
 // seek runs again from the start, for so many steps. Later answers are forgotten, to be asked anew.
@@ -79,7 +79,7 @@ func (s *session) observe(step *gn.Step) error {
 			if len(route.To) > 0 {
 				delete(s.stayed, route.Token)
 			} else {
-				s.stayed[route.Token] = s.narrator.Route(&f.Routes[i])
+				s.stayed[route.Token] = explain.LastTry(step, s.narrator.Tried(&f.Routes[i]))
 			}
 		}
 	}
@@ -97,20 +97,22 @@ func (s *session) answer(q gn.Question) (truth bool, err error) {
 	return truth, err
 }
 
-// why says why a token is where it is.
+// why says why a token is where it is now, and what kept it at its last try.
 func (s *session) why(token gn.Token) string {
 	place, reason, _ := s.run.Why(token.ID)
-	if reason == gn.Queued {
-		for _, wait := range s.run.Waits() {
-			if wait.Transition == s.reader(place) {
-				return explain.HeldUp(place) + wait.String()
-			}
+	if reason == gn.Delayed || reason == gn.Finished {
+		return s.narrator.Stay(place, reason)
+	}
+	now := s.narrator.Stay(place, gn.Queued)
+	for _, wait := range s.run.Waits() {
+		if wait.Transition == s.reader(place) {
+			now = explain.HeldUp(place) + wait.String()
 		}
 	}
-	if phrase, tried := s.stayed[token.ID]; tried && reason != gn.Queued {
-		return phrase
+	if try, tried := s.stayed[token.ID]; tried {
+		return now + ". " + try
 	}
-	return s.narrator.Stay(place, reason)
+	return now
 }
 
 // reader names the transition of which a place is an input.

@@ -100,6 +100,12 @@ func TestBackGivesTheSameDraws(t *testing.T) {
 	}
 }
 
+func TestWhyKnowsThatAnOutputHasEmptied(t *testing.T) {
+	converse(t, `{places: {bay: {capacity: 1, delay: 3}}, transitions: {In: {matrix: {a: {bay: true}}}, Out: {matrix: {bay: {z: true}}}}, tokens: [{place: a}, {place: a}]}`,
+		"next 2", "bay was full", "why β", "is ready in a, but In waits for room in bay",
+		"next", "moves from bay to z", "why β", "is ready in a, and waits for its turn at In. When it was last tried, at step 2, bay was full")
+}
+
 func TestWhy(t *testing.T) {
 	converse(t, `
 predicates: {Big: {means: n is large, when: n > 5}}
@@ -109,7 +115,7 @@ transitions:
   Z2: {type: "∧(b, c)", matrix: {b: {d: true}, c: {d: true}}}
 tokens: [{place: a, chars: {n: 1}}, {place: slow}, {place: c}, {place: d}]`,
 		"next", "α stays in a: Big, n is large, is false",
-		"why α", "α (#1) stays in a: Big, n is large, is false",
+		"why α", "α (#1) is ready in a, but Z1 has no true predicate for the tokens in a. When it was last tried, at step 1, Big, n is large, was false",
 		"why #2", "waits in slow: its delay is not over",
 		"why Z₂", "Z2 waits for b\nγ (#3) is ready in c, but Z2 waits for b",
 		"why d", "rests in d",

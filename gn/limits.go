@@ -1,0 +1,26 @@
+package gn
+
+import (
+	"slices"
+
+	"gnrun/gn/internal/compile"
+)
+
+// Capacity returns how many tokens a place can hold, if it has a limit.
+func (p *Program) Capacity(place string) (tokens int64, limited bool) {
+	i, known := p.code.PlaceIndex[place]
+	if !known || p.code.Places[i].Capacity == compile.Unlimited {
+		return 0, false
+	}
+	return p.code.Places[i].Capacity, true
+}
+
+// Inactive returns a function that says why a transition's window is closed in the step that follows
+// a given one, as in "is not active until time 8", or "" if it is open. It is nil if there is no window.
+func (p *Program) Inactive(transition string) func(after *Step) string {
+	i := slices.IndexFunc(p.code.Transitions, func(t compile.Transition) bool { return t.Def.Name == transition })
+	if i < 0 || p.code.Transitions[i].Window == nil {
+		return nil
+	}
+	return func(after *Step) string { return p.code.Transitions[i].Window.Inactive(p.code.Clock, after.Step+1) }
+}
