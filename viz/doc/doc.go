@@ -41,6 +41,33 @@ type matrix struct {
 	cells         [][]phrase
 }
 
+// parts cuts the columns into ranges that are each at most so many characters wide, or one column.
+func (m matrix) parts(characters int) (parts [][2]int) {
+	for from, to := 0, 0; from < len(m.columns); from = to {
+		for room := characters; to < len(m.columns); to++ {
+			width := m.columns[to].cellWidth()
+			for _, cells := range m.cells {
+				width = max(width, cells[to].cellWidth())
+			}
+			room -= width
+			if room < 0 && to > from {
+				break
+			}
+		}
+		parts = append(parts, [2]int{from, to})
+	}
+	return parts
+}
+
+// cellWidth counts a phrase's characters, and two for the space around it in a table.
+func (p phrase) cellWidth() int {
+	n := 2
+	for _, s := range p {
+		n += len([]rune(s.text + s.index))
+	}
+	return n
+}
+
 // Write describes a net in one of Formats. LaTeX and HTML hold the figure themselves. Markdown
 // cannot, and links to figureFile, a relative path to which the caller writes the figure as SVG.
 func Write(w io.Writer, format string, net *gn.Net, figure *viz.Figure, figureFile string) error {

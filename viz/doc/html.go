@@ -68,16 +68,36 @@ func (p *page) list(items []item) {
 	p.WriteString("</ul>\n")
 }
 
+// Paper cannot scroll. So a matrix that is wider than a printed line is set in parts, unless it has
+// so few columns that their text can wrap.
+const lineCharacters, fewColumns = 84, 3
+
 func (p *page) matrix(m matrix) {
-	fmt.Fprintf(p, "<div class=\"matrix\"><table>\n<thead><tr><th>%s =</th>", setHTML(m.name))
-	for _, column := range m.columns {
+	heads := 0
+	for _, row := range m.rows {
+		heads = max(heads, row.cellWidth())
+	}
+	lead := setHTML(m.name) + " ="
+	if len(m.columns) <= fewColumns {
+		p.matrixPart(m, lead, 0, len(m.columns))
+		return
+	}
+	for _, part := range m.parts(lineCharacters - heads) {
+		p.matrixPart(m, lead, part[0], part[1])
+		lead = setHTML(m.name) + ", continued"
+	}
+}
+
+func (p *page) matrixPart(m matrix, lead string, from, to int) {
+	fmt.Fprintf(p, "<div class=\"matrix\"><table>\n<thead><tr><th>%s</th>", lead)
+	for _, column := range m.columns[from:to] {
 		fmt.Fprintf(p, `<th scope="col">%s</th>`, setHTML(column))
 	}
 	p.WriteString("</tr></thead>\n")
 	closed := styled(italic, "false")
 	for i, cells := range m.cells {
 		fmt.Fprintf(p, `<tr><th scope="row">%s</th>`, setHTML(m.rows[i]))
-		for _, cell := range cells {
+		for _, cell := range cells[from:to] {
 			tag := "<td>"
 			if slices.Equal(cell, closed) {
 				tag = `<td class="false">`

@@ -86,23 +86,8 @@ func (l *latex) list(items []item) {
 }
 
 func (l *latex) matrix(m matrix) {
-	length := func(p phrase) (n int) {
-		for _, s := range p {
-			n += len([]rune(s.text + s.index))
-		}
-		return n + 2
-	}
-	for from, to := 0, 0; from < len(m.columns); from = to {
-		for room := matrixCharacters; to < len(m.columns); to++ {
-			width := length(m.columns[to])
-			for _, cells := range m.cells {
-				width = max(width, length(cells[to]))
-			}
-			room -= width
-			if room < 0 && to > from {
-				break
-			}
-		}
+	for _, part := range m.parts(matrixCharacters) {
+		from, to := part[0], part[1]
 		for top := 0; top < len(m.rows); top += matrixRows {
 			lead := l.set(m.name) + " ="
 			if from+top > 0 {
