@@ -90,10 +90,11 @@ func brief(charts []chart.Chart, suffix string) []chart.Chart {
 		c := &charts[i]
 		c.Title, c.Series, c.Cells = c.Title+suffix, slices.Clone(c.Series), slices.Clone(c.Cells)
 		for j := range c.Series {
-			c.Series[j].Y = rounded(c.Series[j].Y, 5)
+			c.Series[j].Y = chart.Rounded(c.Series[j].Y, chart.Digits(c.Series[j].Y, 5))
 		}
+		digits := chart.Digits(slices.Concat(c.Cells...), 5)
 		for j := range c.Cells {
-			c.Cells[j] = rounded(c.Cells[j], 5)
+			c.Cells[j] = chart.Rounded(c.Cells[j], digits)
 		}
 	}
 	return charts

@@ -288,7 +288,7 @@ func (a *Actor) Figures() map[string]any {
 	return figures
 }
 
-// Charts draws the learning curve, and the critic's values with the likeliest actions.
+// Charts draws the learning curve, and the critic's values with the chances of the actions.
 func (a *Actor) Charts() []chart.Chart {
-	return append(a.learningCurve(), a.m.picture(hide(a.values()), a.m.likeliest(a.chances()))...)
+	return append(a.learningCurve(), a.m.randomPicture(hide(a.values()), a.chances())...)
 }

@@ -148,8 +148,11 @@ func (m *Model) idle(state int, c menu, a int32) bool {
 	return len(next) == 1 && int(next[0]) == state
 }
 
-// learningCurve leaves out the first few episodes, whose poor returns would flatten the rest of the curve.
+// learningCurve has a logarithmic axis of episodes, as most of the rise comes in the first few.
 func (e *Experience) learningCurve() []chart.Chart {
-	from := sort.SearchFloat64s(e.Curve.X, float64(e.Done)/200)
-	return Curve{e.Curve.X[from:], e.Curve.Y[from:]}.chart("Learning curve", "episode", "mean return of recent episodes", false)
+	charts := e.Curve.chart("Learning curve", "episode", "mean return of recent episodes", false)
+	for i := range charts {
+		charts[i].LogX = true
+	}
+	return charts
 }

@@ -1,6 +1,9 @@
 package mdp
 
 import (
+	"cmp"
+	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -8,24 +11,50 @@ import (
 	"gnrun/internal/chart"
 )
 
-// The most points and cells a side that a picture shows; of more, it shows evenly spaced ones.
 const (
-	maxPoints = 200
-	maxCells  = 40
+	maxPoints  = 400  // of a curve
+	maxCells   = 40   // along a side of a grid
+	maxChoices = 8    // the actions whose chances are drawn as curves
+	leastShown = 0.05 // the smallest chance that a cell names
 )
-
-var arrows = map[string]string{
-	"up": "↑", "down": "↓", "left": "←", "right": "→", "north": "↑", "south": "↓", "west": "←", "east": "→",
-}
 
 // picture draws the values and, unless choice is nil, the policy, at the first stage: as a grid
 // over two state variables, and as curves over one.
-func (m *Model) picture(values []float64, choice []int32) (charts []chart.Chart) {
+func (m *Model) picture(values []float64, choice []int32) []chart.Chart {
+	return m.draw(values, func() []chart.Chart { return m.controlCharts(values, choice) }, func(s int, word func(int) string) string {
+		if choice == nil {
+			return ""
+		}
+		return word(m.menu(s).action(choice[s]))
+	})
+}
+
+// randomPicture is picture for a policy that gives each action a chance.
+func (m *Model) randomPicture(values, chances []float64) []chart.Chart {
+	return m.draw(values, func() []chart.Chart { return m.chanceCharts(values, chances) }, func(s int, word func(int) string) string {
+		var parts []string
+		for a, chance := range share(m, chances, s) {
+			switch name := word(m.menu(s).action(int32(a))); {
+			case chance >= 0.995:
+				parts = append(parts, name)
+			case chance >= leastShown:
+				parts = append(parts, fmt.Sprintf("%s %.0f%%", name, 100*chance))
+			}
+		}
+		return strings.Join(parts, " ")
+	})
+}
+
+// A labeller says what a policy does in a state, given the word for each action.
+type labeller func(state int, word func(action int) string) string
+
+func (m *Model) draw(values []float64, policy func() []chart.Chart, label labeller) (charts []chart.Chart) {
 	switch len(m.states) {
 	case 1:
-		charts = m.curves(values, choice)
+		value := m.series(values, func(s int) float64 { return m.outward(values[s]) })
+		charts = append([]chart.Chart{m.overStates(chart.Line, "Values", "value", value)}, policy()...)
 	case 2:
-		charts = []chart.Chart{m.grid(values, choice)}
+		charts = []chart.Chart{m.grid(values, label)}
 	}
 	if m.stages > 1 {
 		for i := range charts {
@@ -35,72 +64,120 @@ func (m *Model) picture(values []float64, choice []int32) (charts []chart.Chart)
 	return charts
 }
 
-// spread picks at most so many of a variable's values, and gives their places and coordinates.
-func (v *variable) spread(most int) (places []int, coordinates []float64) {
-	for i := 0; i < len(v.Values); i += (len(v.Values) + most - 1) / most {
-		places, coordinates = append(places, i), append(coordinates, v.Values[i])
-	}
-	return places, coordinates
-}
-
-func (m *Model) curves(values []float64, choice []int32) []chart.Chart {
-	var value chart.Series
-	controls := make([]chart.Series, len(m.actions))
-	places, xs := m.states[0].spread(maxPoints)
-	for i, s := range places {
+// series charts a figure over the one state variable, where the state has a value and the figure is not NaN.
+func (m *Model) series(values []float64, figure func(state int) float64) (curve chart.Series) {
+	for s, x := range m.states[0].Values {
 		if !finite(values[s]) {
 			continue
 		}
-		value.X, value.Y = append(value.X, xs[i]), append(value.Y, m.outward(values[s]))
-		if c := m.menu(s); c.count > 0 && choice != nil {
-			for j, u := range m.actions.vector(c.action(choice[s]), nil) {
-				controls[j].X, controls[j].Y = append(controls[j].X, xs[i]), append(controls[j].Y, u)
-			}
+		if y := figure(s); !math.IsNaN(y) {
+			curve.X, curve.Y = append(curve.X, m.states[0].coordinate(s, x)), append(curve.Y, y)
 		}
 	}
-	name := m.states[0].legend()
-	charts := []chart.Chart{{Kind: chart.Line, Title: "Values", XLabel: name, YLabel: "value", Series: []chart.Series{value}}}
-	for j, s := range controls {
-		if len(s.X) > 0 {
-			charts = append(charts, chart.Chart{
-				Kind: chart.Scatter, Title: "Policy: " + m.actions[j].name, XLabel: name, YLabel: m.actions[j].legend(), Series: []chart.Series{s},
-			})
+	return curve.Thinned(maxPoints)
+}
+
+// coordinate is where a chart has the value x, which is the variable's i-th. Names stand at 0, 1, 2 and so on.
+func (v *variable) coordinate(i int, x float64) float64 {
+	if len(v.Labels) > 0 {
+		return float64(i)
+	}
+	return x
+}
+
+// overStates makes a chart over the one state variable. Nothing lies between named states, so no line joins them.
+func (m *Model) overStates(kind chart.Kind, title, yLabel string, series ...chart.Series) chart.Chart {
+	v := &m.states[0]
+	if len(v.Labels) > 0 {
+		kind = chart.Scatter
+	}
+	return chart.Chart{Kind: kind, Title: title, XLabel: v.name, XNames: v.Labels, YLabel: yLabel, Series: series}
+}
+
+func (m *Model) controlCharts(values []float64, choice []int32) (charts []chart.Chart) {
+	if choice == nil {
+		return nil
+	}
+	var vector []float64
+	for j := range m.actions {
+		control := &m.actions[j]
+		curve := m.series(values, func(s int) float64 {
+			c := m.menu(s)
+			if c.count == 0 {
+				return math.NaN()
+			}
+			vector = m.actions.vector(c.action(choice[s]), vector)
+			if len(control.Labels) > 0 {
+				return float64(slices.Index(control.Values, vector[j]))
+			}
+			return vector[j]
+		})
+		if len(curve.X) > 0 {
+			c := m.overStates(chart.Scatter, "Policy: "+control.name, control.name, curve)
+			c.YNames = control.Labels
+			charts = append(charts, c)
 		}
 	}
 	return charts
 }
 
-// legend names an axis, and says what its numbers stand for if they are a few texts.
-func (v *variable) legend() string {
-	if len(v.Labels) == 0 || len(v.Labels) > 5 {
-		return v.name
+// chanceCharts draws the chance of each action, or of the likeliest few.
+func (m *Model) chanceCharts(values, chances []float64) []chart.Chart {
+	total := map[int]float64{}
+	for s := range m.n {
+		for a, chance := range share(m, chances, s) {
+			total[m.menu(s).action(int32(a))] += chance
+		}
 	}
-	parts := make([]string, len(v.Labels))
-	for i, label := range v.Labels {
-		parts[i] = number(v.Values[i]) + " " + label
+	actions := slices.SortedFunc(maps.Keys(total), func(a, b int) int { return cmp.Or(cmp.Compare(total[b], total[a]), a-b) })
+	c := m.overStates(chart.Scatter, "Policy", "chance")
+	c.YRange = []float64{0, 1}
+	if len(actions) > maxChoices {
+		actions, c.Note = actions[:maxChoices], fmt.Sprintf("The likeliest %d of %d actions", maxChoices, len(actions))
 	}
-	return v.name + " (" + strings.Join(parts, ", ") + ")"
+	slices.Sort(actions)
+	for _, action := range actions {
+		curve := m.series(values, func(s int) float64 {
+			if a := m.menu(s).find(action); a >= 0 {
+				return share(m, chances, s)[a]
+			}
+			return math.NaN()
+		})
+		curve.Name = m.actionLabel(action, false)
+		c.Series = append(c.Series, curve)
+	}
+	return []chart.Chart{c}
 }
 
-func (m *Model) grid(values []float64, choice []int32) chart.Chart {
-	g := chart.Chart{Kind: chart.Grid, Title: "Values and policy", YLabel: m.states[0].legend(), XLabel: m.states[1].legend()}
+func (m *Model) grid(values []float64, label labeller) chart.Chart {
+	b := m.board()
+	across, down := &m.states[b.across], &m.states[1-b.across]
+	g := chart.Chart{Kind: chart.Grid, Title: "Values and policy", XLabel: across.name, YLabel: down.name, XNames: across.Labels, YNames: down.Labels}
 	var rows, columns []int
-	rows, g.Y = m.states[0].spread(maxCells)
-	columns, g.X = m.states[1].spread(maxCells)
+	columns, g.X = across.spread(b.leftward)
+	rows, g.Y = down.spread(b.upward)
+	if len(columns)*len(rows) < m.n {
+		g.Note = fmt.Sprintf("%d × %d of the %d × %d states", len(columns), len(rows), len(across.Values), len(down.Values))
+	}
 	words := map[int]string{}
+	word := func(action int) string {
+		if words[action] == "" {
+			words[action] = m.actionLabel(action, b.arrows)
+		}
+		return words[action]
+	}
 	for _, row := range rows {
 		cells, labels := make([]float64, len(columns)), make([]string, len(columns))
 		for i, column := range columns {
-			s := row*len(m.states[1].Values) + column
+			s := row*len(across.Values) + column
+			if b.across == 0 {
+				s = column*len(down.Values) + row
+			}
 			cells[i] = m.outward(values[s])
 			if c := m.menu(s); c.terminal() {
 				labels[i] = "■"
-			} else if choice != nil && finite(values[s]) {
-				action := c.action(choice[s])
-				if words[action] == "" {
-					words[action] = m.actionLabel(action)
-				}
-				labels[i] = words[action]
+			} else if c.count > 0 && finite(values[s]) {
+				labels[i] = label(s, word)
 			}
 		}
 		g.Cells, g.Labels = append(g.Cells, cells), append(g.Labels, labels)
@@ -108,12 +185,24 @@ func (m *Model) grid(values []float64, choice []int32) chart.Chart {
 	return g
 }
 
-func (m *Model) actionLabel(action int) string {
+// spread picks the values of a variable that a grid shows, and gives their places and coordinates.
+func (v *variable) spread(reversed bool) (places []int, coordinates []float64) {
+	places = chart.Spread(len(v.Values), maxCells)
+	if reversed {
+		slices.Reverse(places)
+	}
+	for _, i := range places {
+		coordinates = append(coordinates, v.coordinate(i, v.Values[i]))
+	}
+	return places, coordinates
+}
+
+func (m *Model) actionLabel(action int, arrows bool) string {
 	var parts []string
 	for i, u := range m.actions.vector(action, nil) {
 		word := m.actions[i].word(u)
-		if arrow, ok := arrows[strings.ToLower(word)]; ok {
-			word = arrow
+		if d, ok := directions[strings.ToLower(word)]; ok && arrows {
+			word = d.arrow
 		}
 		parts = append(parts, word)
 	}

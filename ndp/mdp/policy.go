@@ -153,11 +153,10 @@ func (p *Policy) mayEnd() bool {
 
 // Charts draws the values and the policy. Over one variable, estimates are drawn beside the true values.
 func (p *Policy) Charts() []chart.Chart {
-	choice := p.Choice
+	pictures := p.m.picture(hide(p.shown(), p.Unknown), p.Choice)
 	if p.Chances != nil {
-		choice = nil
+		pictures = p.m.randomPicture(hide(p.shown(), p.Unknown), p.Chances)
 	}
-	pictures := p.m.picture(hide(p.shown(), p.Unknown), choice)
 	if p.Estimates != nil && len(p.m.states) == 1 {
 		estimates, truth := pictures[0].Series[0], p.m.picture(p.Values, nil)[0].Series[0]
 		estimates.Name, truth.Name = "estimate", "true value"

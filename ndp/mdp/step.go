@@ -68,10 +68,16 @@ type Curve struct{ X, Y []float64 }
 
 func (c Curve) add(x, y float64) Curve {
 	n := len(c.X)
-	if n >= 2 && x-c.X[n-2] < x/25 {
+	if n >= 2 && x-c.X[n-2] < x/25 && !c.peaks(y) {
 		n--
 	}
 	return Curve{append(slices.Clip(c.X[:n]), x), append(slices.Clip(c.Y[:n]), y)}
+}
+
+// peaks reports whether the last point is the highest or lowest so far, and y turns back from it.
+func (c Curve) peaks(y float64) bool {
+	earlier, last := c.Y[:len(c.Y)-1], c.Y[len(c.Y)-1]
+	return last > max(y, slices.Max(earlier)) || last < min(y, slices.Min(earlier))
 }
 
 // chart draws the curve, if it has any point. A logarithmic axis leaves out the zeros.

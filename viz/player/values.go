@@ -2,8 +2,10 @@ package player
 
 import (
 	"encoding/json"
-	"math"
+	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 
 	"gnrun/gn"
 	"gnrun/internal/chart"
@@ -98,41 +100,26 @@ func (vs *values) plot(name string, charts []chart.Chart) compound {
 
 // reduce thins a chart to what a screen can show. It overwrites the chart's slices.
 func reduce(c chart.Chart) chart.Chart {
+	round := func(xs []float64) []float64 { return chart.Rounded(xs, chart.Digits(xs, 7)) }
 	for i, s := range c.Series {
-		stride := strideFor(len(s.Y), maxPoints)
-		c.Series[i] = chart.Series{Name: s.Name, X: sample(s.X, stride), Y: sample(s.Y, stride), Error: sample(s.Error, stride)}
+		s = s.Thinned(maxPoints)
+		s.X, s.Y, s.Error = round(s.X), round(s.Y), round(s.Error)
+		c.Series[i] = s
 	}
 	if len(c.Cells) == 0 {
 		return c
 	}
-	across, down := strideFor(len(c.Cells[0]), maxCells), strideFor(len(c.Cells), maxCells)
-	c.X, c.Y, c.Cells, c.Labels = sample(c.X, across), sample(c.Y, down), every(c.Cells, down), every(c.Labels, down)
+	columns, rows := chart.Spread(len(c.X), maxCells), chart.Spread(len(c.Cells), maxCells)
+	if len(columns) < len(c.X) || len(rows) < len(c.Cells) {
+		c.Note = strings.TrimSpace(fmt.Sprintf("%s (%d × %d of its %d × %d cells)", c.Note, len(columns), len(rows), len(c.X), len(c.Cells)))
+	}
+	c.X, c.Y, c.Cells, c.Labels = round(chart.Pick(c.X, columns)), round(chart.Pick(c.Y, rows)), chart.Pick(c.Cells, rows), chart.Pick(c.Labels, rows)
+	digits := chart.Digits(slices.Concat(c.Cells...), 7)
 	for i := range c.Cells {
-		c.Cells[i] = sample(c.Cells[i], across)
+		c.Cells[i] = chart.Rounded(chart.Pick(c.Cells[i], columns), digits)
 	}
 	for i := range c.Labels {
-		c.Labels[i] = every(c.Labels[i], across)
+		c.Labels[i] = chart.Pick(c.Labels[i], columns)
 	}
 	return c
-}
-
-func strideFor(n, most int) int { return max(1, (n+most-1)/most) }
-
-// sample keeps every so many numbers, to seven digits.
-func sample(xs []float64, stride int) []float64 {
-	xs = every(xs, stride)
-	for i, x := range xs {
-		if x != math.Trunc(x) {
-			xs[i], _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 7, 64), 64)
-		}
-	}
-	return xs
-}
-
-func every[T any](items []T, stride int) []T {
-	var kept []T
-	for i := 0; i < len(items); i += stride {
-		kept = append(kept, items[i])
-	}
-	return kept
 }

@@ -37,6 +37,24 @@ func (s span) widened() (lo, hi float64) {
 	return s.lo - size/10, s.hi + size/10
 }
 
+// set makes an axis for the span, or between the ends that a chart gives, and reports whether it holds logarithms.
+func (s span) set(a *plot.Axis, room float64, log bool, ends []float64, names []string) bool {
+	if len(ends) == 2 && drawable(ends[0]) && drawable(ends[1]) {
+		s, room = span{lo: ends[0], hi: ends[1], seen: true, fractional: true}, 0
+	}
+	// Within a decade a logarithmic scale hardly differs, and has no ticks.
+	if log && s.lo > 0 && s.hi > 10*s.lo {
+		s.fitLog(a)
+		return true
+	}
+	s.fit(a, room)
+	if len(names) > 0 {
+		a.Min, a.Max = -0.5, float64(len(names))-0.5
+		a.Tick.Marker = cellTicks(nil, names, len(names), 1)
+	}
+	return false
+}
+
 // fit sets a linear axis to the span, with a share of it as room at each end.
 func (s span) fit(a *plot.Axis, room float64) {
 	lo, hi := s.widened()

@@ -14,7 +14,8 @@ import (
 // curves draws a chart of lines, steps or points.
 type curves struct {
 	chart.Chart
-	decades bool // the y axis holds logarithms
+	xDecades, yDecades bool // the axis holds logarithms
+	inks               []int
 }
 
 const (
@@ -27,7 +28,10 @@ const (
 )
 
 func addCurves(p *panel, ch chart.Chart) {
-	c := curves{Chart: ch}
+	if ch.Kind == chart.Heat {
+		ch.Log, ch.LogX = false, false
+	}
+	c := curves{Chart: ch, inks: ch.Inks()}
 	var xs, ys span
 	for _, s := range c.Series {
 		c.each(s, func(i int) {
@@ -53,14 +57,13 @@ func addCurves(p *panel, ch chart.Chart) {
 		xs.add(ys.hi)
 		ys = xs
 	}
-	xs.fit(&p.X, room)
-	// Within a decade a logarithmic scale hardly differs, and has no ticks.
-	c.decades = c.Log && ys.hi > 10*ys.lo
-	if c.decades {
-		ys.fitLog(&p.Y)
-	} else {
-		ys.fit(&p.Y, 0.05)
+	yRoom := 0.05
+	if c.Kind == chart.Heat {
+		room, yRoom = 0, 0
+		addHeat(p, ch, &xs, &ys)
 	}
+	c.xDecades = xs.set(&p.X, room, c.LogX, c.XRange, c.XNames)
+	c.yDecades = ys.set(&p.Y, yRoom, c.Log, c.YRange, c.YNames)
 	p.Add(c)
 	p.legend = newLegend(ch, p.area.Size().X-max(p.inset(), 50))
 	p.area.Max.Y -= p.legend.height()
@@ -69,7 +72,7 @@ func addCurves(p *panel, ch chart.Chart) {
 // each visits the points of s that can be drawn.
 func (c curves) each(s chart.Series, visit func(i int)) {
 	for i := range min(len(s.X), len(s.Y)) {
-		if drawable(s.X[i]) && drawable(s.Y[i]) && (!c.Log || s.Y[i] > 1e-300) {
+		if drawable(s.X[i]) && drawable(s.Y[i]) && (!c.Log || s.Y[i] > 1e-300) && (!c.LogX || s.X[i] > 1e-300) {
 			visit(i)
 		}
 	}
@@ -93,18 +96,26 @@ func errorAt(s chart.Series, i int) float64 {
 func (c curves) Plot(area draw.Canvas, p *plot.Plot) {
 	toX, toY := p.Transforms(&area)
 	at := func(x, y float64) vg.Point {
-		if c.decades {
-			y = math.Log10(max(y, 0))
+		if c.xDecades {
+			x = math.Log10(max(x, 1e-300))
 		}
-		return vg.Point{X: toX(x), Y: toY(max(y, p.Y.Min))}
+		if c.yDecades {
+			y = math.Log10(max(y, 1e-300))
+		}
+		return vg.Point{X: toX(x), Y: toY(y)}
 	}
 	for _, t := range p.Y.Tick.Marker.Ticks(p.Y.Min, p.Y.Max) {
-		area.StrokeLine2(gridLine, area.Min.X, toY(t.Value), area.Max.X, toY(t.Value))
+		if c.Kind != chart.Heat {
+			area.StrokeLine2(gridLine, area.Min.X, toY(t.Value), area.Max.X, toY(t.Value))
+		}
 	}
 	if c.Diagonal {
 		var line []vg.Point
 		for i := range 51 {
 			v := p.X.Min + (p.X.Max-p.X.Min)*float64(i)/50
+			if c.xDecades {
+				v = math.Pow(10, v)
+			}
 			if point := at(v, v); area.Min.Y < point.Y && point.Y <= area.Max.Y {
 				line = append(line, point)
 			}
@@ -113,7 +124,7 @@ func (c curves) Plot(area draw.Canvas, p *plot.Plot) {
 	}
 	for k, s := range c.Series {
 		c.drawErrors(area, k, at)
-		if c.Kind == chart.Scatter {
+		if c.Kind == chart.Scatter || s.Style == chart.Points {
 			c.drawMarks(area, k, at)
 			continue
 		}
@@ -131,19 +142,24 @@ func (c curves) Plot(area draw.Canvas, p *plot.Plot) {
 			}
 		})
 		for _, run := range runs {
-			area.StrokeLines(lineOf(k, len(s.Y)), thin(run))
+			area.StrokeLines(lineOf(c.inks[k], s), loosely(area).ClipLinesXY(thin(run))...)
 			if len(run) <= 2 && run[0] == run[len(run)-1] {
-				area.DrawGlyphNoClip(markOf(k), run[0])
+				loosely(area).DrawGlyph(markOf(c.inks[k]), run[0])
 			}
 		}
-		if c.Kind == chart.Line && len(s.Y) <= maxMarked {
+		if c.Kind == chart.Line && len(s.Y) <= maxMarked && s.Style == "" {
 			c.drawMarks(area, k, at)
 		}
 	}
 }
 
+// loosely widens an area, so that what lies on its edge is not cut off by rounding.
+func loosely(area draw.Canvas) *draw.Canvas {
+	return new(draw.Crop(area, -grain, grain, -grain, grain))
+}
+
 func (c curves) drawMarks(area draw.Canvas, k int, at func(x, y float64) vg.Point) {
-	s, mark, cell := c.Series[k], markOf(k), vg.Length(grain)
+	s, mark, cell := c.Series[k], markOf(c.inks[k]), vg.Length(grain)
 	if len(s.Y) > 100 {
 		mark.Radius, cell = 1.3, 3*grain
 	} else if c.Kind == chart.Scatter {
@@ -154,7 +170,7 @@ func (c curves) drawMarks(area draw.Canvas, k int, at func(x, y float64) vg.Poin
 		p := at(s.X[i], s.Y[i])
 		if key := [2]int{int(p.X / cell), int(p.Y / cell)}; !drawn[key] {
 			drawn[key] = true
-			area.DrawGlyphNoClip(mark, p)
+			loosely(area).DrawGlyph(mark, p)
 		}
 	})
 }
@@ -167,9 +183,13 @@ func (c curves) drawErrors(area draw.Canvas, k int, at func(x, y float64) vg.Poi
 	var lower, upper []vg.Point
 	c.each(s, func(i int) {
 		e := errorAt(s, i)
-		lower, upper = append(lower, at(s.X[i], s.Y[i]-e)), append(upper, at(s.X[i], s.Y[i]+e))
+		lo, hi := at(s.X[i], s.Y[i]-e), at(s.X[i], s.Y[i]+e)
+		lo.Y, hi.Y = max(lo.Y, area.Min.Y), min(hi.Y, area.Max.Y)
+		if loosely(area).ContainsX(lo.X) {
+			lower, upper = append(lower, lo), append(upper, hi)
+		}
 	})
-	colour := colours[k%len(colours)]
+	colour := colours[c.inks[k]%len(colours)]
 	if len(lower) > maxBars && c.Kind != chart.Scatter {
 		lower, upper = thin(lower), thin(upper)
 		slices.Reverse(upper)

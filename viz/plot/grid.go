@@ -25,7 +25,7 @@ const (
 	barRoom  = 62
 )
 
-func addGrid(p *panel, ch chart.Chart) {
+func newGrid(ch chart.Chart) grid {
 	g := grid{Chart: ch, rows: max(1, len(ch.Cells)), columns: 1}
 	var values span
 	for _, row := range ch.Cells {
@@ -37,8 +37,16 @@ func addGrid(p *panel, ch chart.Chart) {
 		}
 	}
 	g.lo, g.hi = values.widened()
-	p.X.Min, p.X.Max, p.X.Tick.Marker = -0.5, float64(g.columns)-0.5, cellTicks(ch.X, g.columns, 1)
-	p.Y.Min, p.Y.Max, p.Y.Tick.Marker = 0.5-float64(g.rows), 0.5, cellTicks(ch.Y, g.rows, -1)
+	if len(ch.Range) == 2 {
+		g.lo, g.hi = ch.Range[0], ch.Range[1]
+	}
+	return g
+}
+
+func addGrid(p *panel, ch chart.Chart) {
+	g := newGrid(ch)
+	p.X.Min, p.X.Max, p.X.Tick.Marker = -0.5, float64(g.columns)-0.5, cellTicks(ch.X, ch.XNames, g.columns, 1)
+	p.Y.Min, p.Y.Max, p.Y.Tick.Marker = 0.5-float64(g.rows), 0.5, cellTicks(ch.Y, ch.YNames, g.rows, -1)
 	p.X.Width, p.Y.Width = 0, 0
 	p.Add(g)
 	p.area.Max.X -= barRoom
@@ -50,22 +58,27 @@ func addGrid(p *panel, ch chart.Chart) {
 	}
 }
 
-func cellTicks(centres []float64, n int, direction float64) plot.ConstantTicks {
+// cellTicks labels some of n cells, with as many digits as tell neighbours apart.
+func cellTicks(centres []float64, names []string, n int, direction float64) plot.ConstantTicks {
 	var marks plot.ConstantTicks
 	every := 1
 	if n > 12 {
 		every = max(2, int(math.Round(float64(n-1)/5)))
 	}
+	digits := chart.Digits(centres, 3)
 	for i := 0; i < n; i += every {
 		v := float64(i)
 		if i < len(centres) && drawable(centres[i]) {
 			v = centres[i]
 		}
-		digits := 3
-		if v == math.Floor(v) {
-			digits = 7
+		label := number(v, digits)
+		switch whole := v == math.Floor(v); {
+		case whole && v >= 0 && v < float64(len(names)):
+			label = shorten(textStyle(tickSize), names[int(v)], 80)
+		case whole:
+			label = number(v, max(digits, 7))
 		}
-		marks = append(marks, plot.Tick{Value: direction * float64(i), Label: number(v, digits)})
+		marks = append(marks, plot.Tick{Value: direction * float64(i), Label: label})
 	}
 	return marks
 }
@@ -120,7 +133,7 @@ func (g grid) colourAt(row, column int) color.Color {
 	if row >= len(g.Cells) || column >= len(g.Cells[row]) || !drawable(g.Cells[row][column]) {
 		return rgb(0xdddddd)
 	}
-	return shade((g.Cells[row][column] - g.lo) / (g.hi - g.lo))
+	return shade(max(0, min(1, (g.Cells[row][column]-g.lo)/(g.hi-g.lo))))
 }
 
 // viridis grows steadily lighter, so it suits colour-blind readers and print in grey.

@@ -2,6 +2,7 @@ package plot
 
 import (
 	"fmt"
+	"slices"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -18,8 +19,8 @@ type legend struct {
 
 type entry struct {
 	text   string
-	series int // -1 for a note
-	points int
+	ink    int // -1 for a note
+	series chart.Series
 	at     vg.Point
 }
 
@@ -36,16 +37,18 @@ func newLegend(c chart.Chart, width vg.Length) legend {
 		return l
 	}
 	style, x := textStyle(tickSize), width
+	inks, named := c.Inks(), -1
 	for i, s := range c.Series {
-		if s.Name == "" {
+		if s.Name == "" || inks[i] <= named {
 			continue
 		}
-		e := entry{text: shorten(style, s.Name, width-sampleWidth), series: i, points: len(s.Y)}
+		named = inks[i]
+		e := entry{text: shorten(style, s.Name, width-sampleWidth), ink: inks[i], series: s}
 		size := sampleWidth + style.Width(e.text)
 		if x+size > width {
 			if l.rows == maxLegendRows {
 				last := &l.entries[len(l.entries)-1]
-				last.text, last.series = fmt.Sprintf("+%d more", len(c.Series)-last.series), -1
+				last.text, last.ink = fmt.Sprintf("+%d more", slices.Max(inks)+1-last.ink), -1
 				break
 			}
 			l.rows, x = l.rows+1, 0
@@ -63,11 +66,11 @@ func (l legend) draw(c draw.Canvas, corner vg.Point) {
 	style.YAlign = middle
 	for _, e := range l.entries {
 		at := corner.Add(e.at)
-		if e.series >= 0 {
-			if l.marks {
-				c.DrawGlyphNoClip(markOf(e.series), at.Add(vg.Point{X: sampleWidth - 8}))
+		if e.ink >= 0 {
+			if l.marks || e.series.Style == chart.Points {
+				c.DrawGlyphNoClip(markOf(e.ink), at.Add(vg.Point{X: sampleWidth - 8}))
 			} else {
-				c.StrokeLine2(lineOf(e.series, e.points), at.X, at.Y, at.X+sampleWidth-4, at.Y)
+				c.StrokeLine2(lineOf(e.ink, e.series), at.X, at.Y, at.X+sampleWidth-4, at.Y)
 			}
 			at.X += sampleWidth
 		}

@@ -104,15 +104,26 @@ func (s sheet) draw(c draw.Canvas) {
 			Max: vg.Point{X: left + s.width - margin, Y: top - margin - titleHeight},
 		}}
 		p := panel{Plot: newAxes(ch, area.Size()), area: area, title: ch.Title}
-		if ch.Kind == chart.Grid {
+		if ch.Note != "" {
+			style := textStyle(tickSize)
+			c.FillText(style, area.Min, shorten(style, ch.Note, area.Size().X))
+			p.area.Min.Y += legendRow + 2
+		}
+		switch ch.Kind {
+		case chart.Grid:
 			addGrid(&p, ch)
-		} else {
+		case chart.Text:
+			p.HideAxes()
+			p.Add(card(ch.Lines))
+		default:
 			addCurves(&p, ch)
 		}
 		panels[i], insets[i%s.columns] = p, max(insets[i%s.columns], p.inset())
 	}
 	for i, p := range panels {
-		p.area.Min.X += insets[i%s.columns] - p.inset() // line up the axes of a column
+		if s.charts[i].Kind != chart.Text {
+			p.area.Min.X += insets[i%s.columns] - p.inset() // line up the axes of a column
+		}
 		p.Draw(p.area)
 		corner := vg.Point{X: p.DataCanvas(p.area).Min.X, Y: p.area.Max.Y + p.legend.height()}
 		title := textStyle(titleSize)

@@ -113,6 +113,7 @@ func TestAwkwardCharts(t *testing.T) {
 		charts = append(charts,
 			chart.Chart{Kind: chart.Line, Log: true, Diagonal: true, Series: []chart.Series{s}},
 			chart.Chart{Kind: chart.Steps, Series: []chart.Series{s, {Y: y}}},
+			chart.Chart{Kind: chart.Heat, X: y, Y: []float64{0, 1}, Cells: [][]float64{y, {}}, Series: []chart.Series{s}, XRange: []float64{1, 2}},
 			chart.Chart{Kind: chart.Grid, Cells: [][]float64{y, {}}, Labels: [][]string{{"a"}, {"b"}, {"c"}}})
 	}
 	charts = append(charts, chart.Chart{Kind: chart.Line, Series: many})
@@ -150,6 +151,21 @@ func TestTickLabels(t *testing.T) {
 		}
 		if diff := cmp.Diff(c.want, got); diff != "" {
 			t.Error(diff)
+		}
+	}
+}
+
+func TestLabelsTellCellsApart(t *testing.T) {
+	thin := chart.Series{Name: "samples", X: []float64{1, 1000}, Y: []float64{0, 1}, Style: chart.Thin}
+	charts := []chart.Chart{
+		{Kind: chart.Grid, X: []float64{100.1, 100.4}, Y: []float64{0, 1}, YNames: []string{"dry", "wet"}, Cells: [][]float64{{1, 2}, {3, 4}}},
+		{Kind: chart.Line, LogX: true, Note: "a note", Series: []chart.Series{thin, thin}},
+		{Kind: chart.Text, Lines: [][]string{{"J = g + J′"}, {"g", "0.25"}}},
+	}
+	got := texts(t, render(t, "svg", charts...))
+	for _, want := range []string{"100.1", "100.4", "wet", "10", "100", "a note", "samples", "J = g + J′", "0.25"} {
+		if i := slices.Index(got, want); i < 0 || slices.Contains(got[i+1:], want) {
+			t.Errorf("want %q once in %q", want, got)
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
+	"gnrun/internal/chart"
 	"gnrun/viz/typeface"
 )
 
@@ -38,11 +39,17 @@ var (
 	marks   = []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}, draw.CrossGlyph{}}
 )
 
-func lineOf(series, points int) draw.LineStyle {
-	if points > 200 { // dashes dissolve in a jagged line
-		return draw.LineStyle{Color: colours[series%len(colours)], Width: 0.9}
+func lineOf(ink int, s chart.Series) draw.LineStyle {
+	c := colours[ink%len(colours)]
+	switch {
+	case s.Style == chart.Thin:
+		return draw.LineStyle{Color: color.NRGBA{c.R, c.G, c.B, 90}, Width: 0.5}
+	case s.Style == chart.Bold:
+		return draw.LineStyle{Color: c, Width: 2.2}
+	case len(s.Y) > 200: // dashes dissolve in a jagged line
+		return draw.LineStyle{Color: c, Width: 0.9}
 	}
-	return draw.LineStyle{Color: colours[series%len(colours)], Width: 1.4, Dashes: dashes[series%len(dashes)]}
+	return draw.LineStyle{Color: c, Width: 1.4, Dashes: dashes[ink%len(dashes)]}
 }
 
 func markOf(series int) draw.GlyphStyle {
