@@ -47,13 +47,16 @@ var syntaxHints = []struct {
 	{"", nil, "line this key up with those beside it, and check the colon of the line above"},
 }
 
-func (r *Reader) syntaxFault(err error) *diag.Diagnostic {
+func (r *Reader) syntaxFault(text string, err error) *diag.Diagnostic {
 	e, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok {
 		return diag.Errorf(r.Pos(nil), "this is not valid YAML: %v", err)
 	}
 	mark, said := e.Mark, e.ContextMsg+": "+e.Message
-	// An unclosed quote or bracket is noticed far below, so point at where it opens.
+	if b, ok := unclosedBracket(text, mark.Line); ok && !strings.Contains(said, "quoted scalar") && !strings.Contains(said, "max depth") {
+		return diag.Errorf(r.file.At(b.line, b.column), "this is not valid YAML: this bracket is not closed").Remedy("close the bracket with %s", b.closer)
+	}
+	// An unclosed quote or a missing comma is noticed below, so point at where it opens.
 	if e.ContextMark.Line > 0 && e.ContextMark.Line < mark.Line && !strings.Contains(e.ContextMsg, "block") && !strings.Contains(e.ContextMsg, "plain") &&
 		(!strings.Contains(e.ContextMsg, "flow") || mark.Line-e.ContextMark.Line == 1 || r.file.At(mark.Line, 0).Text() == "") {
 		mark = e.ContextMark

@@ -103,7 +103,7 @@ func (r *Reader) parse(text string) *diag.Diagnostic {
 	loader, err := yaml.NewLoader(strings.NewReader(r.marker+text),
 		yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthValue(maxNesting)), tabindent.New()))
 	if err != nil {
-		return r.syntaxFault(err)
+		return r.syntaxFault(text, err)
 	}
 	for {
 		var doc Node
@@ -114,7 +114,7 @@ func (r *Reader) parse(text string) *diag.Diagnostic {
 			_, fault := (&expansion{r: r, anchors: map[*Node]extent{}}).visit(r.Root, 1)
 			return fault
 		case err != nil:
-			return r.syntaxFault(err)
+			return r.syntaxFault(text, err)
 		case isEmpty(doc.Content[0]) && !tagged(doc.Content[0]):
 		case r.Root != nil:
 			return diag.Errorf(r.Pos(&doc), "a second document starts here").Remedy("remove the ---, or give each document its own file")
