@@ -22,11 +22,11 @@ the controls of a policy that "gnrun solve --save" wrote.
 
 The states are CSV with a header, or JSON with one object on each line; the answers take the same
 form. A row names every state, and gives its stage (from 0) or its time. Rows with neither count
-as the stages 0, 1, 2 and so on. Other columns are ignored.
+as the stages 0, 1, 2 and so on. Other columns are ignored, but one that may be a time is then refused.
 
 Each answer has the controls, the estimated value from there on, and two flags:
   outside   the state is unlike those that the policy learned from, so the controls may be poor
-  feasible  the model says that the constraints will hold at the end of the stage
+  feasible  the state is possible, and the constraints hold now and at the end of the stage
 
 A faulty row gets a message and an answer without controls; the rows after it are still answered.
 
@@ -48,7 +48,11 @@ func runControl(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return badInput(err)
 	}
-	session := control.Session{Policy: policy, Name: "stdin", In: os.Stdin, Out: cmd.OutOrStdout(), Notes: cmd.ErrOrStderr()}
+	screen, err := ndp.NewScreen(policy.Problem())
+	if err != nil {
+		return badInput(err)
+	}
+	session := control.Session{Policy: policy, Screen: screen, Name: "stdin", In: os.Stdin, Out: cmd.OutOrStdout(), Notes: cmd.ErrOrStderr()}
 	if len(args) > 1 && args[1] != "-" {
 		file, err := os.Open(args[1])
 		if err != nil {

@@ -1,14 +1,18 @@
-// Package policyfile saves and loads policies. A policy file is JSON with a format version. It
-// holds the text of its problem file, so it needs nothing else to answer states with controls.
+// Package policyfile saves and loads policies. A policy file is JSON with a format version and a
+// checksum. It holds the text of its problem file, so it needs nothing else to answer states with
+// controls. Version 1 differs only in having no checksum.
 package policyfile
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 
+	"gnrun/internal/infile"
 	"gnrun/ndp"
 	"gnrun/ndp/neuro"
 	"gnrun/ndp/problemfile"
@@ -16,7 +20,7 @@ import (
 
 const (
 	format  = "gnrun policy"
-	version = 1
+	version = 2
 
 	maxBytes = 1 << 30
 )
@@ -29,6 +33,7 @@ type file struct {
 	Controls []string        `json:"controls"`
 	Problem  *ndp.Source     `json:"problem,omitempty"` // absent if the problem was given as Go functions
 	Policy   json.RawMessage `json:"policy"`
+	Checksum string          `json:"checksum,omitempty"` // added by seal
 }
 
 // A kind is one type of controller, and how it is stored.
@@ -71,9 +76,18 @@ func Save(w io.Writer, c ndp.Controller) error {
 		if err != nil {
 			return err
 		}
-		f := file{Format: format, Version: version, Kind: k.name, Problem: c.Problem().Source, Policy: data}
+		f := file{Format: format, Version: version, Kind: k.name, Policy: data}
+		if source := c.Problem().Source; source != nil {
+			f.Problem = new(*source)
+			f.Problem.File = filepath.Base(source.File) // a policy is passed on, and its maker's folders are private
+		}
 		f.States, f.Controls = variables(c.Problem())
-		return json.NewEncoder(w).Encode(f)
+		data, err = json.Marshal(f)
+		if err != nil {
+			return err
+		}
+		_, err = w.Write(append(seal(data), '\n'))
+		return err
 	}
 	return fmt.Errorf("a policy of type %T cannot be saved", c)
 }
@@ -94,8 +108,12 @@ func Load(r io.Reader) (ndp.Controller, error) { return LoadFor(r, nil) }
 // LoadFor reads a policy for a problem given as Go functions, which a file cannot hold.
 // A nil problem stands for the stored one.
 func LoadFor(r io.Reader, problem *ndp.Problem) (ndp.Controller, error) {
+	data, err := io.ReadAll(io.LimitReader(infile.Decode(r), maxBytes))
+	if err != nil {
+		return nil, err
+	}
 	var f file
-	err := json.NewDecoder(io.LimitReader(r, maxBytes)).Decode(&f)
+	err = json.NewDecoder(bytes.NewReader(data)).Decode(&f)
 	switch {
 	case f.Format == format && f.Version > version:
 		return nil, fmt.Errorf("the policy has format version %d, and this release reads up to %d: use a newer gnrun", f.Version, version)
@@ -105,6 +123,8 @@ func LoadFor(r io.Reader, problem *ndp.Problem) (ndp.Controller, error) {
 		return nil, fmt.Errorf(`this is not a policy file, as "gnrun solve --save" writes: %w`, err)
 	case f.Format != format || f.Version < 1:
 		return nil, errors.New(`this is not a policy file, as "gnrun solve --save" writes`)
+	case (f.Version > 1 || f.Checksum != "") && !isSealed(data):
+		return nil, errors.New("the policy file was damaged or edited after it was saved, as its checksum does not match: copy or save it again")
 	}
 	k := slices.IndexFunc(kinds, func(k kind) bool { return k.name == f.Kind })
 	if k < 0 {

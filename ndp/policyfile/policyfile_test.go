@@ -2,6 +2,7 @@ package policyfile_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"math"
 	"os"
 	"regexp"
@@ -69,7 +70,7 @@ func TestDamagedFilesAreRefused(t *testing.T) {
 		text[:len(text)/2]: "cut short",
 		"x,u\n1,2\n":       "not a policy file",
 		"{}":               "not a policy file",
-		strings.Replace(text, `"version":1`, `"version":2`, 1):                     "newer",
+		strings.Replace(text, `"version":1`, `"version":3`, 1):                     "newer",
 		strings.Replace(text, `"kind":"ndp"`, `"kind":"other"`, 1):                 "unknown kind",
 		strings.Replace(text, `stages: 3`, `stages: 4`, 1):                         "not learned for this problem",
 		strings.Replace(text, `"states":["x"]`, `"states":["y"]`, 1):               "is for the states",
@@ -79,4 +80,44 @@ func TestDamagedFilesAreRefused(t *testing.T) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
 	}
+}
+
+// resaved returns the stored policy in today's format, as if its problem had been in a private folder.
+func resaved(t *testing.T) []byte {
+	text := regexp.MustCompile(`"file":"[^"]*"`).ReplaceAllString(readStored(t), `"file":"/home/private/x.problem.yaml"`)
+	policy, err := policyfile.Load(strings.NewReader(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var file bytes.Buffer
+	if err := policyfile.Save(&file, policy); err != nil {
+		t.Fatal(err)
+	}
+	return file.Bytes()
+}
+
+func TestAPolicyHoldsNoFolder(t *testing.T) {
+	if file := string(resaved(t)); strings.Contains(file, "private") || !strings.Contains(file, `"file":"x.problem.yaml"`) {
+		t.Errorf("got %.300s", file)
+	}
+}
+
+func TestEveryChangeOfOneBitIsRefused(t *testing.T) {
+	file := resaved(t)
+	for i := range 8 * len(file) {
+		file[i/8] ^= 1 << (i % 8)
+		if _, err := policyfile.Load(bytes.NewReader(file)); err == nil {
+			t.Errorf("the file loads with bit %d of byte %d changed", i%8, i/8)
+		}
+		file[i/8] ^= 1 << (i % 8)
+	}
+}
+
+func TestWhiteSpaceIsNoDamage(t *testing.T) {
+	var indented bytes.Buffer
+	if err := json.Indent(&indented, resaved(t), "", "  "); err != nil {
+		t.Fatal(err)
+	}
+	policy, err := policyfile.Load(strings.NewReader("\ufeff" + strings.ReplaceAll(indented.String(), "\n", "\r\n")))
+	checkRegulates(t, policy, err)
 }

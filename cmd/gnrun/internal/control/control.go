@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -23,7 +22,8 @@ import (
 // end of a pipe never waits in vain.
 type Session struct {
 	Policy ndp.Controller
-	Name   string // of the input, for messages
+	Screen *ndp.Screen // of the policy's problem
+	Name   string      // of the input, for messages
 	In     io.Reader
 	Out    io.Writer
 	Notes  io.Writer // faults and notices
@@ -183,6 +183,10 @@ func (s *Session) answer(r row) (a answer) {
 		return answer{stage: stage, fault: fault}
 	}
 	s.next, s.lost = stage+1, false
+	if why := s.Screen.Judge(stage, state, &a.Decision); why != "" {
+		s.notice(r, "not feasible: "+why+"; check the measurement")
+		return a
+	}
 	if a.Outside {
 		s.notice(r, "this state is outside what the policy learned from, so its controls may be poor")
 	}
@@ -198,37 +202,6 @@ func (s *Session) notice(r row, text string) {
 		fmt.Fprintf(s.Notes, "%v: %s\n", r.pos(), text)
 	} else if s.noticed[text] == maxNotices {
 		fmt.Fprintf(s.Notes, "%v: %s (not repeated for later rows)\n", r.pos(), text)
-	}
-}
-
-// early is the share of a stage by which a measurement may come before its start.
-const early = 0.05
-
-func (s *Session) stageOf(r row) (int, error) {
-	name, step := "stage", 1.0
-	if !r.has(name) && s.problem.Stages > 0 {
-		name = "time"
-		if s.problem.Step > 0 {
-			step = s.problem.Step
-		}
-	}
-	s.counting = !r.has(name)
-	if s.counting {
-		if s.lost && s.problem.Stages > 0 {
-			return 0, diag.Errorf(r.pos(), "the stage of this row is in doubt after a faulty one").Remedy("give each row its stage")
-		}
-		return s.next, nil
-	}
-	x, err := number(r, name)
-	switch stage := math.Floor(x/step + early); {
-	case err != nil:
-		return 0, err
-	case name == "stage" && (x != math.Floor(x) || x < 0 || x > math.MaxInt32):
-		return 0, diag.Errorf(r.pos(), "got %v for stage, want a whole number from 0", x)
-	case name == "time" && (stage < 0 || stage > float64(s.problem.Stages)):
-		return 0, diag.Errorf(r.pos(), "got %v for time, want 0 to %.6g", x, step*float64(s.problem.Stages))
-	default:
-		return int(stage), nil
 	}
 }
 

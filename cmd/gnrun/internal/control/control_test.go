@@ -30,11 +30,19 @@ func (p policy) Problem() *ndp.Problem { return &p.rule.Problem }
 
 func newSession(in io.Reader, out, notes io.Writer) *Session {
 	modes := ndp.Domain{Values: []float64{0, 1}, Labels: []string{"off", "on"}}
-	return &Session{Name: "in", In: in, Out: out, Notes: notes, Policy: policy{&rule{ndp.Problem{
+	problem := ndp.Problem{
 		States:   []ndp.State{{Name: "x", Unit: "g/L"}, {Name: "Vol"}, {Name: "pump", Domain: modes}},
-		Controls: []ndp.Control{{Name: "u"}, {Name: "valve", Domain: modes}},
-		Stages:   3, Step: 0.5,
-	}}}}
+		Controls: []ndp.Control{{Name: "u", Domain: ndp.Domain{High: 100}}, {Name: "valve", Domain: modes}},
+		Stages:   3,
+		Next:     func(at *ndp.Point, next []float64) { next[0], next[1], next[2] = at.X[0]+1, at.X[1]+2, 0 },
+		Final:    func(*ndp.Point) float64 { return 0 },
+	}
+	screen, err := ndp.NewScreen(&problem)
+	if err != nil {
+		panic(err)
+	}
+	problem.Step = 0.5
+	return &Session{Name: "in", In: in, Out: out, Notes: notes, Screen: screen, Policy: policy{&rule{problem}}}
 }
 
 func run(input string) (out, notes string, faults int, err error) {
@@ -88,11 +96,33 @@ func TestFaultsAndNotices(t *testing.T) {
 		{"1,2,3\n", "", "such as stage,x,Vol,pump", 0},
 		{"stage,x (mg/L),Vol,pump\n", "", "no column for x", 0},
 		{"Time (min),x,Vol,pump\n", "", "may say when", 0},
+		{columns + "0,\"1,0,on\n1,1,0,on\n", header + ",,,,,\n1,10,on,7,false,true\n", "in:2: a quote", 1},
+		{"stage,time,x,Vol,pump\n1,0,1,0,on\n1,1.8e9,1,0,on\n", header + ",,,,,\n1,10,on,7,false,true\n", "its time is in stage 0", 1},
+		{`{"stage": 0, "Stage": 1, "stage": 2}`, `{"error":"this row gives stage twice"}` + "\n", "twice", 1},
+		{`{"x": 1, "state": {"x": 2}}`, `{"error":"this row gives x twice"}` + "\n", "twice", 1},
+		{columns + "0,9,-9999,on\n", header + "0,-9909,on,7,true,false\n", "in:2: not feasible: the model never makes Vol negative", 0},
 	} {
 		out, notes, faults, err := run(c.input)
 		if said := fmt.Sprint(notes, err); out != c.out || faults != c.faults || !strings.Contains(said, c.said) {
 			t.Errorf("%q: got %q, %d faults and %q; want %q, %d and %q", c.input, out, faults, said, c.out, c.faults, c.said)
 		}
+	}
+}
+
+func TestWhatMayBeATimeIsRefused(t *testing.T) {
+	check := func(name string, want bool) {
+		for _, input := range []string{name + ",x,Vol,pump\n2,1,0,on\n", `{"` + name + `": 2, "x": 1, "Vol": 0, "pump": "on"}`} {
+			out, notes, _, err := run(input)
+			if refused := strings.Contains(fmt.Sprint(notes, err), "may say when"); refused != want || refused == strings.Contains(out, "true") {
+				t.Errorf("%s: got %q, %q and %v", input, out, notes, err)
+			}
+		}
+	}
+	for name := range strings.SplitSeq("t;Elapsed time;t_h;batchAge;Hours;timestamp;Date;EFT;Lauf [min];Laufzeit;Время;Stage no.;stgae;k;STEP", ";") {
+		check(name, true)
+	}
+	for name := range strings.SplitSeq("note;pH;temperature;Temp (K);operator;batch;u;flow (L/h);DO;update;estimate;status", ";") {
+		check(name, false)
 	}
 }
 

@@ -5,9 +5,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
-	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -25,16 +26,17 @@ type lines struct {
 	out     *json.Encoder
 	file    *diag.File
 	line    int
-	fields  map[string]any
-	states  map[string]bool
+	known   []string // stage, time and the states
+	fields  map[string]json.RawMessage
 }
 
 func newLines(p *ndp.Problem, name string, in io.Reader, out io.Writer) *lines {
-	l := &lines{problem: p, in: bufio.NewScanner(in), out: json.NewEncoder(out), file: diag.NewFile(name, ""), states: map[string]bool{}}
+	l := &lines{problem: p, in: bufio.NewScanner(in), out: json.NewEncoder(out), file: diag.NewFile(name, "")}
+	l.known, l.fields = []string{"stage", "time"}, map[string]json.RawMessage{}
 	l.in.Buffer(nil, sheet.MaxRowBytes)
 	l.out.SetEscapeHTML(false)
 	for _, s := range p.States {
-		l.states[s.Name] = true
+		l.known = append(l.known, s.Name)
 	}
 	return l
 }
@@ -46,20 +48,16 @@ func (l *lines) read() (row, error) {
 		if len(text) == 0 {
 			continue
 		}
-		l.fields = nil
-		if err := json.Unmarshal(text, &l.fields); err != nil {
+		if text[0] != '{' || !json.Valid(text) {
 			why := ""
-			if _, ok := errors.AsType[*json.SyntaxError](err); ok {
+			if err := json.Unmarshal(text, new(any)); err != nil {
 				why = ": " + err.Error()
 			}
 			return nil, rowFault{diag.Errorf(l.pos(), "this line is not a JSON object%s", why).
 				Remedy(`put each measurement on one line, as in {"%s": …}`, strings.ReplaceAll(Header(l.problem), ",", `": …, "`))}
 		}
-		for _, key := range []string{"state", "states"} {
-			if inner, ok := l.fields[key].(map[string]any); ok {
-				delete(l.fields, key)
-				maps.Copy(l.fields, inner)
-			}
+		if err := l.take(text); err != nil {
+			return nil, rowFault{err}
 		}
 		return l, nil
 	}
@@ -73,38 +71,60 @@ func (l *lines) read() (row, error) {
 	}
 }
 
-// field finds a key in any letter case, unless several keys would match.
-func (l *lines) field(name string) (found any, ok bool) {
-	if v, ok := l.fields[name]; ok {
-		return v, true
-	}
-	for key, v := range l.fields {
-		key = expr.Normal(key)
-		if key == name || strings.EqualFold(key, name) && !l.states[key] {
-			if ok {
-				return nil, false
-			}
-			found, ok = v, true
+// take makes a JSON object the current row. The states may be in an object of their own.
+func (l *lines) take(object []byte) error {
+	keys, values := members(object)
+	var others []string
+	for i, key := range keys {
+		innerKeys, innerValues := members(values[i])
+		if (key == "state" || key == "states") && innerKeys != nil {
+			keys[i] = ""
+			keys, values = append(keys, innerKeys...), append(values, innerValues...)
+		} else {
+			others = append(others, innerKeys...)
 		}
 	}
-	return found, ok
+	clear(l.fields)
+	for i, name := range sheet.Match(keys, l.known) {
+		switch {
+		case !slices.Contains(l.known, name):
+			others = append(others, name)
+		case l.has(name):
+			return diag.Errorf(l.pos(), "this row gives %s twice", name).Remedy("remove one")
+		default:
+			l.fields[name] = values[i]
+		}
+	}
+	if l.has("stage") || l.has("time") {
+		return nil
+	}
+	return checkUntimed(l.problem, l.pos(), "key", others)
 }
 
-func (l *lines) has(name string) bool {
-	_, ok := l.field(name)
-	return ok
+// members lists what valid JSON holds, if it is an object. A map would hide a key that is there twice.
+func members(object []byte) (keys []string, values []json.RawMessage) {
+	if object[0] != '{' {
+		return nil, nil
+	}
+	in := json.NewDecoder(bytes.NewReader(object))
+	_, err := in.Token()
+	for err == nil && in.More() {
+		var value json.RawMessage
+		key, _ := in.Token()
+		err = in.Decode(&value)
+		keys, values = append(keys, fmt.Sprint(key)), append(values, value)
+	}
+	return keys, values
 }
+
+func (l *lines) has(name string) bool { return l.fields[name] != nil }
 
 func (l *lines) text(name string) string {
-	switch v, _ := l.field(name); v := v.(type) {
-	case nil:
-		return ""
-	case string:
-		return strings.TrimSpace(v)
-	default:
-		text, _ := json.Marshal(v)
-		return string(text)
+	var text string // stays empty for null
+	if json.Unmarshal(l.fields[name], &text) != nil {
+		return string(l.fields[name])
 	}
+	return strings.TrimSpace(text)
 }
 
 func (l *lines) value(name string) (expr.Value, error) {

@@ -3,6 +3,7 @@ package control
 import (
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -56,14 +57,14 @@ func newTable(p *ndp.Problem, name string, in io.Reader, out io.Writer) (format,
 		return nil, diag.Errorf(r.Header, "there is no column for %s", strings.Join(missing, ", ")).
 			Remedy("the policy needs every state, as in %s", Header(p))
 	}
-	if !find("stage", "") && !find("time", "") && p.Stages > 0 {
-		// Rows would be counted as stages, which is wrong if some column was meant to give the time.
-		for _, heading := range r.Columns {
-			word, _, _ := strings.Cut(strings.ToLower(heading), " ")
-			if _, state := t.columns[heading]; !state && (word == "t" || word == "k" || word == "step" || diag.Nearest(word, []string{"stage", "time"}) != "" || strings.HasPrefix(word, "time")) {
-				return nil, diag.Errorf(r.Header, "the column %q may say when each row was measured", heading).
-					Remedy("name it stage (from 0) or time (in the problem's unit), or remove it")
-			}
+	staged, timed := find("stage", ""), find("time", "")
+	if !staged && !timed {
+		others := slices.Clone(r.Columns)
+		for _, i := range t.columns {
+			others[i] = ""
+		}
+		if err := checkUntimed(p, r.Header, "column", others); err != nil {
+			return nil, err
 		}
 	}
 	t.out.Text("stage")
