@@ -24,6 +24,8 @@ type Sources struct {
 	Dir     string       // the net file's folder; "" for a net that has none
 	Named   []string     // paths that the user gave, which may lie anywhere
 	Problem *ndp.Problem // if not nil, the problem whatever name the net gives
+
+	Reading func(path string) // if not nil, it is called before each try to read a file
 }
 
 // Library returns the Go functions that the shipped nets call, with the loaders of their values.
@@ -129,15 +131,23 @@ func (s *problemCache) read(name string) (ndp.Source, error) {
 		source.File = nets.Problems.File(name)
 		data, err = nets.Problems.Read(name)
 	case slices.Contains(s.Named, name):
+		s.announce(name)
 		data, err = infile.Read(name)
 	case s.Dir == "" || !filepath.IsLocal(name):
 		err = fmt.Errorf("%s is not in the net's own folder: name it on the command line, with --set problem=FILE", name)
 	default:
 		source.File = filepath.Join(s.Dir, name)
+		s.announce(source.File)
 		data, err = readWithin(s.Dir, name)
 	}
 	source.Text = string(data)
 	return source, err
+}
+
+func (s *Sources) announce(path string) {
+	if s.Reading != nil {
+		s.Reading(path)
+	}
 }
 
 // readWithin reads a file of a folder, and follows no link out of it.

@@ -19,6 +19,8 @@ import (
 type netFlags struct {
 	set   []string
 	swept []gn.Value // the values of --sweep, which may name files as those of --set do
+
+	reading func(path string) // optional; hears of each problem file that the net is about to read
 }
 
 func (f *netFlags) add(cmd *cobra.Command) {
@@ -46,7 +48,7 @@ func (f *netFlags) load(arg string) (*gn.Program, error) {
 
 // options are what a net is compiled with, before --set is applied.
 func (f *netFlags) options(arg string) gn.Options {
-	sources := transitions.Sources{Named: f.texts()}
+	sources := transitions.Sources{Named: f.texts(), Reading: f.reading}
 	if nets.IsName(arg) {
 		return gn.Options{Library: transitions.Library(sources), Params: shippedNet(arg).Params}
 	}

@@ -7,7 +7,7 @@ import (
 
 	"gnrun/cmd/gnrun/internal/play"
 	"gnrun/gn"
-	"gnrun/internal/diag"
+	"gnrun/gn/netfile"
 	"gnrun/internal/infile"
 	"gnrun/nets"
 )
@@ -37,12 +37,13 @@ errors appear in the page, and the page asks you for the truth of prose predicat
 			if err := checkServable(&net, arg); err != nil {
 				return err
 			}
-			source := play.Source{Options: options, Load: func() (*gn.Program, []string, error) {
-				program, err := net.compile(arg)
-				if err != nil {
-					return nil, append(faultyFiles(err), arg), err
+			source := play.Source{Options: options, Load: func(watch func(string)) (*gn.Program, error) {
+				if !nets.IsName(arg) {
+					netfile.Sought(arg, watch)
 				}
-				return program, net.inputs(arg, program), nil
+				watching := net
+				watching.reading = watch
+				return watching.compile(arg)
 			}}
 			source.From, source.To = steps.bounds()
 			listener, err := play.Listen(int(port))
@@ -68,14 +69,4 @@ func checkServable(net *netFlags, arg string) error {
 	}
 	_, err := infile.Read(arg)
 	return badInput(err)
-}
-
-// faultyFiles are the files in which errors were found, such as a table of tokens.
-func faultyFiles(err error) (files []string) {
-	var faults diag.List
-	faults.Add(err)
-	for _, fault := range faults {
-		files = append(files, fault.Pos.Name())
-	}
-	return files
 }

@@ -71,7 +71,7 @@ func newOutline(program *gn.Program) *outline {
 	const far = 1 << 30 // measured over one step, the tick would lose digits beside a large start
 	o.Start, o.Tick = program.Time(0), (program.Time(far)-program.Time(0))/far
 	for _, p := range program.Params() {
-		o.Params = append(o.Params, p.Name+" = "+p.Value.Short())
+		o.Params = append(o.Params, p.Name+" = "+withoutFolder(p.Value).Short())
 	}
 	for _, p := range source.Predicates {
 		o.Predicates = append(o.Predicates, predicate{p.Name, p.Means, p.When.Text})

@@ -64,7 +64,7 @@ func (r *Recorder) outcome(result *gn.Result, runErr error) *outcome {
 	r.trace.Plots = r.values.plots
 	switch {
 	case runErr != nil:
-		return &outcome{Says: "The run failed.", Failed: true, Error: runErr.Error()}
+		return &outcome{Says: "The run failed.", Failed: true, Error: errorText(runErr, r.program.Params())}
 	case result == nil:
 		return nil
 	}
@@ -96,7 +96,7 @@ func pack(t *trace) (string, error) {
 // writePage fills in index.html. The title is the only unencoded user text in it, and the content
 // security policy allows no script, style or request beyond the page's own.
 func writePage(w io.Writer, title, entry, allow, data string) error {
-	script, style := bundle(entry, map[string]bool{}), source("layout.css")+source("stage.css")+source("panel.css")
+	script, style := bundle(entry, map[string]bool{}), source("layout.css")+source("stage.css")+source("panel.css")+source("live.css")
 	policy := fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src data:; base-uri 'none'; form-action 'none'%s",
 		digest(script), digest(style), allow)
 	_, err := strings.NewReplacer(

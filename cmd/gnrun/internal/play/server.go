@@ -74,7 +74,7 @@ func (l *live) routes() http.Handler {
 	})
 	mux.HandleFunc("GET /state", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
-		json.NewEncoder(w).Encode(l.await(r.Context(), r.FormValue("after")))
+		json.NewEncoder(w).Encode(l.await(r.Context(), r.FormValue("after"), r.FormValue("edition")))
 	})
 	mux.Handle("POST /answer", accepting(l.answer))
 	mux.Handle("POST /forget", accepting(l.forget))

@@ -14,7 +14,8 @@ import (
 	"time"
 
 	"gnrun/gn"
-	"gnrun/internal/browsertest"
+	"gnrun/gn/netfile"
+	"gnrun/transitions"
 )
 
 type server struct {
@@ -22,7 +23,7 @@ type server struct {
 	url, path string
 }
 
-func serve(t *testing.T, text string) server {
+func serve(t *testing.T, text string, funcs ...gn.Func) server {
 	listener, err := Listen(0)
 	if err != nil {
 		t.Fatal(err)
@@ -30,15 +31,16 @@ func serve(t *testing.T, text string) server {
 	if ip := listener.Addr().(*net.TCPAddr).IP; !ip.IsLoopback() {
 		t.Fatalf("listening on %v", ip)
 	}
+	ctx, cancel := context.WithCancel(context.Background())
 	s := server{t, "http://" + listener.Addr().String() + "/", filepath.Join(t.TempDir(), "net.gn.yaml")}
 	s.save(text)
-	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error)
 	go func() {
-		done <- Serve(ctx, listener, Source{To: -1, Load: func() (*gn.Program, []string, error) {
-			text, _ := os.ReadFile(s.path)
-			program, err := compile(string(text))
-			return program, []string{s.path}, err
+		done <- Serve(ctx, listener, Source{To: -1, Load: func(watch func(string)) (*gn.Program, error) {
+			netfile.Sought(s.path, watch)
+			library := transitions.Library(transitions.Sources{Dir: filepath.Dir(s.path), Reading: watch})
+			library.Funcs = append(library.Funcs, funcs...)
+			return netfile.Compile(s.path, gn.Options{Library: library})
 		}})
 	}()
 	t.Cleanup(func() {
@@ -51,8 +53,11 @@ func serve(t *testing.T, text string) server {
 }
 
 // save writes as editors do, by renaming.
-func (s server) save(text string) {
-	if err := errors.Join(os.WriteFile(s.path+"~", []byte(text), 0o600), os.Rename(s.path+"~", s.path)); err != nil {
+func (s server) save(text string) { s.saveAs(filepath.Base(s.path), text) }
+
+func (s server) saveAs(name, text string) {
+	path := filepath.Join(filepath.Dir(s.path), name)
+	if err := errors.Join(os.WriteFile(path+"~", []byte(text), 0o600), os.Rename(path+"~", path)); err != nil {
 		s.t.Fatal(err)
 	}
 }
@@ -141,34 +146,69 @@ func TestEndlessNetStopsAtTheLastStepShown(t *testing.T) {
 		t.Fatal(err)
 	}
 	steps := int64(1 << 60)
-	got, err := newLive(Source{To: 50, Options: gn.RunOptions{Steps: &steps}}).play(context.Background(), program, nil)
+	got, err := play(t.Context(), Source{To: 50, Options: gn.RunOptions{Steps: &steps}}, program, nil, func(state) {})
 	if err != nil || got.Trace == "" {
 		t.Errorf("got error %v and %d bytes of trace", err, len(got.Trace))
 	}
 }
 
-func TestLivePage(t *testing.T) {
-	s := serve(t, strings.Replace(review, "read: W1", "read: Wl", 1))
-	b := browsertest.Start(t)
-	b.Prefer("prefers-reduced-motion", "reduce")
-	b.Open(s.url)
-	b.Shows("#errors", "net.gn.yaml:6:")
+const hiring = `
+predicates: {Good: {means: the applicant is good}}
+transitions: {Z: {%s, matrix: {applied: {hired: %s}}}}
+tokens: [{place: applied, from: people.csv}]
+`
 
-	s.save(review)
-	b.Shows(".question", "is it true that the paper suits the journal (W1)?")
-	b.Until("!document.getElementById('errors').textContent")
-	b.Click(".answer")
-	b.Shows(".question", "(W2)?")
-	b.Press("n")
-	b.Shows(".sentence", "α moves from read to rejected")
+func TestAnAnswerFollowsItsToken(t *testing.T) {
+	s := serve(t, fmt.Sprintf(hiring, "batch: all", "Good"))
+	missing := s.after(state{})
+	s.saveAs("people.csv", "who\nAnn\nBob\n")
+	ann := s.after(missing)
+	s.status("POST", "answer", yes(ann), "", "")
+	bob := s.after(ann)
+	s.saveAs("people.csv", "who\nBob\nAnn\n")
+	swapped := s.after(bob)
+	if !strings.Contains(ann.Question, "Ann") || !strings.Contains(swapped.Question, "Bob") {
+		t.Fatalf("got %q and, after the swap, %q", ann.Question, swapped.Question)
+	}
+	s.status("POST", "answer", yes(swapped), "", "")
+	done := s.after(swapped)
+	if done.Question != "" {
+		t.Errorf("Ann's answer was lost: %q", done.Question)
+	}
+	s.save(strings.Replace(fmt.Sprintf(hiring, "batch: all", "Good"), "is good", "is bad", 1))
+	if got := s.after(done).Question; !strings.Contains(got, "is bad") {
+		t.Errorf("got %q for a question with new words", got)
+	}
+}
 
-	b.Click(".redo")
-	b.Shows(".question", "(W2)?")
-	b.Press("y")
-	b.Shows(".sentence", "α moves from read to printed")
+func TestAQuestionWithNoTokenIsAskedAgainForOtherInputs(t *testing.T) {
+	s := serve(t, fmt.Sprintf(hiring, "action: {ok: Good}", "Z.ok"))
+	missing := s.after(state{})
+	s.saveAs("people.csv", "who\nAnn\n")
+	ann := s.after(missing)
+	s.status("POST", "answer", yes(ann), "", "")
+	done := s.after(ann)
+	s.saveAs("people.csv", "who\nBobby\n")
+	if bob := s.after(done); ann.Question == "" || done.Question != "" || bob.Question == "" {
+		t.Errorf("got the questions %q, %q and %q, and the error %q", ann.Question, done.Question, bob.Question, ann.Error)
+	}
+}
 
-	s.save("name: <i>Second</i> draft" + review)
-	b.Shows("h1", "<i>Second</i> draft")
-	b.Shows(".sentence", "α moves from read to printed")
-	b.Open("about:blank") // before the server goes
+func TestEveryFileThatTheNetLooksForIsWatched(t *testing.T) {
+	const problem = "{states: {x: 1}, controls: {u: [0, 1]}, next: {x: u}, horizon: {stages: 1}, minimize: {final: x}}"
+	for _, c := range []struct{ net, file, wrong, right string }{
+		{fmt.Sprintf(hiring, "batch: all", "age > 18"), "people.csv", "years\n30\n", "age\n30\n"},
+		{`{params: {p: {expr: "ndp.problem('p.yaml')"}}, transitions: {Z: {matrix: {a: {b: true}}}}}`, "p.yaml", "states: 1", problem},
+		{`{transitions: {Z: {matrix: {a: {b: true}}}}, tokens: [{place: a, set: {p: "ndp.problem('p.yaml')"}}]}`, "p.yaml", "states: 1", problem},
+	} {
+		s := serve(t, c.net)
+		seen := s.after(state{})
+		for _, text := range []string{c.wrong, c.right, c.wrong} {
+			s.saveAs(c.file, text)
+			seen = s.after(seen)
+			if said := seen.Error + seen.Failure; (said == "") != (text == c.right) {
+				t.Errorf("%s with %q: got %q", c.net, text, said)
+			}
+		}
+	}
 }
