@@ -17,7 +17,7 @@ const (
 	pastLimit   = 1e-3 // how far it may break a constraint, as a share of the constraint's size
 
 	surveyRuns   = 256
-	surveyStages = 200 // where an infinite horizon is cut off
+	surveyStages = 20 // of an infinite horizon; in many more, an unstable plant reaches anything
 	screenLanes  = 8
 )
 

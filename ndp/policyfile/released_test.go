@@ -43,6 +43,7 @@ func TestReleasedPoliciesDecideAsTheyDid(t *testing.T) {
 			for _, want := range decisions[name] {
 				checkDecision(t, policy, want)
 			}
+			checkSensorFailure(t, policy, decisions[name][0])
 		})
 	}
 }
@@ -98,6 +99,25 @@ func checkDecision(t *testing.T, policy ndp.Controller, want releasedDecision) {
 	}
 	if !same {
 		t.Errorf("stage %d, state %v: got %+v, want %+v", want.Stage, want.State, got, answer)
+	}
+}
+
+// checkSensorFailure gives each continuous state in turn a value that no run of these problems comes near.
+func checkSensorFailure(t *testing.T, policy ndp.Controller, usual releasedDecision) {
+	problem := policy.Problem()
+	screen, err := ndp.NewScreen(problem)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, failed := range problem.States {
+		var state []float64
+		for _, s := range problem.States {
+			state = append(state, number(s.Domain, usual.State[s.Name]))
+		}
+		state[i] = -99999
+		if d, err := policy.Decide(usual.Stage, state); err == nil && (screen.Judge(usual.Stage, state, &d) == "" || d.Feasible) {
+			t.Errorf("%s = %v passes, with %+v", failed.Name, state[i], d)
+		}
 	}
 }
 

@@ -183,14 +183,14 @@ func (s *Session) answer(r row) (a answer) {
 		return answer{stage: stage, fault: fault}
 	}
 	s.next, s.lost = stage+1, false
+	keeps := a.Feasible
 	if why := s.Screen.Judge(stage, state, &a.Decision); why != "" {
 		s.notice(r, "not feasible: "+why+"; check the measurement")
-		return a
 	}
 	if a.Outside {
 		s.notice(r, "this state is outside what the policy learned from, so its controls may be poor")
 	}
-	if !a.Feasible {
+	if !keeps {
 		s.notice(r, "no controls were found that keep the constraints from this state; these come nearest")
 	}
 	return a
