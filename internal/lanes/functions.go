@@ -31,6 +31,7 @@ func (t *Translator) checkCall(n *expr.Node) bool {
 var kernels = map[string]func(*Graph, Node) Node{
 	"abs": (*Graph).Abs, "sqrt": (*Graph).Sqrt, "floor": (*Graph).Floor, "ceil": (*Graph).Ceil,
 	"exp": (*Graph).Exp, "log": (*Graph).Log, "ln": (*Graph).Log, "tanh": (*Graph).Tanh,
+	"sin": (*Graph).Sin, "cos": (*Graph).Cos,
 	"sign": func(g *Graph, x Node) Node { return g.Sub(g.Less(Zero, x), g.Less(x, Zero)) },
 }
 
@@ -43,6 +44,10 @@ func (t *Translator) call(n *expr.Node) Value {
 		return Number(g.Pow(t.number(n.Args[0]), t.number(n.Args[1])))
 	case "clamp":
 		return Number(g.Min(g.Max(t.number(n.Args[0]), t.number(n.Args[1])), t.number(n.Args[2])))
+	case "interp":
+		if y, ok := t.interpolate(n); ok {
+			return Number(y)
+		}
 	case "contains":
 		return truth(t.member(n, n.Args[1], n.Args[0]))
 	case "len":
@@ -162,7 +167,7 @@ func (t *Translator) general(n *expr.Node, f *expr.Func) Value {
 		copy(results, values)
 	}
 	var items []Value
-	for _, r := range t.Graph.Call(&Func{len(trial), func() func(args, results []float64) { return evaluate }}, nodes...) {
+	for _, r := range t.Graph.Call(&Func{Results: len(trial), New: func() func(args, results []float64) { return evaluate }}, nodes...) {
 		items = append(items, Number(r))
 	}
 	if kind == expr.KindNumber {

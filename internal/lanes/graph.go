@@ -40,6 +40,8 @@ type node struct {
 // with a NaN argument gets NaN results without a call.
 type Func struct {
 	Results int
+	// Stepwise says that the results are constant between jumps, as those of a table are.
+	Stepwise bool
 	// New returns the code for one goroutine, so that it may keep scratch space.
 	New func() func(args, results []float64)
 }

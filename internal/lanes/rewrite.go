@@ -130,7 +130,9 @@ func (g *Graph) Poles(roots, varying []Node) []Node {
 			poles = append(poles, d.args[0])
 		}
 		switch {
-		case !divides[n] || d.op == vec.Exponential || d.op == vec.Sqrt || d.op == vec.Abs:
+		case !divides[n] || d.op == vec.Exponential || d.op == vec.Sqrt:
+		case d.op == vec.Abs:
+			divides[d.args[0]] = true
 		case g.isProduct(n):
 			divides[d.args[0]], divides[d.args[1]] = true, true
 		default:
@@ -159,6 +161,24 @@ func (g *Graph) Switches(roots []Node, clock Node, others []Node) []Node {
 		}
 	}
 	return switches
+}
+
+// Signals returns the parts of the roots that depend on the clock and on none of the others: those
+// that are constant between jumps, and the rest.
+func (g *Graph) Signals(roots []Node, clock Node, others []Node) (stepwise, rest []Node) {
+	timed, mixed := g.Dependents(clock), g.Dependents(others...)
+	for i, uses := range g.uses(roots) {
+		n, d := Node(i), g.nodes[i]
+		switch {
+		case uses == 0 || !timed[n] || mixed[n] || n == clock || d.op == opCall:
+		case d.op == vec.Floor || d.op == vec.Less || d.op == vec.LessEq,
+			d.op == opResult && g.calls[g.nodes[d.args[0]].bits].fn.Stepwise:
+			stepwise = append(stepwise, n)
+		default:
+			rest = append(rest, n)
+		}
+	}
+	return stepwise, rest
 }
 
 // Regroup has the copier rearrange the products and quotients within the roots, which changes

@@ -33,7 +33,7 @@ func (t *Translator) choice(n *expr.Node, options []expr.Value, pick Node) Value
 		table[i] = t.Encode(o)
 	}
 	v.form, v.texts, v.pick = formNode, slices.Compact(v.texts), pick
-	v.node = t.Graph.Call(pure(func(args []float64) float64 {
+	v.node = t.Graph.Call(lookup(func(args []float64) float64 {
 		if i := int(args[0]); i >= 0 && i < len(table) && float64(i) == args[0] {
 			return table[i]
 		}
@@ -46,6 +46,13 @@ func (t *Translator) choice(n *expr.Node, options []expr.Value, pick Node) Value
 func pure(f func(args []float64) float64) *Func {
 	call := func(args, results []float64) { results[0] = f(args) }
 	return &Func{Results: 1, New: func() func(args, results []float64) { return call }}
+}
+
+// lookup is pure for a function that reads its result from a table.
+func lookup(f func(args []float64) float64) *Func {
+	fn := pure(f)
+	fn.Stepwise = true
+	return fn
 }
 
 // maxTable limits the cells of a table that variables index, with its short rows filled out.
@@ -195,7 +202,7 @@ func (t *Translator) inSet(n *expr.Node, x Value, constants []expr.Value) (Node,
 	for i, p := range parts {
 		args[i] = t.Node(p)
 	}
-	return t.Graph.Call(pure(func(args []float64) float64 {
+	return t.Graph.Call(lookup(func(args []float64) float64 {
 		var buffer [64]byte
 		return set[string(keyOf(buffer[:0], args))]
 	}), args...)[0], true
