@@ -30,6 +30,22 @@ func (m *Model) Baselines(ctx context.Context, seed uint64) (initial, constant *
 	return initial, constant, err
 }
 
+// FirstControls returns, by control and stage, what the user's initial policy does when the noise is
+// at its median. If there is no such policy, or its run fails, it holds the middle of each control's range.
+func (m *Model) FirstControls() Columns {
+	if m.HasInitial && m.Stages > 0 {
+		runs, _ := m.Simulate(context.Background(), (*Cohort).FollowInitial, Experiment{Runs: 1, Median: true}) // never cancelled
+		if !runs[0].Failed && len(runs[0].Controls) > 0 {
+			return m.Trajectory(&runs[0]).Controls
+		}
+	}
+	middle := NewColumns(len(m.Controls), 1)
+	for j, c := range m.Controls {
+		middle[j][0] = c.At(0.5)
+	}
+	return middle
+}
+
 // bestConstant scans the controls' ranges, and then ever smaller boxes around the best point.
 func (m *Model) bestConstant(ctx context.Context, seed uint64) ([]float64, error) {
 	const longest = 1280 // where an infinite horizon is cut off

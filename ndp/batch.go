@@ -53,8 +53,8 @@ type Batch struct {
 	X, U, W Columns // states at the stage's start, controls and noise
 
 	Next   Columns   // states at the stage's end
-	Reward []float64 // the stage's running term, undiscounted and in the problem's own sign
-	Slack  Columns   // one per constraint; below 0 where it is broken
+	Reward []float64 // the stage's running and per-stage terms, undiscounted and in the problem's own sign
+	Slack  Columns   // one per constraint, the least in the stage; below 0 where it is broken
 	Valid  []bool    // false where the run blew up or left the model's domain: the lane's results mean nothing
 }
 

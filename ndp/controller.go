@@ -16,6 +16,23 @@ type Controller interface {
 	Decide(stage int, state []float64) (Decision, error)
 }
 
+// An Adaptive controller does better when it is told a run's states in order, as it then corrects its
+// model by how they came out.
+type Adaptive interface {
+	Controller
+	// Begin returns a controller for one plant and one goroutine. It takes it that its answers are
+	// applied, and starts afresh whenever a stage does not follow the one before.
+	Begin() Controller
+}
+
+// Begin returns the controller to use for the successive states of one plant.
+func Begin(c Controller) Controller {
+	if adaptive, ok := c.(Adaptive); ok {
+		return adaptive.Begin()
+	}
+	return c
+}
+
 // A Decision is a policy's answer in one state.
 type Decision struct {
 	Controls []float64
@@ -61,6 +78,32 @@ func Replay(controls Columns) Law {
 		for j, profile := range controls {
 			for lane := range n {
 				u[j][lane] = profile[min(stage, len(profile)-1)]
+			}
+		}
+	}
+}
+
+// Follow returns the law by which a controller runs so many plants. If measure is not nil, it changes
+// a copy of each state into what the controller is told. A run fails where the controller does.
+func Follow(c Controller, runs int, measure func(run int, state []float64)) func(*Cohort) {
+	controllers := make([]Controller, runs)
+	return func(cohort *Cohort) {
+		state := make([]float64, len(cohort.X))
+		for lane, run := range cohort.Runs {
+			if controllers[run] == nil {
+				controllers[run] = Begin(c)
+			}
+			cohort.X.Lane(lane, state)
+			if measure != nil {
+				measure(run, state)
+			}
+			decision, err := controllers[run].Decide(cohort.Stage, state)
+			if err != nil {
+				decision.Controls = slices.Repeat([]float64{math.NaN()}, len(cohort.U))
+			}
+			cohort.U.SetLane(lane, decision.Controls)
+			if cohort.Stage == cohort.model.Stages-1 {
+				controllers[run] = nil
 			}
 		}
 	}

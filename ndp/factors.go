@@ -56,16 +56,15 @@ func indices(n int) []int {
 // split puts states that share noise into one factor. A constraint or a term of the reward joins
 // a factor that has all its noise, or makes one of its own.
 func (m *Model) split() []*factor {
-	from, f := m.formulas, NewFormulas(&m.Problem)
-	g := f.Graph
-	at := func(x []lanes.Node, time lanes.Node) *lanes.Copier {
-		return g.CopyFrom(from.Graph).Bind(slices.Concat(from.X, from.U, from.W, []lanes.Node{from.Stage, from.Time}),
-			slices.Concat(x, f.U, f.W, []lanes.Node{f.Stage, time}))
+	f := m.formulas.clone(&m.Problem)
+	f.step = lanes.One
+	g, next, slacks := f.Graph, f.Dynamics, m.slacksAfter(f)
+	for i, c := range m.Constraints {
+		if c.Equal {
+			slacks[i] = g.Sub(g.Const(EqualWithin*c.Size()), g.Abs(slacks[i]))
+		}
 	}
-	start := at(f.X, f.Time)
-	next := start.Copy(from.Dynamics...)
-	slacks := at(next, g.Add(f.Time, lanes.One)).Copy(from.Slacks...)
-	terms := g.Terms(start.Copy(from.Running)[0], f.W)
+	terms := g.Terms(f.Running, f.W)
 	masks := make([]uint64, g.Len())
 	for i, w := range f.W {
 		for n, depends := range g.Dependents(w) {
@@ -112,7 +111,7 @@ func (m *Model) split() []*factor {
 		for _, i := range part.constraints {
 			results = append(results, slacks[i])
 		}
-		part.function = f.compile(1, 0, append(results, part.reward)...)
+		part.function = f.compile(0, append(results, part.reward)...)
 	}
 	return factors
 }

@@ -15,9 +15,31 @@ type Formulas struct {
 
 	Dynamics          []lanes.Node // derivatives, or next states
 	Running, Final    lanes.Node
+	PerStage          lanes.Node
 	Terminal, Allowed lanes.Node
 	Initial           []lanes.Node // empty if the user gave no policy
 	Slacks, Features  []lanes.Node
+
+	step lanes.Node // the duration of a stage, in a model's own formulas
+}
+
+func (f *Formulas) inputs() []lanes.Node {
+	return slices.Concat(f.X, f.U, f.W, []lanes.Node{f.Stage, f.Time})
+}
+
+// at returns a copier that gives a formula's value at other states, another stage and another time.
+func (f *Formulas) at(x []lanes.Node, stage, time lanes.Node) *lanes.Copier {
+	return f.Graph.CopyFrom(f.Graph).Bind(f.inputs(), slices.Concat(x, f.U, f.W, []lanes.Node{stage, time}))
+}
+
+// clone returns the formulas in a graph of their own.
+func (f *Formulas) clone(p *Problem) *Formulas {
+	own := NewFormulas(p)
+	c := own.Graph.CopyFrom(f.Graph).Bind(f.inputs(), own.inputs())
+	own.Dynamics, own.Initial, own.Slacks, own.Features = c.Copy(f.Dynamics...), c.Copy(f.Initial...), c.Copy(f.Slacks...), c.Copy(f.Features...)
+	single := c.Copy(f.Running, f.PerStage, f.Final, f.Terminal, f.Allowed)
+	own.Running, own.PerStage, own.Final, own.Terminal, own.Allowed = single[0], single[1], single[2], single[3], single[4]
+	return own
 }
 
 // NewFormulas returns formulas over new inputs for a problem's variables. They pay nothing,
@@ -65,6 +87,7 @@ func formulasOf(p *Problem) *Formulas {
 		f.Dynamics = call(len(f.X), f.U, f.W, p.Next)
 	}
 	f.Running, f.Final = number(f.U, f.W, p.Running), number(nil, nil, p.Final)
+	f.PerStage = number(f.U, f.W, p.PerStage)
 	if p.Terminal != nil {
 		f.Terminal = truth(nil, p.Terminal)
 	}
@@ -91,12 +114,13 @@ type function struct {
 }
 
 // compile returns the function for some results, evaluated when the given share of a stage has passed.
-func (f *Formulas) compile(duration, share float64, results ...lanes.Node) *function {
+func (f *Formulas) compile(share float64, results ...lanes.Node) *function {
 	g := lanes.NewGraph()
 	variables := slices.Concat(f.X, f.U, f.W, []lanes.Node{f.Stage})
 	arguments := g.Inputs(len(variables))
-	time := g.Scale(duration, g.Add(arguments[len(arguments)-1], g.Const(share)))
-	results = g.CopyFrom(f.Graph).Bind(variables, arguments).Bind([]lanes.Node{f.Time}, []lanes.Node{time}).Copy(results...)
+	copier := g.CopyFrom(f.Graph).Bind(variables, arguments)
+	time := g.Mul(copier.Copy(f.step)[0], g.Add(arguments[len(arguments)-1], g.Const(share)))
+	results = copier.Bind([]lanes.Node{f.Time}, []lanes.Node{time}).Copy(results...)
 	size := lanes.Zero
 	slots := make([]lanes.Slot, 1, 1+len(arguments)+len(results))
 	for _, a := range arguments {

@@ -1,155 +1,156 @@
 package ndp
 
 import (
-	"cmp"
-	"math"
-	"math/rand/v2"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 
 	"gnrun/internal/lanes"
 	"gnrun/internal/ode"
+	"gnrun/ndp/internal/num"
 )
 
-// smallShare of a state's usual size is where its error control turns from relative to absolute.
-const smallShare = 0.03
-
-// system returns one stage as an autonomous ODE. Its states are the problem's, then the running
-// term unless there is none, then the time within the stage if any formula reads the time. Its
-// parameters are the controls, the noise and the stage.
-func (m *Model) system() ode.System {
-	f, g := m.formulas, lanes.NewGraph()
-	params := slices.Concat(f.U, f.W, []lanes.Node{f.Stage})
-	sys := ode.System{Graph: g, States: g.Inputs(len(f.X)), Params: g.Inputs(len(params)), Span: m.Step}
-	elapsed := g.Input()
-	time := g.Add(g.Scale(m.Step, sys.Params[len(params)-1]), elapsed)
-	at := g.CopyFrom(f.Graph).Bind(f.X, sys.States).Bind(params, sys.Params).Bind([]lanes.Node{f.Time}, []lanes.Node{time})
-	sys.Rates = at.Copy(f.Dynamics...)
-	sys.Opaque = m.Formulas == nil
-	if sys.Opaque {
-		// A Go function hides its denominators. The usual one, K + S, vanishes just below S = 0.
-		for i, s := range m.States {
-			if s.Low >= 0 && s.Initial >= 0 {
-				sys.Guards = append(sys.Guards, g.Add(sys.States[i], g.Const(1e-7*max(s.High, s.Initial, 1e-3))))
-			}
-		}
-	}
-	if f.Running != lanes.Zero {
-		sys.States, sys.Rates = append(sys.States, g.Input()), append(sys.Rates, at.Copy(f.Running)...)
-	}
-	if timed := g.Dependents(elapsed); slices.ContainsFunc(sys.Rates, func(r lanes.Node) bool { return timed[r] }) {
-		// A step could pass over a short pulse without sampling it.
-		sys.Guards = append(sys.Guards, g.Switches(sys.Rates, elapsed, sys.States)...)
-		sys.States, sys.Rates = append(sys.States, elapsed), append(sys.Rates, lanes.One)
-	}
-	return sys
+// An integration says what is wanted of a stage of the ODE beside its end. The zero value wants nothing.
+type integration struct {
+	probes *Probed
+	record bool // keep each lane's steps
+	follow bool // take the steps that were kept for the lane leader
+	leader int
 }
 
-// integrate takes the lanes of b through a stage of the ODE.
-func (s *Stepper) integrate(b *Batch, stages []float64) {
+// A crossing is a stepper's scratch space for taking lanes through the pieces of a stage.
+type crossing struct {
+	plain, probing *ode.Integrator
+	meshes         [][]ode.Mesh // by piece and lane
+	// By watched constraint and lane: the least slack in the stage, and the share of it at which that is taken.
+	least, when Columns
+
+	from, to     []float64 // by lane, the ends of the piece
+	times, notes Columns   // the piece's own
+	arrived      []bool
+	lanes        int // that there is room for
+}
+
+func (c *crossing) reserve(n, watched int) {
+	if n > c.lanes {
+		c.lanes, c.from, c.to, c.arrived = n, make([]float64, n), make([]float64, n), make([]bool, n)
+		c.least, c.when = NewColumns(watched, n), NewColumns(watched, n)
+		c.times, c.notes = NewColumns(watched*Probes, n), NewColumns(watched*(2+Probes), n)
+	}
+}
+
+// counts reports whether a watched constraint's least slack is the stage's own. One that is taken as the
+// stage begins was there before, and no control of this stage can change it.
+func (s *Stepper) counts(watched int, when float64) bool { return when > 0 || s.m.flow.jumps[watched] }
+
+func (s *Stepper) integratorFor(how integration) *ode.Integrator {
+	flow := s.m.flow
+	if how.probes != nil {
+		if s.probing == nil {
+			s.probing = flow.probing().NewIntegrator(s.tolerance, flow.floors)
+		}
+		return s.probing
+	}
+	if s.plain == nil {
+		s.plain = flow.solver.NewIntegrator(s.tolerance, flow.floors)
+	}
+	return s.plain
+}
+
+// integrate takes the lanes of b through a stage of the ODE, from one break to the next.
+func (s *Stepper) integrate(b *Batch, stages []float64, how integration) {
+	m, it := s.m, s.integratorFor(how)
+	s.reserve(b.N, len(m.Watched))
 	in, out := append(s.in[:0], b.X...), append(s.out[:0], b.Next...)
-	if s.m.formulas.Running != lanes.Zero {
+	if m.formulas.Running != lanes.Zero {
 		out = append(out, b.Reward)
 	} else {
 		clear(b.Reward[:b.N])
 	}
-	for len(in) < len(s.m.floors) {
+	for len(in) < len(m.flow.floors) {
 		in = append(in, nil)
 	}
-	s.in, s.out = append(append(append(in, b.U...), b.W...), stages), out
-	s.integrator.Advance(b.N, s.in, s.out, b.Valid)
+	in = append(append(append(in, b.U...), b.W...), stages, s.from, s.to)
+	in = append(in, s.times[:len(m.Watched)*it.Probes]...)
+	s.in, s.out = in, out
+	job := ode.Job{N: b.N, In: in, Out: out, Notes: s.notes[:len(m.Watched)*(2+it.Probes)], Valid: s.arrived}
+	for piece := 0; s.cut(piece, stages); piece++ {
+		s.placeProbes(b.N, how.probes)
+		switch {
+		case how.follow:
+			it.Follow(job, &s.meshes[piece][how.leader])
+		case how.record:
+			if piece == len(s.meshes) {
+				s.meshes = append(s.meshes, nil)
+			}
+			s.meshes[piece] = num.Resize(s.meshes[piece], b.N)
+			job.Meshes = s.meshes[piece]
+			fallthrough
+		default:
+			it.Advance(job)
+		}
+		for lane, arrived := range s.arrived[:b.N] {
+			b.Valid[lane] = b.Valid[lane] && arrived
+		}
+		s.gatherNotes(b.N, piece, job.Notes, how.probes)
+		copy(in, out)
+	}
 }
 
-// findFloors sets the size below which each state's error is judged absolutely, so that no problem
-// needs error scales set by hand. It is a share of the initial value or, for a state that starts
-// at 0, of the most that it reaches under the best of some constant controls. That is too coarse
-// for a state that grows exponentially, as early errors grow with it. So the floor is lowered until
-// a run with it agrees with a run without.
-func (m *Model) findFloors() {
-	const tiny, tolerance = 1e-20, 1e-5
-	m.floors = slices.Repeat([]float64{m.Step}, len(m.solver.States))
-	var unknown []int
-	for i, s := range m.States {
-		m.floors[i] = smallShare * cmp.Or(math.Abs(s.Initial), (s.High-s.Low)/10)
-		if m.floors[i] == 0 {
-			unknown = append(unknown, i)
+// cut sets the ends of each lane's piece, and reports whether any lane has that piece. One that has
+// not gets a piece of no length.
+func (s *Stepper) cut(piece int, stages []float64) (some bool) {
+	for lane, stage := range stages {
+		var breaks []float64
+		if all := s.m.flow.breaks; int(stage) < len(all) {
+			breaks = all[int(stage)]
+		} else if piece > 0 {
+			return false
 		}
+		s.from[lane], s.to[lane] = s.to[lane], 1
+		if piece == 0 {
+			s.from[lane] = 0
+		}
+		if piece < len(breaks) {
+			s.to[lane] = breaks[piece]
+		}
+		some = some || piece <= len(breaks)
 	}
-	if m.formulas.Running != lanes.Zero {
-		unknown = append(unknown, len(m.States))
-	}
-	if len(unknown) == 0 {
+	return some
+}
+
+// placeProbes turns the probes' times into shares of the piece.
+func (s *Stepper) placeProbes(n int, p *Probed) {
+	if p == nil {
 		return
 	}
-	for _, i := range unknown {
-		m.floors[i] = tiny
-	}
-	careful := m.pilot(tolerance)
-	best := 0
-	for lane, objective := range careful.objectives {
-		if m.Sign()*objective > m.Sign()*careful.objectives[best] || math.IsNaN(careful.objectives[best]) {
-			best = lane
-		}
-	}
-	for _, share := range []float64{smallShare, 1e-5, 1e-10} {
-		for _, i := range unknown {
-			// Other runs count too, within reason: the best may be one that keeps this state low.
-			peaks := careful.peaks[i]
-			size := min(max(peaks[best], slices.Sorted(slices.Values(peaks))[len(peaks)*3/4]), 1e3*peaks[best])
-			m.floors[i] = max(share*size, tiny)
-		}
-		quick, agree := m.pilot(tolerance), true
-		for _, i := range unknown {
-			peak := careful.peaks[i][best]
-			agree = agree && math.Abs(quick.peaks[i][best]-peak) <= 100*tolerance*(peak+m.floors[i])
-		}
-		if agree {
-			return
+	for i, times := range p.Times {
+		for lane, time := range times[:n] {
+			s.times[i][lane] = -1
+			if length := s.to[lane] - s.from[lane]; length > 0 {
+				s.times[i][lane] = (time - s.from[lane]) / length
+			}
 		}
 	}
 }
 
-// pilotRuns are runs under constant controls.
-type pilotRuns struct {
-	objectives []float64 // NaN for a run that failed
-	peaks      Columns   // the greatest magnitude of each state, then of the reward
-}
-
-func (m *Model) pilot(tolerance float64) pilotRuns {
-	const runs, longest, endless = 16, 1000, 30
-	b, r := m.NewBatch(runs), rand.New(rand.NewPCG(1, 1))
-	for lane := range runs {
-		b.X.SetLane(lane, m.Start())
-		for i, c := range m.Controls {
-			// Feeds are often best near their lower bound, so half of the runs keep close to it.
-			share := math.Pow(r.Float64(), float64(1+lane%2*3))
-			b.U[i][lane] = c.Low + (c.High-c.Low)*share
-			if c.Discrete() {
-				b.U[i][lane] = c.Values[r.IntN(len(c.Values))]
-			}
-		}
-		for i := range m.Noise {
-			b.W[i][lane] = m.Noise[i].Sample(r)
-		}
+// gatherNotes adds what the integrator noted in a piece to what is known of the stage.
+func (s *Stepper) gatherNotes(n, piece int, notes Columns, p *Probed) {
+	if len(notes) == 0 {
+		return
 	}
-	b.Next = b.X
-	s, watched := m.NewStepper(tolerance), append(slices.Clone(b.X), b.Reward)
-	result := pilotRuns{make([]float64, runs), NewColumns(len(watched), runs)}
-	for ; b.Stage < min(cmp.Or(m.Stages, endless), longest); b.Stage++ {
-		s.Step(b)
-		for lane, valid := range b.Valid {
-			if !valid {
-				b.X[0][lane], result.objectives[lane] = math.NaN(), math.NaN()
-				continue
-			}
-			result.objectives[lane] += b.Reward[lane]
-			for i, column := range watched {
-				result.peaks[i][lane] = max(result.peaks[i][lane], math.Abs(column[lane]))
+	w := 0
+	for own := range slices.Chunk(notes, len(notes)/len(s.m.Watched)) {
+		for lane, least := range own[0][:n] {
+			if piece == 0 || least < s.least[w][lane] {
+				s.least[w][lane], s.when[w][lane] = least, s.from[lane]+own[1][lane]*(s.to[lane]-s.from[lane])
 			}
 		}
+		for i, values := range own[2:] {
+			for lane, v := range values[:n] {
+				if s.times[w*Probes+i][lane] >= 0 {
+					p.Slack[w*Probes+i][lane] = v
+				}
+			}
+		}
+		w++
 	}
-	s.Final(b.Stage, b.X, b.Reward)
-	floats.Add(result.objectives, b.Reward)
-	return result
 }

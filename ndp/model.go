@@ -26,11 +26,14 @@ type Model struct {
 	UsesStage                           bool  // false if no formula reads the stage or the time; true for Go functions
 	Continuous                          []int // the controls that range over an interval
 
-	formulas *Formulas
-	next     *function // next states and reward, if the model is no ODE
-	solver   *ode.Solver
-	floors   []float64 // for each of the solver's states, the size below which it counts as small
+	Watched []int // the constraints that can change within a stage, and hold throughout it
 
+	formulas *Formulas
+	memory   []memory
+	next     *function // the next states, the reward and the slacks, if the model is no ODE
+	flow     *flow     // if it is one
+
+	perStage                                            *function // nil if there is no such term, or if next has it
 	slacks, final, terminal, allowed, features, initial *function
 
 	factors  func() ([]*factor, error)
@@ -47,23 +50,39 @@ func Compile(p *Problem) (*Model, error) {
 	}
 	if m.formulas == nil {
 		m.formulas = formulasOf(&m.Problem)
+	} else {
+		m.formulas = m.formulas.clone(&m.Problem)
 	}
+	m.complete()
 	f := m.formulas
 	m.HasTerminal, m.HasAllowed, m.HasInitial = f.Terminal != lanes.Zero, f.Allowed != lanes.One, len(f.Initial) > 0
 	timed := f.Graph.Dependents(f.Stage, f.Time)
-	m.UsesStage = slices.ContainsFunc(slices.Concat(f.Dynamics, f.Slacks, []lanes.Node{f.Running, f.Final, f.Terminal, f.Allowed}),
+	m.UsesStage = slices.ContainsFunc(slices.Concat(f.Dynamics, f.Slacks, []lanes.Node{f.Running, f.PerStage, f.Final, f.Terminal, f.Allowed}),
 		func(n lanes.Node) bool { return timed[n] })
-	m.slacks = f.compile(m.duration(), 1, f.Slacks...)
 	m.final, m.terminal, m.allowed = m.compile(f.Final), m.compile(f.Terminal), m.compile(f.Allowed)
 	m.features, m.initial = m.compile(f.Features...), m.compile(f.Initial...)
 	m.factors, m.scan = sync.OnceValues(m.factorise), sync.OnceValue(m.scanControls)
 	if m.Step == 0 {
-		m.next = m.compile(append(slices.Clone(f.Dynamics), f.Running)...)
-	} else {
-		m.solver = ode.Compile(m.system())
-		m.findFloors()
+		m.next = m.compile(slices.Concat(f.Dynamics, []lanes.Node{f.Running}, m.slacksAfter(f))...)
+		return m, nil
+	}
+	m.slacks = f.compile(1, f.Slacks...)
+	if f.PerStage != lanes.Zero {
+		m.perStage = m.compile(f.PerStage)
+	}
+	if err := m.compileFlow(); err != nil {
+		return nil, fmt.Errorf("problem %q: %w", p.Name, err)
 	}
 	return m, nil
+}
+
+// Breaks reports whether a slack breaks a constraint by more than rounding or integration can explain.
+func (m *Model) Breaks(constraint int, slack float64) bool {
+	share := num.Roundoff
+	if m.Step > 0 {
+		share = 100 * Accurate
+	}
+	return slack < -share*m.Constraints[constraint].Size()
 }
 
 // Margins returns the slack that a search for controls should aim for, in a constraint of the given
@@ -75,17 +94,7 @@ func (m *Model) Margins(size float64) (aim, least float64) {
 	return num.Margin * size, num.Margin * size / 2
 }
 
-// duration is the time that a stage takes.
-func (m *Model) duration() float64 {
-	if m.Step == 0 {
-		return 1
-	}
-	return m.Step
-}
-
-func (m *Model) compile(results ...lanes.Node) *function {
-	return m.formulas.compile(m.duration(), 0, results...)
-}
+func (m *Model) compile(results ...lanes.Node) *function { return m.formulas.compile(0, results...) }
 
 func (m *Model) fillDefaults() {
 	if m.Discount == 0 {
@@ -126,6 +135,9 @@ func (p *Problem) check() error {
 	require(p.Discount > 0 && p.Discount <= 1, "Discount is %v; want a number above 0 and at most 1", p.Discount)
 	require(p.Step >= 0 && p.Step < huge, "Step is %v; want the duration of a stage", p.Step)
 	require(p.Step == 0 || len(p.States) <= maxODEStates, "an ODE can have at most %d states", maxODEStates)
+	require(p.MaxStep == 0 || p.MaxStep >= p.Step && p.MaxStep < huge && p.Step > 0 && p.Stages > 0, "MaxStep needs an ODE, a number of Stages, and a Step that is no greater")
+	require(p.Stages > 0 || p.Terminal != nil || p.Formulas != nil || !slices.ContainsFunc(p.Constraints, func(c Constraint) bool { return c.Holds == Finally }),
+		"a constraint holds Finally, but nothing ends a run")
 	if p.Formulas == nil {
 		require((p.ODE == nil) != (p.Next == nil), "it needs exactly one of ODE and Next")
 		require((p.ODE != nil) == (p.Step > 0), "Step, the duration of a stage, must be above 0 with ODE and 0 with Next")
@@ -140,7 +152,8 @@ func (p *Problem) check() error {
 		domain(s.Name, &s.Domain)
 		require(math.Abs(s.Initial) < huge, "%s starts at %v", s.Name, s.Initial)
 		require(!s.Discrete() || slices.Contains(s.Values, s.Initial), "%s starts at %v, which is not among its Values", s.Name, s.Initial)
-		require(!s.Discrete() || p.Step == 0, "%s is discrete, so it cannot follow an ODE", s.Name)
+		require(!s.Discrete() || p.Step == 0 || s.Previous != "", "%s is discrete, so it cannot follow an ODE", s.Name)
+		require(s.Previous == "" || p.control(s.Previous) >= 0, "%s is to hold the previous %s, which is no control", s.Name, s.Previous)
 	}
 	for _, c := range p.Controls {
 		domain(c.Name, &c.Domain)

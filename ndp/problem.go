@@ -24,6 +24,7 @@ type Problem struct {
 
 	Stages   int     // 0 for an infinite horizon
 	Step     float64 // the duration of a stage; above 0 exactly when the model is an ODE
+	MaxStep  float64 // if above Step, the final time is free: the solver chooses a duration between the two
 	Discount float64 // per stage; 0 stands for 1
 	Minimize bool
 
@@ -31,6 +32,7 @@ type Problem struct {
 	Next func(at *Point, next []float64)  // or the states at the next stage
 
 	Running  func(at *Point) float64             // integrated over time with ODE, summed over stages with Next
+	PerStage func(at *Point) float64             // summed over stages, as seen at the start of each
 	Final    func(at *Point) float64             // paid after the last stage, or when Terminal holds; sees no U or W
 	Terminal func(at *Point) bool                // ends an episode; sees no U or W
 	Allowed  func(at *Point) bool                // whether U may be chosen in X; sees no W
@@ -42,6 +44,9 @@ type Problem struct {
 	// Source and Formulas are set by package problemfile. Formulas stand in for all the functions.
 	Source   *Source
 	Formulas *Formulas
+	// Varied, also set by package problemfile, returns the problem with one more noise for each
+	// parameter of its dynamics: a factor near 1, drawn once per episode. It returns nil if there is none.
+	Varied func() *Problem
 	// Table is set by package mdp, for a problem that was given by its transition probabilities.
 	Table *sparse.Table
 }
@@ -112,6 +117,9 @@ type State struct {
 	Name, Unit string
 	Initial    float64
 	Domain
+	// Previous, if set, names a control. The state is then that control's value in the stage before,
+	// whatever ODE or Next says of it, and Initial is its value before the first.
+	Previous string
 }
 
 // A Control is constant within a stage.
@@ -157,13 +165,30 @@ func (n *Noise) Sample(r *rand.Rand) float64 {
 	return n.Quantile((float64(r.Uint64()>>12) + 0.5) / (1 << 52))
 }
 
-// A Constraint holds when its slack is at least 0 at the end of every stage. Slack sees the
-// states and the time at the stage's end, and the stage's controls and noise.
+// A Constraint holds when its slack is at least 0. At the end of a stage, Slack sees the states and
+// the time there, and the stage's controls and noise.
 type Constraint struct {
 	Name  string
 	Slack func(at *Point) float64
 	Scale float64 // the size of the bound, such as 200 for V <= 200; 0 when it has none
+	Holds When
+	Equal bool // the slack must be 0, to within EqualWithin of the constraint's size
 }
+
+// A When says at which times a constraint must hold.
+type When int
+
+const (
+	Always      When = iota // at every instant with ODE, and at the end of every stage with Next
+	AtStageEnds             // at the end of every stage
+	Finally                 // when the run ends; Slack then sees the number of stages done as the stage
+)
+
+// ParameterError is the most by which the factors of [Problem.Varied] differ from 1.
+const ParameterError = 0.1
+
+// EqualWithin is the share of its size by which an equality may be off.
+const EqualWithin = 1e-6
 
 // Size is the unit in which the constraint's slack is judged.
 func (c *Constraint) Size() float64 { return cmp.Or(math.Abs(c.Scale), 1) }
@@ -190,6 +215,25 @@ func (p *Problem) Sign() float64 {
 		return -1
 	}
 	return 1
+}
+
+// FreeTime reports whether the final time is for the solver to choose.
+func (p *Problem) FreeTime() bool { return p.MaxStep > p.Step }
+
+// WithStep returns the problem with its free time fixed, so that each stage has the given duration.
+func (p *Problem) WithStep(step float64) *Problem {
+	fixed := *p
+	fixed.Step, fixed.MaxStep = step, 0
+	fixed.States = p.OwnStates()
+	if p.Varied != nil {
+		fixed.Varied = func() *Problem {
+			if varied := p.Varied(); varied != nil {
+				return varied.WithStep(step)
+			}
+			return nil
+		}
+	}
+	return &fixed
 }
 
 // Start returns the initial state.

@@ -1,6 +1,7 @@
 package ndp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -33,6 +34,8 @@ type Score struct {
 	Feasible bool    `json:"feasible"`
 	// Broken names the constraints that some run broke.
 	Broken []string `json:"broken,omitempty"`
+	// Unreached says that the problem has a terminal condition, and that no run came to it.
+	Unreached bool `json:"unreached,omitempty"`
 	// Unsettled says that the sum of an infinite horizon was cut off while it still grew.
 	Unsettled  bool        `json:"unsettled,omitempty"`
 	Trajectory *Trajectory `json:"trajectory"` // of the first run that got through; nil if none did
@@ -55,11 +58,17 @@ type Scoring struct {
 	Start []float64 // nil for the initial state
 	Seed  uint64    // policies that are scored with one seed meet the same noise
 	Scale float64   // as in [Experiment]
+	Runs  int       // with noise; 0 for the usual number
 }
 
 // Score follows a law under accurate integration. With noise, the score is the mean of many runs.
 func (m *Model) Score(ctx context.Context, law Law, s Scoring) (*Score, error) {
 	return m.score(ctx, law.Apply, s)
+}
+
+// ScoreController is Score for any controller. Each run is a plant of its own to one that is [Adaptive].
+func (m *Model) ScoreController(ctx context.Context, c Controller, s Scoring) (*Score, error) {
+	return m.score(ctx, Follow(c, max(s.Runs, scoringRuns), nil), s)
 }
 
 func (m *Model) score(ctx context.Context, law func(*Cohort), s Scoring) (*Score, error) {
@@ -75,6 +84,7 @@ func (m *Model) score(ctx context.Context, law func(*Cohort), s Scoring) (*Score
 		if m.Stages == 0 {
 			e.Runs /= 4
 		}
+		e.Runs = cmp.Or(s.Runs, e.Runs)
 	}
 	runs, err := m.Simulate(ctx, law, e)
 	if err != nil {
@@ -85,7 +95,7 @@ func (m *Model) score(ctx context.Context, law func(*Cohort), s Scoring) (*Score
 
 // Tally scores runs from one start.
 func (m *Model) Tally(runs []Run) *Score {
-	s := &Score{Runs: len(runs)}
+	s := &Score{Runs: len(runs), Unreached: m.HasTerminal && !slices.ContainsFunc(runs, func(r Run) bool { return r.Terminal })}
 	var objectives []float64
 	kept := 0
 	for i := range runs {
@@ -100,7 +110,7 @@ func (m *Model) Tally(runs []Run) *Score {
 		s.Unsettled = s.Unsettled || r.Unsettled && m.Discount == 1
 		keeps := true
 		for i, c := range m.Constraints {
-			broken := r.Shortfall[i] > num.Roundoff*c.Size()
+			broken := m.Breaks(i, -r.Shortfall[i])
 			keeps = keeps && !broken
 			if broken && !slices.Contains(s.Broken, c.Name) {
 				s.Broken = append(s.Broken, c.Name)

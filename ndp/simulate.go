@@ -25,6 +25,7 @@ type Run struct {
 
 	Failed    bool `json:"-"` // it blew up, left the model's domain, or had no allowed control
 	Ended     bool `json:"-"` // it reached a terminal state, or the end of a finite horizon
+	Terminal  bool `json:"-"` // it reached a terminal state
 	Unsettled bool `json:"-"` // its horizon is infinite, and its sum was still growing when it was cut off
 }
 
@@ -205,7 +206,7 @@ func (c *Cohort) retire(stages int) {
 		switch {
 		case r.Failed:
 		case ended[lane] || c.Stage == stages && m.Stages > 0:
-			r.Ended = true
+			r.Ended, r.Terminal = true, ended[lane]
 			r.close(m.Sign()*final[lane], m.Discount)
 		case m.Stages == 0 && (c.Stage == stages || r.quiet >= 5):
 			r.Unsettled = r.quiet == 0 && math.Abs(r.Values[c.Stage-1]) > 100*settled*math.Abs(r.Gain)

@@ -1,12 +1,15 @@
 package ndp
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"gnrun/internal/lanes"
-	"gnrun/internal/ode"
 	"gnrun/internal/vec"
+	"gnrun/ndp/internal/num"
 )
 
 // Tolerances for NewStepper: the relative error allowed in one step of the integrator.
@@ -19,37 +22,64 @@ const (
 // on that lane's inputs alone. Lanes are worked 8, 16 or 32 at a time, so long batches are cheapest.
 type Stepper struct {
 	m          *Model
-	integrator *ode.Integrator
+	tolerance  float64
 	frames     map[*function]*lanes.Frame
 	enumerator *enumerator
+	crossing
 
-	in, out        [][]float64
-	stages, truths []float64
+	in, out                  [][]float64
+	stages, truths, perStage []float64
 }
 
 // NewStepper returns a stepper that integrates to the given tolerance.
 func (m *Model) NewStepper(tolerance float64) *Stepper {
-	s := &Stepper{m: m, frames: map[*function]*lanes.Frame{}}
-	if m.solver != nil {
-		s.integrator = m.solver.NewIntegrator(tolerance, m.floors)
-	}
-	return s
+	return &Stepper{m: m, tolerance: tolerance, frames: map[*function]*lanes.Frame{}}
 }
 
 // Step takes the lanes of b through one stage.
 func (s *Stepper) Step(b *Batch) {
-	stages := s.stageColumn(b.N, b.Stage, b.Stages)
-	if s.integrator != nil {
-		s.integrate(b, stages)
-	} else {
-		for i := range b.Valid[:b.N] {
-			b.Valid[i] = true
+	s.advance(b, integration{})
+	for w, c := range s.m.Watched {
+		for lane, least := range s.least[w][:b.N] {
+			if s.counts(w, s.when[w][lane]) {
+				b.Slack[c][lane] = min(b.Slack[c][lane], least)
+			}
 		}
-		s.out = append(append(s.out[:0], b.Next...), b.Reward)
-		s.evaluate(s.m.next, b.N, s.arguments(b.X, b.U, b.W, stages), s.out, b.Valid)
 	}
-	if len(s.m.Constraints) > 0 {
-		s.evaluate(s.m.slacks, b.N, s.arguments(b.Next, b.U, b.W, stages), b.Slack, b.Valid)
+	for c, constraint := range s.m.Constraints {
+		if constraint.Equal {
+			for lane, gap := range b.Slack[c][:b.N] {
+				b.Slack[c][lane] = EqualWithin*constraint.Size() - math.Abs(gap)
+			}
+		}
+	}
+}
+
+// advance is Step, but for the slacks: these are the formulas' own values at the stage's end.
+func (s *Stepper) advance(b *Batch, how integration) {
+	m, stages := s.m, s.stageColumn(b.N, b.Stage, b.Stages)
+	for i := range b.Valid[:b.N] {
+		b.Valid[i] = true
+	}
+	if m.flow == nil {
+		s.out = append(append(append(s.out[:0], b.Next...), b.Reward), b.Slack...)
+		s.evaluate(m.next, b.N, s.arguments(b.X, b.U, b.W, stages), s.out, b.Valid)
+		return
+	}
+	if m.perStage != nil {
+		s.perStage = num.Resize(s.perStage, b.N)
+		s.out = append(s.out[:0], s.perStage)
+		s.evaluate(m.perStage, b.N, s.arguments(b.X, b.U, b.W, stages), s.out, b.Valid)
+	}
+	s.integrate(b, stages, how)
+	if m.perStage != nil {
+		floats.Add(b.Reward[:b.N], s.perStage)
+	}
+	if len(m.Constraints) > 0 {
+		s.evaluate(m.slacks, b.N, s.arguments(b.Next, b.U, b.W, stages), b.Slack, b.Valid)
+	}
+	for _, held := range m.memory {
+		copy(b.Next[held.state][:b.N], b.U[held.control])
 	}
 }
 

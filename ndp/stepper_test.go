@@ -75,17 +75,24 @@ func TestRobertsonsKinetics(t *testing.T) {
 
 func TestHopelessLanesAreFlaggedAtBoundedCost(t *testing.T) {
 	for name, rate := range map[string]func(x, u, t float64) float64{
-		"blow-up":      func(x, _, _ float64) float64 { return x * x },
-		"domain":       func(x, _, _ float64) float64 { return math.Sqrt(x) - 3 },
-		"no value":     func(_, _, _ float64) float64 { return math.NaN() },
-		"overflow":     func(x, _, _ float64) float64 { return 500 * x },
-		"endless ring": func(_, _, t float64) float64 { return 1e7 * math.Cos(1e7*t) },
+		"blow-up":  func(x, _, _ float64) float64 { return x * x },
+		"domain":   func(x, _, _ float64) float64 { return math.Sqrt(x) - 3 },
+		"no value": func(_, _, _ float64) float64 { return math.NaN() },
+		"overflow": func(x, _, _ float64) float64 { return 500 * x },
 	} {
 		calls := 0
 		m := compiled(t, scalarODE(1, 2, func(x, u, t float64) float64 { calls++; return rate(x, u, t) }))
+		calls = 0
 		if b := stepOnce(m, Fast, 0, 0); b.Valid[0] || calls > 25000 {
 			t.Errorf("%s: valid %v, at %v after %d calls", name, b.Valid[0], b.Next[0][0], calls)
 		}
+	}
+}
+
+func TestASignalTooFastToFollowIsRefused(t *testing.T) {
+	_, err := Compile(scalarODE(1, 2, func(_, _, t float64) float64 { return 1e7 * math.Cos(1e7*t) }))
+	if err == nil || !strings.Contains(err.Error(), "more stages") {
+		t.Errorf("got %v, want advice to use more stages", err)
 	}
 }
 

@@ -1,21 +1,23 @@
 name: Neuro-dynamic programming
 doc: >
   The generalized net of the neuro-dynamic programming (NDP) algorithm by Ilkova, Roeva, Petrov and
-  Vanags, with its index matrices and types as published. Only the marking is completed: l16 and l20
-  start with a token, l1 to l3 are refilled, and the tokens in a place unite. A round takes three
-  steps (Z1, then Z2, then Z3 beside Z4) and backs up one stage. When a sweep has reached the first
-  stage, Z4 judges the policy and Z1 simulates anew.
+  Vanags, with its index matrices and types as published. Only the marking is completed: l13, l14, l16
+  and l20 start with a token, l1 to l3 are refilled, and the tokens in a place unite. A round takes
+  three steps (Z1, then Z2, then Z3 beside Z4) and makes one backup. When no next iteration is
+  performed, Z4 judges the policy and Z1 simulates anew.
 
 params:
   problem: park-ramirez   # a shipped problem, or a problem file
   approximator: network   # or neighbours, kernel, rbf, cmac, linear, quadratic
   guard: density          # against extrapolation; or hull, none
   size: 0                 # hidden units, neighbours, centres or tilings; 0 lets the problem decide
-  samples: 0              # states per backup; 0 lets the problem decide
+  samples: 0              # states or paths to learn from; 0 lets the problem decide
+  starts: 0               # from which the optimal path is sought; 0 lets the search decide
+  lookahead: 0            # stages that a decision optimises; 0 lets simulated plants decide
   tolerance: 0.0001       # stop when updates promise less than this share of the objective
-  paper_rule: false       # stop instead when a sweep changes the values by under 5% of the largest
+  paper_rule: false       # stop instead when an update changes the values by under 5% of the largest
   max_updates: 60
-  task: {expr: "ndp.task(ndp.problem(problem), approximator, guard, size, samples)"}
+  task: {expr: "ndp.task(ndp.problem(problem), approximator, guard, size, samples, starts, lookahead)"}
 
 predicates:
   W1:
@@ -30,14 +32,81 @@ predicates:
       Z4.performance.updates >= max_updates or
       if(paper_rule, Z4.performance.feasible and Z4.performance.change < 0.05, Z4.performance.doubt < tolerance)
 
-stop: count(l17) > 0
+# The tokens of l13, l14 and l20 are marked with their place. Z3 and Z4 act on the marks that reach
+# them, so what they do follows from which arcs W1 and W2 opened.
+transitions:
+  Z1:
+    doc: >
+      The first stage of evaluating Bellman's equations. It simulates the process, under suboptimal
+      policies at first and then around the updated policy, and computes the cost-to-go of each state
+      visited. While iterations go on, it passes the same states on.
+    type: ∧(l1, l2, l3, l16)
+    action:
+      visited: >-
+        if(l16.iteration > 0, l16.visited,
+        ndp.explore(l16.visited, l16.performance) ?? ndp.simulate(l2.model, l1.criterion, l3.controls))
+    outputs: [l4,    l5,    l6,   l7]
+    matrix:
+      l1:    [false, true,  true, false]
+      l2:    [true,  false, true, false]
+      l3:    [true,  true,  true, false]
+      l16:   [true,  false, true, true]
 
-# A run that is stopped early reports the best policy so far, from wherever its token is.
-report:
-  objective: l18.objective ?? (l16.performance ?? l4.performance ?? l13.performance).objective
-  controls: l19.controls ?? (l16.performance ?? l4.performance ?? l13.performance).controls
-  states: l17.states ?? (l16.performance ?? l4.performance ?? l13.performance).states
-  solution: l17.solution ?? (l16.performance ?? l4.performance ?? l13.performance).solution
+  Z2:
+    doc: >
+      The second stage, based on the previous and the current evaluations. At each state visited it
+      finds the control with the best stage cost plus cost-to-go.
+    type: ∧(∧(l4, l5, l6, l7), ∨(∧(l13, l14), l20))
+    action:
+      backup: ndp.backup(l6.visited, l15.approximation ?? l20.bellman, l7.iteration)
+    outputs: [l8,    l9,    l10,   l11,   l12,   l13,   l14]
+    matrix:
+      l4:    [false, true,  false, true,  false, true,  false]
+      l5:    [false, true,  true,  false, true,  false, false]
+      l6:    [false, false, true,  false, false, false, true]
+      l7:    [true,  false, false, true,  false, false, false]
+      l13:   [W1,    W1,    W1,    W1,    false, false, false]
+      l14:   [false, false, W1,    false, W2,    false, false]
+      l15:   [false, false, true,  true,  false, false, true]
+      l20:   [false, false, false, W1,    false, false, true]
+
+  Z3:
+    doc: The fitting of Bellman's function to a neural network, if the token of l14 has come to l12.
+    type: ∧(l12)
+    action:
+      approximation: if(l12.from14 ?? false, ndp.fit(l12.targets), l12.targets.bellman)
+    outputs: [l15]
+    matrix:
+      l12:   [true]
+
+  Z4:
+    doc: >
+      The policy update. If tokens have crossed all the arcs of W1, the iterations go on. Otherwise it
+      scores the policy by simulation, keeps the best so far, and decides whether the algorithm ends.
+    type: ∧(l8, l9, l10, l11)
+    action:
+      iterating: (l8.from13 and l9.from13 and l10.from13 and l10.from14 and l11.from13 and l11.from20) ?? false
+      performance: if(Z4.iterating, l8.performance, ndp.judge(l8.performance, l10.visited, l10.bellman))
+      solution: >-
+        ndp.conclude(if(Z4.performance.updates > 0, Z4.performance,
+        ndp.judge(l8.performance, l10.visited, l10.bellman)), tolerance)
+    outputs: [l16,   l17,   l18,   l19,   l20]
+    matrix:
+      l8:    [true,  W3,    false, false, false]
+      l9:    [false, false, W3,    false, false]
+      l10:   [true,  false, false, W3,    true]
+      l11:   [true,  false, false, W3,    false]
+
+tokens:
+  - {name: criterion, place: l1, when: count(l1) == 0, set: {criterion: task.criterion}}
+  - {name: model, place: l2, when: count(l2) == 0, set: {model: task}}
+  - {name: controls, place: l3, when: count(l3) == 0, set: {controls: task.controls}}
+  - {name: policy, place: l16, chars: {iteration: 0}, set: {performance: task.performance}}
+  - {name: Bellman, place: l20, chars: {from20: true}, set: {bellman: task.bellman}}
+  - {name: performance, place: l13, chars: {from13: true}}
+  - {name: Bellman, place: l14, chars: {from14: true}}
+
+stop: count(l17) > 0
 
 places:
   l1:
@@ -75,50 +144,51 @@ places:
     name: controls
     merge: true
     set:
-      controls: if(again, controls, Z1.visited.controls)
-      iteration: if(again, iteration + 1, 0)
-      charts: if(again or Z1.visited.update > 0, [], ndp.charts(Z1.visited))
+      controls: if(iteration > 0, controls, Z1.visited.controls)
+      charts: if(iteration > 0 or Z1.visited.update > 0, [], ndp.charts(Z1.visited))
     keep: [controls, iteration, performance, charts]
 
   l8:
     doc: current system performance
     name: performance
     merge: true
-    keep: [performance]
+    keep: [performance, from13]
   l9:
     doc: current optimization criterion value
     name: criterion
     merge: true
     set: {objective: performance.objective ?? objective}
-    keep: [criterion, objective]
+    keep: [criterion, objective, from13]
   l10:
     doc: current Bellman's functions
     name: Bellman
     merge: true
-    set: {bellman: Z2.backup.bellman, swept: Z2.backup.last}
-    keep: [visited, bellman, swept]
+    set: {bellman: Z2.backup.bellman}
+    keep: [visited, bellman, from13, from14]
   l11:
     doc: current control value
     name: controls
     merge: true
-    set: {stage: Z2.backup.stage, controls: Z2.backup.controls, again: W1}
-    keep: [stage, controls, iteration, again]
+    set: {controls: Z2.backup.controls}
+    keep: [controls, iteration, from13, from20]
   l12:
     doc: value of Bellman's functions for a neural network approximation
     name: Bellman
     merge: true
-    set: {targets: Z2.backup, needed: W2}
-    keep: [targets, needed]
+    set: {targets: Z2.backup}
+    keep: [targets, from14]
   l13:
     doc: stored system performance
     name: performance
     merge: true
-    keep: [performance]
+    set: {from13: true}
+    keep: [performance, from13]
   l14:
     doc: stored calculated Bellman's functions
     name: Bellman
     merge: true
-    keep: [visited, approximation]
+    set: {from14: true}
+    keep: [visited, approximation, from14]
 
   l15:
     doc: approximated Bellman's function
@@ -126,7 +196,7 @@ places:
     merge: true
     set:
       approximation: Z3.approximation
-      fit: if(needed, ndp.fit_chart(targets, approximation), [])
+      fit: if(has(from14), ndp.fit_chart(targets, approximation), [])
     keep: [approximation, fit]
 
   l16:
@@ -135,8 +205,9 @@ places:
     merge: true
     set:
       performance: Z4.performance
-      charts: if(Z4.due, ndp.charts(performance), [])
-    keep: [controls, iteration, again, visited, performance, charts]
+      iteration: if(Z4.iterating, iteration + 1, 0)
+      charts: if(Z4.iterating, [], ndp.charts(performance))
+    keep: [controls, iteration, visited, performance, charts]
   l17:
     doc: system performance at the end of the NDP algorithm
     name: performance
@@ -159,72 +230,13 @@ places:
     doc: current Bellman's functions
     name: Bellman
     merge: true
-    keep: [bellman]
+    set: {from20: true}
+    keep: [bellman, from20]
 
-transitions:
-  Z1:
-    doc: >
-      The first stage of evaluating Bellman's equations. It simulates the process, under suboptimal
-      policies at first and then under the updated policy, and computes the cost-to-go of each state
-      visited. While iterations go on, it passes the same states on.
-    type: ∧(l1, l2, l3, l16)
-    action:
-      visited: if(l16.again, l16.visited, ndp.explore(l16.visited, l16.performance) ?? ndp.simulate(l2.model))
-    outputs: [l4,    l5,    l6,   l7]
-    matrix:
-      l1:    [false, true,  true, false]
-      l2:    [true,  false, true, false]
-      l3:    [true,  true,  true, false]
-      l16:   [true,  false, true, true]
-
-  Z2:
-    doc: >
-      The second stage, based on the previous and the current evaluations. At each state visited in
-      one stage it finds the control with the best stage cost plus approximated cost-to-go.
-    type: ∧(∧(l4, l5, l6, l7), ∨(∧(l13, l14), l20))
-    action:
-      backup: ndp.backup(l6.visited, l15.approximation ?? l20.bellman, l7.iteration)
-    outputs: [l8,    l9,    l10,   l11,   l12,   l13,   l14]
-    matrix:
-      l4:    [false, true,  false, true,  false, true,  false]
-      l5:    [false, true,  true,  false, true,  false, false]
-      l6:    [false, false, true,  false, false, false, true]
-      l7:    [true,  false, false, true,  false, false, false]
-      l13:   [W1,    W1,    W1,    W1,    false, false, false]
-      l14:   [false, false, W1,    false, W2,    false, false]
-      l15:   [false, false, true,  true,  false, false, true]
-      l20:   [false, false, false, W1,    false, false, true]
-
-  Z3:
-    doc: The fitting of Bellman's function to a neural network.
-    type: ∧(l12)
-    action:
-      approximation: if(l12.needed, ndp.fit(l12.targets), l12.targets.bellman)
-    outputs: [l15]
-    matrix:
-      l12:   [true]
-
-  Z4:
-    doc: >
-      The policy update. After a sweep it scores the greedy policy by simulation, keeps the best so
-      far, and decides whether the algorithm ends.
-    type: ∧(l8, l9, l10, l11)
-    action:
-      due: l10.swept or not l11.again
-      performance: if(Z4.due, ndp.judge(l8.performance, l10.visited, l10.bellman), l8.performance)
-      solution: >-
-        ndp.conclude(if(Z4.performance.updates > 0, Z4.performance,
-        ndp.judge(l8.performance, l10.visited, l10.bellman)))
-    outputs: [l16,   l17,   l18,   l19,   l20]
-    matrix:
-      l8:    [true,  W3,    false, false, false]
-      l9:    [false, false, W3,    false, false]
-      l10:   [true,  false, false, W3,    true]
-      l11:   [true,  false, false, W3,    false]
-
-tokens:
-  - {name: criterion, place: l1, when: count(l1) == 0, set: {criterion: task.criterion}}
-  - {name: model, place: l2, when: count(l2) == 0, set: {model: task}}
-  - {name: controls, place: l3, when: count(l3) == 0, set: {controls: task.controls}}
-  - {name: policy, place: l16, chars: {again: false, iteration: 0}, set: {performance: task.performance}}
-  - {name: Bellman, place: l20, set: {bellman: task.bellman}}
+# A run that is stopped early reports the best policy so far, from wherever its token is.
+report:
+  objective: l18.objective ?? (l16.performance ?? l4.performance ?? l8.performance).objective
+  converged: l17.solution.converged ?? false
+  controls: l19.controls ?? (l16.performance ?? l4.performance ?? l8.performance).controls
+  states: l17.states ?? (l16.performance ?? l4.performance ?? l8.performance).states
+  solution: l17.solution ?? (l16.performance ?? l4.performance ?? l8.performance).solution

@@ -10,11 +10,11 @@ import (
 	"gnrun/gn"
 )
 
-// define makes a function from a signature such as "mdp.guess(model, value)", in which a last
-// argument that ends in "?" is optional. The body reads the arguments in order, from the call.
+// define makes a function from a signature such as "mdp.guess(model, value)", in which the last
+// arguments are optional if they end in "?". The body reads the arguments in order, from the call.
 func define(signature, doc string, body func(*call) (gn.Value, error)) gn.Func {
 	name, rest, _ := strings.Cut(strings.TrimSuffix(signature, ")"), "(")
-	names := strings.Split(strings.TrimSuffix(rest, "?"), ", ")
+	names := strings.Split(strings.ReplaceAll(rest, "?", ""), ", ")
 	return gn.Func{
 		Name: name, Doc: signature + ": " + doc, MinArgs: len(names) - strings.Count(rest, "?"), MaxArgs: len(names),
 		Call: func(engine *gn.Call, args []gn.Value) (result gn.Value, err error) {
@@ -52,6 +52,14 @@ func next[T any](c *call, want string, convert func(gn.Value) (T, bool)) T {
 	}
 	c.names, c.args = c.names[1:], c.args[1:]
 	return x
+}
+
+// optional reads the next argument if there is one.
+func optional[T any](c *call, read func(*call) T, otherwise T) T {
+	if len(c.args) == 0 {
+		return otherwise
+	}
+	return read(c)
 }
 
 func (c *call) number() float64 { return next(c, "a number", gn.Value.Number) }

@@ -10,7 +10,7 @@ import (
 )
 
 // charts shows how the policies improved, from the best suboptimal one on, and what the best one does.
-func (t *task) charts(first float64, history []neuro.Update, run *ndp.Trajectory) []chart.Chart {
+func (t *task) charts(p *ndp.Problem, first float64, history []neuro.Update, run *ndp.Trajectory) []chart.Chart {
 	convergence := chart.Chart{Kind: chart.Line, Title: "Convergence", XLabel: "policy update", YLabel: "objective"}
 	each, best := chart.Series{Name: "each policy"}, chart.Series{Name: "best so far"}
 	for i, update := range append([]neuro.Update{{Finished: true, Objective: first, Best: first}}, history...) {
@@ -26,7 +26,7 @@ func (t *task) charts(first float64, history []neuro.Update, run *ndp.Trajectory
 	if len(best.X) > 0 {
 		convergence.Series = append(convergence.Series, best)
 	}
-	return append([]chart.Chart{convergence}, profileCharts(&t.Model.Problem, run)...)
+	return append([]chart.Chart{convergence}, profileCharts(p, run)...)
 }
 
 // profileCharts draws each control and state of a trajectory over time.

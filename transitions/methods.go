@@ -99,6 +99,10 @@ func MethodFor(name string, p *ndp.Problem) (Method, error) {
 		if method.Name != strings.ToLower(name) {
 			continue
 		}
+		if p.FreeTime() && method.Name != "ndp" {
+			err = errors.New("its final time is free, and only ndp can choose that")
+			continue
+		}
 		if method.suits != nil {
 			err = method.suits(m)
 			if err != nil {

@@ -101,6 +101,7 @@ func replay(t *testing.T, s *Solution) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	policy = ndp.Begin(policy)
 	random := s.Values != nil && slices.ContainsFunc(slices.Collect(s.Values), func(v StateValue) bool { return v.Chances != nil })
 	for stage := range min(len(s.Trajectory.Controls[0]), 20) {
 		d, err := policy.Decide(stage, s.Trajectory.States.Lane(stage, make([]float64, len(s.Problem.States))))

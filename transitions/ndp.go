@@ -2,24 +2,26 @@ package transitions
 
 import (
 	"errors"
+	"slices"
 
 	"gnrun/gn"
 	"gnrun/internal/chart"
+	"gnrun/ndp"
 	"gnrun/ndp/neuro"
 )
 
 // ndpLibrary has the functions of the Z1–Z4 net. Each calls one step of package neuro.
 func ndpLibrary(s *problemCache) gn.Library {
 	return gn.Library{Loaders: s.ndpLoaders(), Funcs: []gn.Func{
-		define("ndp.task(problem, approximator, guard, size, samples)", "a problem with the settings for solving it", func(c *call) (gn.Value, error) {
+		define("ndp.task(problem, approximator, guard, size, samples, starts?, lookahead?)", "a problem with the settings for solving it", func(c *call) (gn.Value, error) {
 			problem := c.problem()
-			t, err := s.task(taskKey{problem.ref, neuro.Settings{Approximator: c.word(), Guard: c.word(), Size: c.whole(), Samples: c.whole()}})
+			t, err := s.task(taskKey{Problem: problem.ref, Settings: neuro.Settings{
+				Approximator: c.word(), Guard: c.word(), Size: c.whole(), Samples: c.whole(),
+				Starts: optional(c, (*call).whole, 0), Lookahead: optional(c, (*call).whole, 0),
+			}})
 			return t.result(&noContents{}, err)
 		}),
-		define("ndp.simulate(task)", "the states that suboptimal policies visit", func(c *call) (gn.Value, error) {
-			t, _ := first[noContents](c)
-			return t.result(t.Simulate(c.ctx, c.seed()))
-		}),
+		define("ndp.simulate(model, criterion?, controls?)", "the states that suboptimal policies visit, one of them with the given controls", s.simulate),
 		define("ndp.explore(visited, performance)", "new visited states, from around the policy", func(c *call) (gn.Value, error) {
 			t, earlier := first[neuro.Samples](c)
 			return t.result(t.Explore(c.ctx, earlier, another[neuro.Performance](c, t), c.seed()))
@@ -33,16 +35,38 @@ func ndpLibrary(s *problemCache) gn.Library {
 			return t.result(t.Fit(c.ctx, targets, c.seed()))
 		}),
 		define("ndp.judge(performance, visited, bellman)", "the performance with one more policy", func(c *call) (gn.Value, error) {
-			t, record := first[neuro.Performance](c)
-			return t.result(t.Judge(c.ctx, record, another[neuro.Samples](c, t), another[neuro.Bellman](c, t)))
+			_, record := first[neuro.Performance](c)
+			t, samples := first[neuro.Samples](c)
+			return t.result(t.Judge(c.ctx, record, samples, another[neuro.Bellman](c, t)))
 		}),
-		define("ndp.conclude(performance)", "the solution that a performance gives", func(c *call) (gn.Value, error) {
+		define("ndp.conclude(performance, tolerance?)", "the solution that a performance gives, and whether it is within the tolerance", func(c *call) (gn.Value, error) {
 			t, record := first[neuro.Performance](c)
-			return t.result(t.Conclude(c.ctx, record, c.seed()))
+			return t.result(t.Conclude(c.ctx, record, optional(c, (*call).tolerance, defaultTolerance), c.seed()))
 		}),
 		define("ndp.charts(state)", "the convergence, controls and states of a solution, a performance or visited states", charts),
 		define("ndp.fit_chart(backup, bellman)", "a backup's values against a Bellman function's", fitChart),
 	}}
+}
+
+// defaultTolerance is the shipped net's.
+const defaultTolerance = 1e-4
+
+func (s *problemCache) simulate(c *call) (gn.Value, error) {
+	t, _ := first[noContents](c)
+	criterion := optional(c, func(c *call) int { return c.oneOf(criteria[:]...) }, slices.Index(criteria[:], t.criterion()))
+	if criteria[criterion] != t.criterion() {
+		key := t.key
+		key.Reversed = !key.Reversed
+		var err error
+		t, err = s.task(key)
+		if err != nil {
+			return gn.Value{}, err
+		}
+	}
+	controls := optional(c, func(c *call) ndp.Columns {
+		return next(c, "a record with a value, or a list of values by stage, for each control", controlVariables(&t.Model.Problem).columns)
+	}, nil)
+	return t.result(t.Simulate(c.ctx, controls, c.seed()))
 }
 
 // first reads an argument that holds a T, and returns the task that it belongs to as well.
@@ -60,7 +84,7 @@ func first[T any](c *call) (*task, *T) {
 // another reads a further argument of the same task.
 func another[T any](c *call, t *task) *T {
 	own, contents := first[T](c)
-	if own != t {
+	if own.key.Problem != t.key.Problem || own.key.Settings != t.key.Settings {
 		panic(badArgument{errors.New("the arguments belong to different tasks")})
 	}
 	return contents
@@ -73,10 +97,10 @@ func (t *task) result(contents any, err error) (gn.Value, error) {
 func charts(c *call) (gn.Value, error) {
 	if d, ok := c.args[0].Opaque().(*neuroValue); ok {
 		if r := d.result(); r != nil {
-			return chart.List(d.task.charts(r.First, r.History, r.Score.Trajectory)...), nil
+			return chart.List(d.task.charts(d.task.problemOf(r), r.First, r.History, r.Score.Trajectory)...), nil
 		}
 		if samples, ok := d.contents.(*neuro.Samples); ok {
-			return chart.List(d.task.charts(samples.Best, nil, samples.Example)...), nil
+			return chart.List(d.task.charts(d.task.Model.WithStep(d.task.Model.Step), samples.Best, nil, samples.Example)...), nil
 		}
 	}
 	return gn.List(), nil // no run to show yet

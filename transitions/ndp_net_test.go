@@ -115,31 +115,79 @@ func TestTheMarkingAsPrintedDeadlocks(t *testing.T) {
 	}
 }
 
-func TestEachPredicateAndTheFitDecideTheOutcome(t *testing.T) {
-	const optimum = 32.2866447
-	objective := func(net *gn.Net, predicates map[string]string) float64 {
-		result := runNet(t, net, gn.Options{Predicates: predicates, Params: map[string]gn.Value{"max_updates": gn.Number(4)}})
-		if result.Stop != gn.Condition {
-			t.Fatalf("with %v the run ended by %s", predicates, result.Stop)
+// closed returns the net with one cell of a transition's matrix set to false.
+func closed(t *testing.T, transition int, from, to string) *gn.Net {
+	net := ndpNet(t)
+	for _, row := range net.Transitions[transition].Matrix {
+		for i, cell := range row.Cells {
+			if row.From == from && cell.To == to {
+				row.Cells[i].When = gn.E("false")
+				return net
+			}
 		}
-		v, _ := result.Reported("objective")
-		x, _ := v.Number()
-		return x
 	}
-	within(t, "the whole net", objective(ndpNet(t), nil), optimum, 0.005*optimum)
+	t.Fatalf("there is no arc from %s to %s", from, to)
+	return nil
+}
 
-	closed := ndpNet(t)
-	closed.Transitions[2].Matrix[0].Cells[0].When = gn.E("false")
-	for name, got := range map[string]float64{
-		"W1 false":         objective(ndpNet(t), map[string]string{"W1": "false"}),
-		"W2 false":         objective(ndpNet(t), map[string]string{"W2": "false"}),
-		"W3 true":          objective(ndpNet(t), map[string]string{"W3": "true"}),
-		"l12 → l15 closed": objective(closed, nil),
-	} {
-		if got > 0.95*optimum {
-			t.Errorf("%s: got %g, want far less than the optimum", name, got)
+func objectiveOf(t *testing.T, net *gn.Net, params map[string]gn.Value) float64 {
+	t.Helper()
+	result := runNet(t, net, gn.Options{Params: params})
+	if result.Stop != gn.Condition {
+		t.Fatalf("the run ended by %s", result.Stop)
+	}
+	v, _ := result.Reported("objective")
+	x, _ := v.Number()
+	return x
+}
+
+func TestEachCellOfW1DecidesTheOutcome(t *testing.T) {
+	const optimum = 32.2866447
+	params := map[string]gn.Value{"max_updates": gn.Number(2)}
+	within(t, "the whole net", objectiveOf(t, ndpNet(t), params), optimum, 1e-5)
+	for _, arc := range [][2]string{{"l13", "l8"}, {"l13", "l9"}, {"l13", "l10"}, {"l13", "l11"}, {"l14", "l10"}, {"l20", "l11"}} {
+		if got := objectiveOf(t, closed(t, 1, arc[0], arc[1]), params); got > 0.995*optimum {
+			t.Errorf("%v closed: got %g, want clearly less than the optimum", arc, got)
 		}
 	}
+}
+
+// An infinite horizon has no path to follow, so without the network it has no cost-to-go at all.
+func TestTheCellOfW2DecidesWhetherTheNetworkIsFitted(t *testing.T) {
+	const optimum = 0.41329
+	params := map[string]gn.Value{"problem": gn.Text("van-de-vusse"), "max_updates": gn.Number(6)}
+	within(t, "the whole net", objectiveOf(t, ndpNet(t), params), optimum, 0.002*optimum)
+	for name, net := range map[string]*gn.Net{"l14 → l12": closed(t, 1, "l14", "l12"), "l12 → l15": closed(t, 2, "l12", "l15")} {
+		if got := objectiveOf(t, net, params); got < 1.02*optimum {
+			t.Errorf("%s closed: got %g, want clearly more than the optimum", name, got)
+		}
+	}
+}
+
+// The Luus reactor has a local optimum at 0.2445 near a low feed, and its global one at 0.13416.
+func TestL1GivesTheCriterionAndL3TheFirstControls(t *testing.T) {
+	params := map[string]gn.Value{"problem": gn.Text("luus-cstr"), "starts": gn.Number(1)}
+	with := func(entry int, value string) float64 {
+		net := ndpNet(t)
+		net.Tokens[entry].Set[0].Expr = gn.E(value)
+		return objectiveOf(t, net, params)
+	}
+	within(t, "from a low feed", with(2, "{u: 0}"), 0.2445, 1e-4)
+	within(t, "from a falling feed", with(2, "{u: [4, 3, 2, 1.5, 1]}"), 0.1341551, 1e-6)
+	// A feed of 5 throughout costs 0.1 · 25 · 0.78 by itself.
+	delete(params, "starts")
+	if got := with(0, "'maximum'"); got < 1.95 {
+		t.Errorf("as a maximum: got %g, want at least 1.95", got)
+	}
+}
+
+func TestACopyOfTheReleasedNetStillSolves(t *testing.T) {
+	net, err := netfile.LoadFS(nets.Nets.FS(), "earlier/1/ndp.gn.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	within(t, "Park-Ramirez", objectiveOf(t, net, nil), 32.2866447, 1e-5)
+	within(t, "Van de Vusse", objectiveOf(t, net, map[string]gn.Value{"problem": gn.Text("van-de-vusse")}), 0.41329, 1e-3)
 }
 
 func TestThePapersRuleStopsWhenValuesSettle(t *testing.T) {
@@ -195,7 +243,7 @@ func TestAnInterruptedSolveGivesTheBestPolicySoFar(t *testing.T) {
 	stopAt := func(step int64) (*Solution, error) {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
-		return Solve(ctx, textbookProblem(t, "batch-reactor"), Options{Run: gn.RunOptions{Observe: func(s *gn.Step) error {
+		return Solve(ctx, textbookProblem(t, "batch-reactor"), Options{Run: gn.RunOptions{Seed: 1, Observe: func(s *gn.Step) error {
 			if s.Step == step {
 				cancel()
 			}
@@ -205,8 +253,9 @@ func TestAnInterruptedSolveGivesTheBestPolicySoFar(t *testing.T) {
 	if _, err := stopAt(5); !errors.Is(err, context.Canceled) {
 		t.Errorf("before the first policy: got %v, want the context's error", err)
 	}
-	// The first sweep ends at step 60. Its policy is then on its way round the net.
-	for step := int64(60); step < 66; step++ {
+	// From the end of the first sweep, its policy is on its way round the net.
+	first := solveBy(t, "ndp", textbookProblem(t, "batch-reactor"), "max_updates=1").Result.Step
+	for step := first; step < first+6; step++ {
 		s, err := stopAt(step)
 		if err != nil {
 			t.Fatalf("step %d: %v", step, err)
@@ -219,7 +268,7 @@ func TestAnInterruptedSolveGivesTheBestPolicySoFar(t *testing.T) {
 
 func TestTokensCarryCharts(t *testing.T) {
 	titles := map[string]bool{}
-	_, err := Solve(t.Context(), textbookProblem(t, "batch-reactor"), Options{Set: []string{"max_updates=1"}, Run: gn.RunOptions{Observe: func(s *gn.Step) error {
+	_, err := Solve(t.Context(), textbookProblem(t, "batch-reactor"), Options{Run: gn.RunOptions{Observe: func(s *gn.Step) error {
 		for _, arrival := range s.Arrivals {
 			for _, field := range arrival.Token.Chars {
 				for _, c := range chart.From(field.Value) {

@@ -13,7 +13,6 @@ import (
 	"gnrun/gn"
 	"gnrun/ndp"
 	"gnrun/ndp/approx"
-	"gnrun/ndp/neuro"
 	"gnrun/ndp/problemfile"
 )
 
@@ -59,7 +58,7 @@ func modelOf(t *testing.T, p *ndp.Problem) *ndp.Model {
 
 func scoreFrom(t *testing.T, s *Solution, start []float64) *ndp.Score {
 	t.Helper()
-	score, err := s.Policy.(*neuro.Policy).Run(t.Context(), start, 7)
+	score, err := modelOf(t, s.Problem).ScoreController(t.Context(), s.Policy, ndp.Scoring{Start: start, Seed: 7, Runs: 256})
 	if err != nil || !score.Feasible || score.Unsettled {
 		t.Fatalf("from %v: got %+v and error %v", start, score, err)
 	}
@@ -227,7 +226,7 @@ controls: {u: [-10, 10]}
 ode: {x: v, v: u}
 horizon: {time: 1, stages: 20}
 minimize: {running: u^2}
-constraints: ["x >= if(time > 0.999, 1, -10)", "v <= if(time > 0.999, 0, 10)"]`, 12 / (1 - 1.0/400), 0.03},
+finally: [x == 1, v == 0]`, 12 / (1 - 1.0/400), 1e-5},
 		// n equal steps cost n + 36/n, which is least at n = 6.
 		{"a terminal condition", `
 states: {x: 0}

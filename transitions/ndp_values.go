@@ -26,6 +26,7 @@ type task struct {
 type taskKey struct {
 	Problem  problemRef     `json:"problem"`
 	Settings neuro.Settings `json:"settings"`
+	Reversed bool           `json:"reversed,omitempty"` // the criterion is the opposite of the problem's own
 }
 
 // noContents is the contents of the neuroValue that stands for the task itself.
@@ -41,7 +42,16 @@ func (s *problemCache) task(key taskKey) (*task, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.tasks[key] == nil {
-		made, err := neuro.NewTask(problem.Model, key.Settings)
+		model := problem.Model
+		if key.Reversed {
+			reversed := model.Problem
+			reversed.States, reversed.Minimize = reversed.OwnStates(), !reversed.Minimize
+			model, err = ndp.Compile(&reversed)
+			if err != nil {
+				return nil, err
+			}
+		}
+		made, err := neuro.NewTask(model, key.Settings)
 		if err != nil {
 			return nil, err
 		}
@@ -109,17 +119,23 @@ func (d *neuroValue) Describe() string {
 		}
 		return fmt.Sprintf("%d states visited by policy %d", c.States(), c.Update)
 	case *neuro.Bellman:
+		if len(c.Paths) > 0 && c.Fitted() == 0 {
+			return "quadratic along " + counted(len(c.Paths), "path")
+		}
 		if c.Fitted() == 0 {
 			return "not yet approximated"
 		}
 		return fmt.Sprintf("cost-to-go of %s", counted(c.Fitted(), "stage"))
 	case *neuro.Targets:
+		if paths := len(c.Bellman.Paths); paths > 0 {
+			return "second-order backups along " + counted(paths, "path")
+		}
 		return fmt.Sprintf("%s at %s", counted(len(c.Values), "value"), d.task.stageName(c.Stage))
 	case *neuro.Performance:
-		if c.Updates() == 0 {
+		if c.SoFar() == nil {
 			return "no policy yet"
 		}
-		return fmt.Sprintf("%s after %s", describeScore(c.Best.Score), counted(c.Updates(), "update"))
+		return fmt.Sprintf("%s after %s", describeScore(c.SoFar().Score), counted(c.Updates(), "update"))
 	case *neuro.Result:
 		text := fmt.Sprintf("a policy for %s with objective %s after %s", d.task.Model.Name, describeScore(c.Score), counted(len(c.History), "update"))
 		if c.Constant != nil && c.Constant.Feasible {
@@ -165,7 +181,7 @@ func (d *neuroValue) Field(name string) (gn.Value, bool) {
 	case *noContents:
 		fields = map[string]func() gn.Value{
 			"criterion":   func() gn.Value { return gn.Text(t.criterion()) },
-			"controls":    func() gn.Value { return controls.domains() },
+			"controls":    func() gn.Value { return controls.profiles(t.Model.FirstControls()) },
 			"bellman":     func() gn.Value { return t.wrap(&neuro.Bellman{}) },
 			"performance": func() gn.Value { return t.wrap(&neuro.Performance{}) },
 		}
@@ -182,7 +198,7 @@ func (d *neuroValue) Field(name string) (gn.Value, bool) {
 		}
 	case *neuro.Performance:
 		fields = map[string]func() gn.Value{
-			"updates": number(float64(c.Updates())), "feasible": truth(c.Updates() > 0 && c.Best.Score.Feasible),
+			"updates": number(float64(c.Updates())), "feasible": truth(c.SoFar() != nil && c.SoFar().Score.Feasible),
 			"doubt": number(c.Doubt), "change": number(c.Change),
 		}
 		if c.Updates() == 0 {
@@ -196,7 +212,7 @@ func (d *neuroValue) Field(name string) (gn.Value, bool) {
 	if r == nil {
 		return gn.Value{}, false
 	}
-	solution := Solution{Problem: &t.Model.Problem, Trajectory: r.Score.Trajectory}
+	solution := Solution{Problem: t.problemOf(r), Trajectory: r.Score.Trajectory}
 	switch name {
 	case "objective":
 		return gn.Number(r.Score.Objective), true
@@ -204,26 +220,29 @@ func (d *neuroValue) Field(name string) (gn.Value, bool) {
 		return solution.controls(), true
 	case "states":
 		return solution.states(), true
+	case "converged":
+		return gn.Truth(r.Evidence.Converged), true
 	case "solution":
 		return t.wrap(r), true
 	}
 	return gn.Value{}, false
 }
 
+var criteria = [...]string{"maximum", "minimum"}
+
 func (t *task) criterion() string {
 	if t.Model.Minimize {
-		return "minimum"
+		return criteria[1]
 	}
-	return "maximum"
+	return criteria[0]
 }
 
-// domains returns a record of each variable's bounds.
-func (vs variables) domains() gn.Value {
-	bounds := make(ndp.Columns, len(vs))
-	for i, v := range vs {
-		bounds[i] = []float64{v.Low, v.High}
+// problemOf returns the problem with the duration that a result has chosen, if that was free.
+func (t *task) problemOf(r *neuro.Result) *ndp.Problem {
+	if !t.Model.FreeTime() {
+		return &t.Model.Problem
 	}
-	return vs.profiles(bounds)
+	return t.Model.WithStep(r.Search.Best.States[len(t.Model.States)-1])
 }
 
 // result returns the neuroValue's result, or the best so far of a performance, or else nil.
@@ -232,9 +251,7 @@ func (d *neuroValue) result() *neuro.Result {
 	case *neuro.Result:
 		return c
 	case *neuro.Performance:
-		if c.Updates() > 0 && c.Best.Score.Trajectory != nil {
-			return c.SoFar()
-		}
+		return c.SoFar()
 	}
 	return nil
 }
@@ -245,7 +262,7 @@ func (d *neuroValue) Solution() *Solution {
 	if r == nil {
 		return nil
 	}
-	policy, err := d.task.Policy(r.Bellman)
+	policy, err := d.task.Controller(r)
 	if err != nil {
 		return nil
 	}
@@ -259,6 +276,7 @@ func (d *neuroValue) Solution() *Solution {
 		Problem: policy.Problem(), Policy: policy,
 		Objective: r.Score.Objective, StdErr: r.Score.StdErr, Feasible: r.Score.Feasible,
 		Iterations: len(r.History), Trajectory: r.Score.Trajectory,
-		Initial: r.Initial, Constant: r.Constant, Charts: d.task.charts(r.First, r.History, r.Score.Trajectory),
+		Evidence: &r.Evidence, Compared: r.Compared,
+		Initial: r.Initial, Constant: r.Constant, Charts: d.task.charts(policy.Problem(), r.First, r.History, r.Score.Trajectory),
 	}
 }

@@ -3,11 +3,15 @@ package transitions
 import (
 	"encoding/json"
 	"iter"
+	"slices"
+	"strings"
 
 	"gnrun/gn"
 	"gnrun/internal/chart"
 	"gnrun/ndp"
 	"gnrun/ndp/mdp"
+	"gnrun/ndp/neuro"
+	"gnrun/ndp/tube"
 )
 
 // A Solution is a policy, with what it achieves from the initial state.
@@ -23,6 +27,11 @@ type Solution struct {
 	Iterations        int
 	Unfinished        bool            // the run was stopped early, and this is the best so far
 	Trajectory        *ndp.Trajectory // with noise, one sample
+
+	// Evidence says whether the objective can be taken for the optimum.
+	Evidence *neuro.Evidence
+	// Compared are the policies that were run on plants which differ from the model, in choosing this one.
+	Compared []tube.Outcome
 
 	// The user's initial policy and the best constant controls, where there are such.
 	Initial, Constant *ndp.Score
@@ -59,21 +68,25 @@ func (s *Solution) MarshalJSON() ([]byte, error) {
 	}
 	states, controls := stateVariables(s.Problem), controlVariables(s.Problem)
 	out := struct {
-		Problem    string       `json:"problem"`
-		Method     string       `json:"method,omitempty"`
-		Objective  float64      `json:"objective"`
-		StdErr     float64      `json:"stderr,omitempty"`
-		Feasible   bool         `json:"feasible"`
-		Iterations int          `json:"iterations"`
-		Unfinished bool         `json:"unfinished,omitempty"`
-		Controls   gn.Value     `json:"controls"`
-		States     gn.Value     `json:"states"`
-		Initial    *baseline    `json:"initial,omitempty"`
-		Constant   *baseline    `json:"constant,omitempty"`
-		Values     []stateValue `json:"values,omitempty"`
+		Problem    string   `json:"problem"`
+		Method     string   `json:"method,omitempty"`
+		Objective  float64  `json:"objective"`
+		StdErr     float64  `json:"stderr,omitempty"`
+		Feasible   bool     `json:"feasible"`
+		Iterations int      `json:"iterations"`
+		Unfinished bool     `json:"unfinished,omitempty"`
+		Controls   gn.Value `json:"controls"`
+		States     gn.Value `json:"states"`
+		*neuro.Evidence
+		Duration float64        `json:"duration,omitempty"`
+		Initial  *baseline      `json:"initial,omitempty"`
+		Constant *baseline      `json:"constant,omitempty"`
+		Compared []tube.Outcome `json:"compared,omitempty"`
+		Values   []stateValue   `json:"values,omitempty"`
 	}{
 		Problem: s.Problem.Name, Method: s.Method, Objective: s.Objective, StdErr: s.StdErr,
 		Feasible: s.Feasible, Iterations: s.Iterations, Unfinished: s.Unfinished,
+		Evidence: s.Evidence, Compared: s.Compared, Duration: s.Problem.Step * float64(s.Problem.Stages),
 		Controls: s.controls(), States: s.states(),
 	}
 	if b := s.Initial; b != nil {
@@ -158,4 +171,27 @@ func (vs variables) profiles(columns ndp.Columns) gn.Value {
 		fields[i] = gn.Field{Name: vs[i].name, Value: gn.List(items...)}
 	}
 	return gn.Record(fields...)
+}
+
+// columns is the inverse of profiles. A single value stands for all stages.
+func (vs variables) columns(record gn.Value) (ndp.Columns, bool) {
+	columns := make(ndp.Columns, len(vs))
+	for i, v := range vs {
+		field, _ := record.Field(v.name)
+		items, isList := field.List()
+		if !isList {
+			items = []gn.Value{field}
+		}
+		for _, item := range items {
+			x, ok := item.Number()
+			if label := slices.Index(v.Labels, strings.Trim(item.Short(), `"'`)); label >= 0 {
+				x, ok = v.Values[label], true
+			}
+			if !ok {
+				return nil, false
+			}
+			columns[i] = append(columns[i], x)
+		}
+	}
+	return columns, !slices.ContainsFunc(columns, func(c []float64) bool { return len(c) == 0 })
 }

@@ -15,9 +15,10 @@ import (
 	"strconv"
 	"time"
 
+	"gonum.org/v1/gonum/floats"
+
 	"gnrun/ndp"
 	"gnrun/ndp/mdp"
-	"gnrun/ndp/neuro"
 	"gnrun/ndp/policyfile"
 	"gnrun/transitions"
 )
@@ -85,29 +86,32 @@ func solveRandom(size, method string) (any, error) {
 	return map[string]float64{"seconds": time.Since(began).Seconds(), "value": solution.Objective}, nil
 }
 
-func load(path string) (*neuro.Policy, error) {
+// load returns a saved policy, and its problem's model.
+func load(path string) (ndp.Controller, *ndp.Model, error) {
 	f, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer f.Close()
-	c, err := policyfile.Load(f)
-	policy, ok := c.(*neuro.Policy)
-	if err == nil && !ok {
-		err = fmt.Errorf("%s holds no policy of neuro-dynamic programming", path)
+	policy, err := policyfile.Load(f)
+	if err != nil {
+		return nil, nil, err
 	}
-	return policy, err
+	model, err := ndp.Compile(policy.Problem())
+	return policy, model, err
 }
 
-// decide returns the mean time of a decision along the policy's own trajectory.
 func decide(path string) (any, error) {
 	const rounds = 1000
-	policy, err := load(path)
+	policy, model, err := load(path)
 	if err != nil {
 		return nil, err
 	}
 	p := policy.Problem()
-	own, err := policy.Run(context.Background(), p.Start(), 1)
+	// From a start that is a little off, as on the optimal path itself there is nothing to decide.
+	start := p.Start()
+	floats.Scale(1.02, start)
+	own, err := model.ScoreController(context.Background(), policy, ndp.Scoring{Start: start, Seed: 1})
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +126,7 @@ func decide(path string) (any, error) {
 
 // score runs the policy from each start in a file.
 func score(path, startsPath string) (any, error) {
-	policy, err := load(path)
+	policy, model, err := load(path)
 	if err != nil {
 		return nil, err
 	}
@@ -139,7 +143,7 @@ func score(path, startsPath string) (any, error) {
 				x[j] = v
 			}
 		}
-		scores[i], err = policy.Run(context.Background(), x, 1)
+		scores[i], err = model.ScoreController(context.Background(), policy, ndp.Scoring{Start: x, Seed: 1})
 	}
 	return scores, err
 }

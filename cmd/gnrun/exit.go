@@ -15,7 +15,7 @@ type exit int
 const (
 	exitFailed      exit = 1 // an error while running
 	exitBadInput    exit = 2 // a bad file or flag
-	exitStuck       exit = 3 // the net went quiet before its stop, or reached a limit
+	exitStuck       exit = 3 // the net went quiet before its stop, or reached a limit; or a solver did not converge
 	exitInterrupted exit = 130
 )
 

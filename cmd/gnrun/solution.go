@@ -22,17 +22,26 @@ const (
 	maxTailRows  = 21 // of a run over an infinite horizon
 )
 
-func printSolution(w io.Writer, s *transitions.Solution) {
+func printSolution(w io.Writer, problem *ndp.Problem, s *transitions.Solution) {
 	how := "Solved by " + s.Method + " in"
 	if s.Unfinished {
 		how = "The best policy so far, as " + s.Method + " was stopped after"
+	} else if s.Evidence != nil && !s.Evidence.Converged {
+		how = "Not converged: this is the best policy that " + s.Method + " found in"
 	}
 	fmt.Fprintf(w, "%s%s %s\n", titled(s.Problem.Name), how, counted(s.Iterations, "iteration"))
+	if s.Evidence != nil && !s.Unfinished {
+		fmt.Fprintln(w, evidence(s.Evidence))
+	}
 	if s.Result.Stuck() {
 		printWaits(w, s.Result.Waits)
 	}
 	fmt.Fprintf(w, "\n%s\n", objectiveTitle(s.Problem))
 	printTable(w, "l", scoreRows(s))
+	if problem.FreeTime() {
+		fmt.Fprintf(w, "\nFinal time: %s\n", digits(s.Problem.Step*float64(s.Problem.Stages), 7))
+	}
+	printCompared(w, s)
 
 	if figures := reportFigures(s); len(figures) > 0 {
 		fmt.Fprint(w, "\nReport\n")

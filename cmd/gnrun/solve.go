@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -34,10 +35,11 @@ func init() {
 reward. Print what the policy achieves and does from the initial state.
 
 --set NAME=VALUE changes a parameter of the problem, and --set net.NAME=VALUE a parameter or
-predicate of the method's net. Those of ndp include approximator, guard, size, samples and tolerance.
+predicate of the method's net. Those of ndp include approximator, guard, size, samples, starts,
+lookahead and tolerance.
 
 Exit status: 0 done, 1 no feasible policy or another error while running, 2 bad file or flags,
-3 the net went quiet or reached a limit, 130 interrupted.`,
+3 the result has not converged, or the net went quiet or reached a limit, 130 interrupted.`,
 		Example: `  gnrun solve park-ramirez --plot profile.svg
   gnrun solve reactor.problem.yaml --set Sf=25 --save policy.json
   gnrun solve ethanol --set net.approximator=rbf
@@ -137,7 +139,7 @@ func (c *solveCommand) once(cmd *cobra.Command, problem *ndp.Problem, job *trans
 	if c.outputs.json {
 		failure = errors.Join(failure, printJSON(out, s))
 	} else {
-		printSolution(out, s)
+		printSolution(out, problem, s)
 	}
 	c.outputs.plotLater(c.plot, func() []chart.Chart { return s.Charts })
 	failure = errors.Join(failure,
@@ -154,6 +156,10 @@ func (c *solveCommand) once(cmd *cobra.Command, problem *ndp.Problem, job *trans
 	}
 	if failure == nil && !s.Feasible {
 		return ndp.ErrInfeasible
+	}
+	if failure == nil && !s.Unfinished && s.Evidence != nil && !s.Evidence.Converged {
+		fmt.Fprintf(cmd.ErrOrStderr(), "gnrun: the result has not converged, so it may be far from the optimum. %s\n", doubt(s.Evidence))
+		return exitStuck
 	}
 	return failure
 }

@@ -28,6 +28,11 @@ func tsitouras(t *trial) outcome {
 		k = append(k, o.rates)
 	}
 	o.errors = t.along(make([]node, len(t.x)), t.size, t.combine(tsitourasError, k))
+	// The cubic with the right values and rates at both ends.
+	minus := t.Const(-1)
+	change := t.along(o.x, minus, t.x)
+	o.bulge = t.along(t.along(make([]node, len(t.x)), minus, change), t.size, t.rates)
+	o.skew = t.along(t.along(change, minus, o.bulge), t.Scale(-1, t.size), o.rates)
 	return o
 }
 
@@ -51,6 +56,8 @@ var (
 		{7.496443313967647, -10.24680431464352, -33.99990352819905, 11.70890893206160},
 		{8.083246795921522, -7.981132988064893, -31.52159432874371, 16.31930543123136, -6.058818238834054},
 	}
+	rodasBulge = []float64{10.12623508344586, -7.487995877610167, -34.80091861555747, -7.992771707568823, 1.025137723295662}
+	rodasSkew  = []float64{-0.6762803392801253, 6.087714651680015, 16.43084320892478, 24.76722511418386, -6.594389125716872}
 )
 
 func rodas(t *trial) outcome {
@@ -68,13 +75,12 @@ func rodas(t *trial) outcome {
 		k = append(k, t.solve(lu, t.along(t.ratesAt(x), inverse, t.combine(couplings, k))))
 	}
 	last := k[len(k)-1]
-	return outcome{x: t.along(x, lanes.One, last), errors: last, order: 4}
+	return outcome{x: t.along(x, lanes.One, last), errors: last, order: 4, bulge: t.combine(rodasBulge, k), skew: t.combine(rodasSkew, k)}
 }
 
 // factorise returns the LU factors of shift·I − J, with the pivots inverted.
 //
-// The Jacobian J is by differences. The graph shares whatever a nudged state does not reach, so
-// only that is evaluated again, and an entry that is always zero drops out of all the algebra.
+// An entry of the Jacobian J that is always zero drops out of all the algebra.
 // There is no pivoting: a small pivot spoils the step, which is then tried shorter, with a larger shift.
 func (t *trial) factorise(shift node) [][]node {
 	n, rates := len(t.x), t.rates
@@ -83,10 +89,8 @@ func (t *trial) factorise(shift node) [][]node {
 		m[i] = make([]node, n)
 	}
 	for j := range n {
-		x, by := nudge(t.Graph, t.x, j, t.floors[j])
-		for i, nudged := range t.ratesAt(x) {
-			// At the edge of the domain a nudge may leave it.
-			m[i][j] = t.Otherwise(t.Mul(t.Sub(rates[i], nudged), t.Div(lanes.One, by)), lanes.Zero)
+		for i, slope := range partials(t.Graph, rates, t.x[j], t.floors[j]) {
+			m[i][j] = t.Scale(-1, slope)
 		}
 		m[j][j] = t.Add(m[j][j], shift)
 	}

@@ -28,6 +28,10 @@ type System struct {
 	Opaque bool
 	// Guards are formulas whose sign a step must not change unnoticed, beside the rates' own poles.
 	Guards []lanes.Node
+	// Watched are formulas whose least value over the span is wanted. Each also has this many Probes,
+	// which give its value at chosen times.
+	Watched []lanes.Node
+	Probes  int
 }
 
 // A Solver is a compiled system. Goroutines may share it.
@@ -43,12 +47,13 @@ type Solver struct {
 // Compile prepares a system for integration.
 func Compile(sys System) *Solver {
 	g := lanes.NewGraph()
-	s := &Solver{System: System{Graph: g, States: g.Inputs(len(sys.States)), Params: g.Inputs(len(sys.Params)), Span: sys.Span, Opaque: sys.Opaque}}
+	s := &Solver{System: System{Graph: g, States: g.Inputs(len(sys.States)), Params: g.Inputs(len(sys.Params)), Span: sys.Span, Opaque: sys.Opaque, Probes: sys.Probes}}
 	copier := g.CopyFrom(sys.Graph).Bind(sys.States, s.States).Bind(sys.Params, s.Params).Regroup(sys.Rates, sys.States)
 	s.Rates = copier.Copy(sys.Rates...)
 	s.Guards = append(copier.Copy(sys.Guards...), g.Poles(s.Rates, s.States)...)
-	s.invariants = g.Invariants(slices.Concat(s.Rates, s.Guards), s.States)
-	s.layout = newLayout(len(s.States), len(s.invariants))
+	s.Watched = copier.Copy(sys.Watched...)
+	s.invariants = g.Invariants(slices.Concat(s.Rates, s.Guards, s.Watched), s.States)
+	s.layout = s.newLayout()
 	s.begin = s.compileBegin()
 	s.explicit = s.compileStep(tsitouras)
 	s.stiff = sync.OnceValue(func() *lanes.Program { return s.compileStep(rodas) })
@@ -62,7 +67,7 @@ type Integrator struct {
 	floors                 []float64
 	begin, explicit, stiff *lanes.Frame
 
-	job         job
+	job         Job
 	first, next int    // the begin frame holds these lanes of the job, up to next
 	waiting     uint32 // those of them that have not started, as bits
 
@@ -71,10 +76,21 @@ type Integrator struct {
 	stiffCount            int
 }
 
-type job struct {
-	n       int
-	in, out [][]float64
-	valid   []bool
+// A Job is lanes to integrate over the span.
+type Job struct {
+	N int
+	// In has columns for the states, the parameters, and the times of each watched formula's probes,
+	// as shares of the span. A nil column is 0.
+	In [][]float64
+	// Out has columns for the first states, and may be the same slices as In.
+	Out [][]float64
+	// Notes has, for each watched formula, columns for its least value, the share of the span at which
+	// that is taken, and the value at each probe.
+	Notes [][]float64
+	// Valid is false for a lane that blew up, left the domain of the rates or needed too many steps.
+	Valid []bool
+	// Meshes, if not nil, receive the steps that each lane takes.
+	Meshes []Mesh
 }
 
 // NewIntegrator returns an integrator that keeps each step's error in state i within about
@@ -97,14 +113,16 @@ func (it *Integrator) frame(p *lanes.Program, mostSteps float64) *lanes.Frame {
 	return f
 }
 
-// Advance integrates n lanes over the span. The columns of in are the states and then the
-// parameters; those of out are the states, and may be the same slices. A nil column of in is 0.
-// valid is false for a lane that blew up, left the domain of the rates or needed too many steps.
-func (it *Integrator) Advance(n int, in, out [][]float64, valid []bool) {
-	it.job, it.waiting, it.first, it.next, it.stiffCount = job{n, in, out, valid}, 0, 0, 0, 0
+// Advance does a job, with the steps that each lane needs.
+func (it *Integrator) Advance(job Job) {
+	it.job, it.waiting, it.first, it.next, it.stiffCount = job, 0, 0, 0, 0
+	for i := range job.Meshes {
+		job.Meshes[i].reset()
+	}
 	f, ids := it.explicit, &it.explicitIDs
 	for active := it.fill(); active > 0; {
 		over := f.Run(active)
+		it.record(f, ids[:active])
 		together := bits.OnesCount32(over) == active
 		if together && it.finishBlock(active) {
 			over = 0
@@ -162,17 +180,10 @@ func (it *Integrator) start(lane int) bool {
 
 // beginBlock prepares the job's next lanes until some wait for the explicit method, or none is left.
 func (it *Integrator) beginBlock() bool {
-	for it.waiting == 0 && it.next < it.job.n {
-		n := min(vec.Width, it.job.n-it.next)
+	for it.waiting == 0 && it.next < it.job.N {
+		n := min(vec.Width, it.job.N-it.next)
 		it.first, it.next = it.next, it.next+n
-		for i, column := range it.job.in {
-			if slot := it.layout.inputs + i; column == nil {
-				it.begin.Regs[slot] = vec.Reg{}
-			} else {
-				copy(it.begin.Regs[slot][:], column[it.first:it.next])
-			}
-		}
-		stiff := it.begin.Run(n)
+		stiff := it.load(it.first, n)
 		it.waiting = uint32(uint64(1)<<n-1) &^ stiff
 		for ; stiff != 0; stiff &= stiff - 1 {
 			lane := bits.TrailingZeros32(stiff)
@@ -180,6 +191,31 @@ func (it *Integrator) beginBlock() bool {
 		}
 	}
 	return it.waiting != 0
+}
+
+// load begins n lanes of the job in the begin frame, and returns those that are stiff, as bits.
+func (it *Integrator) load(first, n int) uint32 {
+	for i, column := range it.job.In {
+		if slot := it.layout.inputs + i; column == nil {
+			it.begin.Regs[slot] = vec.Reg{}
+		} else {
+			copy(it.begin.Regs[slot][:], column[first:first+n])
+		}
+	}
+	return it.begin.Run(n)
+}
+
+// store ends n lanes of the job with the first lanes of a frame.
+func (it *Integrator) store(f *lanes.Frame, first, n int) {
+	for i, column := range it.job.Out {
+		copy(column[first:first+n], f.Regs[slotStates+i][:])
+	}
+	for i, column := range it.job.Notes {
+		copy(column[first:first+n], f.Regs[it.layout.notes+i][:])
+	}
+	for lane := range n {
+		it.job.Valid[first+lane] = true
+	}
 }
 
 func (it *Integrator) move(to *lanes.Frame, toLane int, from *lanes.Frame, fromLane int) {
@@ -193,11 +229,14 @@ func (it *Integrator) move(to *lanes.Frame, toLane int, from *lanes.Frame, fromL
 
 func (it *Integrator) finish(f *lanes.Frame, lane, id int) {
 	lane &= vec.Width - 1
-	states := f.Regs[slotStates:][:len(it.job.out)]
-	for i, column := range it.job.out {
+	states := f.Regs[slotStates:][:len(it.job.Out)]
+	for i, column := range it.job.Out {
 		column[id] = states[i][lane]
 	}
-	it.job.valid[id] = f.Regs[slotLeft][lane] == 0
+	for i, column := range it.job.Notes {
+		column[id] = f.Regs[it.layout.notes+i][lane]
+	}
+	it.job.Valid[id] = f.Regs[slotLeft][lane] == 0
 }
 
 // finishBlock finishes the lanes of the explicit frame at once, if all have arrived and they are in a row.
@@ -208,24 +247,23 @@ func (it *Integrator) finishBlock(n int) bool {
 			return false
 		}
 	}
-	for i, column := range it.job.out {
-		copy(column[first:first+n], regs[slotStates+i][:])
-	}
-	for lane := range n {
-		it.job.valid[first+lane] = true
-	}
+	it.store(it.explicit, first, n)
 	return true
 }
 
 // Huge is the size from which a value counts as having blown up.
 const Huge = 1e100
 
-// stiffen hands a lane over to the stiff method.
-func (it *Integrator) stiffen(from *lanes.Frame, lane, id int) {
+func (it *Integrator) stiffFrame() *lanes.Frame {
 	if it.stiff == nil {
 		it.stiff = it.frame(it.Solver.stiff(), 200*math.Pow(it.tolerance, -0.25))
 	}
-	it.move(it.stiff, it.stiffCount, from, lane)
+	return it.stiff
+}
+
+// stiffen hands a lane over to the stiff method.
+func (it *Integrator) stiffen(from *lanes.Frame, lane, id int) {
+	it.move(it.stiffFrame(), it.stiffCount, from, lane)
 	it.stiffIDs[it.stiffCount] = id
 	it.stiffCount++
 	it.runStiff(vec.Width - 1)
@@ -235,7 +273,9 @@ func (it *Integrator) stiffen(from *lanes.Frame, lane, id int) {
 func (it *Integrator) runStiff(keep int) {
 	f, ids := it.stiff, &it.stiffIDs
 	for it.stiffCount > keep {
-		for over := f.Run(it.stiffCount); over != 0; {
+		over := f.Run(it.stiffCount)
+		it.record(f, ids[:it.stiffCount])
+		for over != 0 {
 			lane := bits.Len32(over) - 1
 			over &^= 1 << lane
 			it.finish(f, lane, ids[lane])

@@ -26,7 +26,7 @@ func advance(s *Solver, tolerance float64, in ...[]float64) (out [][]float64, va
 		out = append(out, make([]float64, n))
 	}
 	valid = make([]bool, n)
-	s.NewIntegrator(tolerance, slices.Repeat([]float64{1e-6}, len(s.States))).Advance(n, in, out, valid)
+	s.NewIntegrator(tolerance, slices.Repeat([]float64{1e-6}, len(s.States))).Advance(Job{N: n, In: in, Out: out, Valid: valid})
 	return out, valid
 }
 

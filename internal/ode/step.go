@@ -10,7 +10,7 @@ import (
 type node = lanes.Node
 
 // What each lane carries from step to step. The states are followed by their rates, then by the
-// invariants.
+// invariants, and by what is noted of the watched formulas.
 const (
 	slotOver   = iota // the lane has arrived, or this method has given it up
 	slotLeft          // time
@@ -26,6 +26,7 @@ const (
 	setStrictness = iota // 1/tolerance²
 	setMostSteps
 	setStiffSpan
+	setForced // 1 if every step is accepted
 	setFloors // one per state
 )
 
@@ -43,14 +44,22 @@ const (
 	stiffSpan = 25
 )
 
-type layout struct{ rates, invariants, settings, inputs int }
+// A layout says where each group of slots begins.
+type layout struct{ rates, invariants, probes, notes, settings, inputs int }
 
-func newLayout(states, invariants int) layout {
-	return layout{slotStates + states, slotStates + 2*states, slotStates + 2*states + invariants, slotStates + 3*states + invariants + setFloors}
+func (s *Solver) newLayout() layout {
+	var l layout
+	l.rates = slotStates + len(s.States)
+	l.invariants = l.rates + len(s.States)
+	l.probes = l.invariants + len(s.invariants)
+	l.notes = l.probes + len(s.Watched)*s.Probes
+	l.settings = l.notes + len(s.Watched)*(notedProbes+s.Probes)
+	l.inputs = l.settings + setFloors + len(s.States)
+	return l
 }
 
-// compileBegin returns the program that makes a lane's slots from the states and parameters,
-// which follow the settings. It marks a lane as over if it is stiff from the start.
+// compileBegin returns the program that makes a lane's slots from the states, parameters and
+// probes' times, which follow the settings. It marks a lane as over if it is stiff from the start.
 func (s *Solver) compileBegin() *lanes.Program {
 	g := lanes.NewGraph()
 	x, params := g.Inputs(len(s.States)), g.Inputs(len(s.Params))
@@ -59,9 +68,7 @@ func (s *Solver) compileBegin() *lanes.Program {
 	// How fast a state decays by itself shows most stiffness before any step is wasted on it.
 	decay := lanes.Zero
 	for i := 0; i < len(x) && !s.Opaque; i++ {
-		nudged, by := nudge(g, x, i, settings[setFloors+i])
-		change := g.Sub(rates[i], g.CopyFrom(s.Graph).Bind(s.States, nudged).Bind(s.Params, params).Copy(s.Rates[i])[0])
-		decay = g.Max(decay, g.Div(change, by))
+		decay = g.Max(decay, g.Scale(-1, partials(g, rates[i:i+1], x[i], settings[setFloors+i])[0]))
 	}
 	decay = g.Min(g.Otherwise(g.Scale(s.Span, decay), lanes.Zero), g.Const(1e6))
 	head := []node{
@@ -69,21 +76,25 @@ func (s *Solver) compileBegin() *lanes.Program {
 		slotSize:  g.Div(span, g.Max(g.Ceil(g.Scale(1/firstReach, decay)), lanes.One)),
 		slotSigns: signs(g, at.Copy(s.Guards...)),
 	}
+	probes := g.Inputs(len(s.Watched) * s.Probes)
 	var slots []lanes.Slot
-	for _, out := range slices.Concat(head, x, rates, at.Copy(s.invariants...)) {
+	for _, out := range slices.Concat(head, x, rates, at.Copy(s.invariants...), probes, s.firstNotes(at.Copy(s.Watched...))) {
 		slots = append(slots, lanes.Slot{Out: out})
 	}
-	for _, in := range slices.Concat(settings, x, params) {
+	for _, in := range slices.Concat(settings, x, params, probes) {
 		slots = append(slots, lanes.Slot{In: in, Out: in})
 	}
 	return g.Compile(slots)
 }
 
-// nudge returns x with state i moved by a step that suits a difference quotient, and that step.
-func nudge(g *lanes.Graph, x []node, i int, floor node) (nudged []node, by node) {
-	nudged, by = slices.Clone(x), g.Scale(3e-8, g.Add(g.Abs(x[i]), g.Scale(1e-3, floor)))
-	nudged[i] = g.Add(x[i], by)
-	return nudged, by
+// partials returns the derivatives of some rates by a state, with 0 where they have no finite one,
+// as at the edge of the domain.
+func partials(g *lanes.Graph, rates []node, x, floor node) []node {
+	slopes := g.Partials(rates, x, g.Scale(1e-5, g.Add(g.Abs(x), g.Scale(1e-3, floor))))
+	for i, slope := range slopes {
+		slopes[i] = g.Otherwise(g.Select(g.Less(g.Abs(slope), g.Const(Huge)), slope, lanes.Zero), lanes.Zero)
+	}
+	return slopes
 }
 
 func signs(g *lanes.Graph, guards []node) node {
@@ -109,6 +120,8 @@ type outcome struct {
 	x, rates []node // at the step's end
 	errors   []node
 	order    float64 // the power of the step size that the errors go with
+	// When the share θ of the step is done, the states are off the straight line by θ(1 − θ)(bulge + θ·skew).
+	bulge, skew []node
 	// Two nearby points and the rates there show the fastest time constant; nil for a stiff method.
 	nearX, nearRates []node
 }
@@ -169,7 +182,7 @@ func (s *Solver) compileStep(method func(*trial) outcome) *lanes.Program {
 	in := g.Inputs(l.inputs)
 	settings := in[l.settings:]
 	t := &trial{Graph: g, solver: s, x: in[slotStates:l.rates], rates: slices.Clone(in[l.rates:l.invariants]),
-		size: in[slotSize], invariants: in[l.invariants:l.settings], floors: settings[setFloors:]}
+		size: in[slotSize], invariants: in[l.invariants:l.probes], floors: settings[setFloors:]}
 	varies := s.Graph.Dependents(s.States...)
 	for i, rate := range s.Rates {
 		if !varies[rate] {
@@ -194,12 +207,17 @@ func (s *Solver) compileStep(method func(*trial) outcome) *lanes.Program {
 	out := slices.Clone(in)
 	if len(s.Guards) > 0 {
 		// Past a pole, as of S/(K + S) when S runs out, rates can look smooth again. The error
-		// estimate would not see that the step has jumped it.
+		// estimate would not see that the step has jumped it. A short step may cross where all is calm.
 		after := signs(g, t.at(o.x).Copy(s.Guards...))
-		sound := g.Max(g.Equal(after, in[slotSigns]), g.Less(t.size, g.Const(crossingSize*s.Span)))
+		sound := g.Max(g.Equal(after, in[slotSigns]), g.Otherwise(g.And(g.Less(t.size, g.Const(crossingSize*s.Span)), calm), lanes.Zero))
 		accepted = g.Mul(accepted, sound)
 		factor = g.Select(sound, factor, g.Min(g.Max(factor, g.Const(0.2)), g.Const(0.4)))
 		out[slotSigns] = g.Select(accepted, after, in[slotSigns])
+	}
+	accepted = g.Max(accepted, settings[setForced])
+	notes := t.watch(o, g.Sub(g.Const(s.Span), in[slotLeft]), in[l.probes:l.notes], in[l.notes:l.settings])
+	for i, note := range notes {
+		out[l.notes+i] = g.Select(accepted, note, in[l.notes+i])
 	}
 	size := g.Max(g.Mul(t.size, g.Min(g.Max(factor, g.Const(mostShrink)), in[slotGrowth])), g.Const(0.5*leastSize*s.Span))
 	left := g.Sub(in[slotLeft], g.Mul(accepted, t.size))

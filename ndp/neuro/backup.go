@@ -12,6 +12,7 @@ import (
 	"gnrun/ndp"
 	"gnrun/ndp/internal/num"
 	"gnrun/ndp/internal/search"
+	"gnrun/ndp/tube"
 )
 
 // Targets are the result of one backup: new values at the samples of one stage.
@@ -24,6 +25,8 @@ type Targets struct {
 	Axes     []Affine    `json:"axes"` // as in [CostToGo]
 	Trend    Affine      `json:"trend"`
 	Controls []float64   `json:"controls"` // the mean of the greedy controls
+	// Plan, if not nil, is what the Values are to be fitted around: they are then those of whole paths.
+	Plan *tube.Plan `json:"plan,omitempty"`
 	// Last says that the sweep is over: it has reached the first stage or, for an infinite
 	// horizon, the values have settled. A decision looks only at later states, so these need no fit.
 	Last bool `json:"last"`
@@ -33,10 +36,10 @@ type Targets struct {
 // carry values much further than a backup does.
 const mostRepeats = 3
 
-// Backup solves Bellman's equation at the samples of one stage. Iteration counts the backups
+// backUpSamples solves Bellman's equation at the samples of one stage. Iteration counts the backups
 // already made on these samples: a finite horizon is swept from its last stage to its first,
 // and an infinite one starts from the simulated cost-to-go.
-func (t *Task) Backup(ctx context.Context, s *Samples, bellman *Bellman, iteration int) (*Targets, error) {
+func (t *Task) backUpSamples(ctx context.Context, s *Samples, bellman *Bellman, iteration int) (*Targets, error) {
 	bellman = bellman.under(&s.Plan)
 	stage := t.layers() - 1 - max(iteration, 0)%t.layers()
 	out := &Targets{Bellman: bellman, Stage: stage, Last: stage == 0}

@@ -10,7 +10,9 @@ import (
 
 	"gnrun/ndp"
 	"gnrun/ndp/approx"
+	"gnrun/ndp/internal/ddp"
 	"gnrun/ndp/internal/search"
+	"gnrun/ndp/tube"
 )
 
 // A Bellman is an approximated Bellman function: the cost-to-go of each stage, and what a
@@ -19,6 +21,13 @@ type Bellman struct {
 	Stages []*Stage `json:"stages"` // one for an infinite horizon; nil where nothing is learned
 	Limits []Limit  `json:"limits"` // one per constraint
 	Scale  float64  `json:"scale"`  // the gain against which a loss is small
+
+	// With second-order backups it is these instead: the paths as far as they have been improved, each
+	// with its gains and costates, and the plan whose approximators were fitted to them.
+	Paths    []*ddp.Path `json:"paths,omitempty"`
+	Polished *ddp.Path   `json:"polished,omitempty"` // the best of them, as it is improved at full accuracy
+	Learned  *tube.Plan  `json:"learned,omitempty"`
+	Offered  bool        `json:"offered,omitempty"` // the paths have been offered for a fit
 }
 
 // A Limit says how a search treats one constraint.
@@ -149,6 +158,9 @@ func (b *Bellman) value(layer int) *CostToGo {
 
 // Fitted is the number of stages that have an approximator.
 func (b *Bellman) Fitted() int {
+	if b.Learned != nil {
+		return b.Learned.Fitted()
+	}
 	n := 0
 	for layer := range b.Stages {
 		if b.value(layer) != nil {

@@ -11,13 +11,10 @@ import (
 	"gnrun/ndp/internal/num"
 )
 
-// Explore runs the process under the policy that a judgement favours, with noise on its controls.
+// exploreSamples runs the process under the policy that a judgement favours, with noise on its controls.
 // Each control gets the noise that costs the same, so the samples spread furthest where the
 // objective is flattest, which is where the policy has furthest to go.
-func (t *Task) Explore(ctx context.Context, earlier *Samples, p *Performance, seed uint64) (*Samples, error) {
-	if p.Updates() == 0 {
-		return nil, errUnjudged
-	}
+func (t *Task) exploreSamples(ctx context.Context, earlier *Samples, p *Performance, seed uint64) (*Samples, error) {
 	bellman := p.Favoured.Bellman
 	s := &Samples{Update: earlier.Update + 1, Plan: p.Plan, Spread: ndp.NewColumns(t.layers(), len(t.Model.Controls))}
 	for k, spread := range s.Spread {

@@ -14,9 +14,9 @@ import (
 	"gnrun/ndp/approx"
 )
 
-// Fit fits the approximator and its guard to a backup's targets, and returns the Bellman
+// fitSamples fits the approximator and its guard to a backup's targets, and returns the Bellman
 // function with that stage renewed.
-func (t *Task) Fit(ctx context.Context, targets *Targets, seed uint64) (*Bellman, error) {
+func (t *Task) fitSamples(ctx context.Context, targets *Targets, seed uint64) (*Bellman, error) {
 	bellman, n := targets.Bellman, len(targets.Values)
 	if n == 0 {
 		return bellman, nil
@@ -127,6 +127,9 @@ func (t *Task) outline(features ndp.Columns) ndp.Columns {
 // Compare returns up to n of the targets beside what a Bellman function says of their states,
 // in the problem's own sign. Both are nil if the function has no fit for their stage.
 func (t *Task) Compare(targets *Targets, bellman *Bellman, n int) (wanted, fitted []float64) {
+	if bellman.Learned != nil {
+		return t.compareNeighbours(bellman, n)
+	}
 	value, n := bellman.value(targets.Stage), min(n, len(targets.Values))
 	if value == nil || n == 0 {
 		return nil, nil

@@ -93,8 +93,7 @@ func (n *evolution) constant(i int) heuristic {
 	return heuristic{shares: shares}
 }
 
-// randomHeuristic returns a heuristic at random: ramps, growth curves, switches and pulses, often far
-// smaller than the range, which users tend to give generously.
+// randomHeuristic returns a heuristic at random.
 func (n *evolution) randomHeuristic(r *rand.Rand) heuristic {
 	shares := make([]float64, n.width*len(n.Model.Controls))
 	for own := range slices.Chunk(shares, n.width) {
@@ -106,27 +105,7 @@ func (n *evolution) randomHeuristic(r *rand.Rand) heuristic {
 			}
 			continue
 		}
-		height := 1.0
-		if power := r.IntN(4); power > 0 {
-			height = math.Pow(r.Float64(), float64(power))
-		}
-		from, to, shape := r.Float64(), r.Float64(), r.IntN(4)
-		bend, rate, switches := math.Exp(r.NormFloat64()), 3*r.NormFloat64(), 1+3*r.Float64()
-		for k := range own {
-			time := (float64(k) + 0.5) / float64(n.width)
-			switch shape {
-			case 0:
-				own[k] = from + (to-from)*math.Pow(time, bend)
-			case 1:
-				own[k] = math.Exp(rate*time - max(rate, 0))
-			default:
-				if r.Float64()*float64(n.width) < switches {
-					from = num.Clamp(1.5*r.Float64()-0.25, 0, 1)
-				}
-				own[k] = from
-			}
-			own[k] *= height
-		}
+		randomProfile(own, r)
 	}
 	return heuristic{shares: shares}
 }

@@ -23,6 +23,11 @@ type Performance struct {
 	// For the next simulations: the latest policy, unless it is clearly worse than the best.
 	Favoured Candidate `json:"favoured"`
 	Plan     Plan      `json:"plan"`
+
+	// Phase is that of the next simulations. Search and Tube are what the earlier phases have found.
+	Phase  Phase   `json:"phase,omitempty"`
+	Search *Search `json:"search,omitempty"`
+	Tube   *Tube   `json:"tube,omitempty"`
 }
 
 // A Candidate is a policy that has been judged.
@@ -43,14 +48,12 @@ type Update struct {
 // Updates is the number of policies judged.
 func (p *Performance) Updates() int { return len(p.History) }
 
-// SoFar returns the best policy as a result without baselines.
-func (p *Performance) SoFar() *Result {
-	return &Result{Bellman: p.Best.Bellman, Score: p.Best.Score, First: p.First, History: p.History}
-}
+// sampled reports whether the candidate is a policy of sampled backups.
+func (c Candidate) sampled() bool { return c.Bellman != nil }
 
-// Judge simulates the policy that is greedy for a Bellman function and adds it to the record.
+// judgeSamples simulates the policy that is greedy for a Bellman function and adds it to the record.
 // Updates do not always improve a policy, so the record keeps the best.
-func (t *Task) Judge(ctx context.Context, record *Performance, s *Samples, bellman *Bellman) (*Performance, error) {
+func (t *Task) judgeSamples(ctx context.Context, record *Performance, s *Samples, bellman *Bellman) (*Performance, error) {
 	if s.Plan.relaxed() {
 		return t.judgeRelaxed(ctx, record, s, bellman)
 	}
@@ -61,7 +64,7 @@ func (t *Task) Judge(ctx context.Context, record *Performance, s *Samples, bellm
 	p := &Performance{Best: latest, First: s.Best, Favoured: latest, Change: bellman.change(), Plan: s.Plan}
 	p.Plan.Loss *= firstCooling
 	progress := 0.0
-	if best := record.Best; record.Updates() > 0 {
+	if best := record.Best; best.sampled() {
 		limits := s.Plan.Limits
 		if !latest.beats(best, limits) {
 			p.Best = best

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"gnrun/ndp"
+	"gnrun/ndp/internal/ddp"
 	"gnrun/ndp/internal/num"
 )
 
@@ -22,11 +23,20 @@ type Samples struct {
 	Example *ndp.Trajectory `json:"example"` // the best run, or else the first
 	Spread  ndp.Columns     `json:"spread"`  // the noise on the controls, by stage and control
 	Plan    Plan            `json:"plan"`
+
+	// In the phases of second-order backups, Paths stand in for all but Update, Best and Example.
+	Phase  Phase       `json:"phase,omitempty"`
+	Paths  []*ddp.Path `json:"paths,omitempty"`
+	Search *Search     `json:"search,omitempty"` // so far
+	Tube   *Tube       `json:"tube,omitempty"`   // that the paths go through
 }
 
 // States is the number of visited states.
 func (s *Samples) States() int {
 	n := 0
+	for _, p := range s.Paths {
+		n += p.Stages()
+	}
 	for i := range s.Runs {
 		n += len(s.Runs[i].Values)
 	}

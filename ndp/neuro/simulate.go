@@ -11,9 +11,9 @@ import (
 	"gnrun/ndp/internal/num"
 )
 
-// Simulate runs the process under suboptimal policies: constant controls, the user's initial
+// Survey runs the process under suboptimal policies: constant controls, the user's initial
 // policy, and the better ones among many simple profiles or feedback rules.
-func (t *Task) Simulate(ctx context.Context, seed uint64) (*Samples, error) {
+func (t *Task) Survey(ctx context.Context, seed uint64) (*Samples, error) {
 	n, heuristics, err := t.suboptimal(ctx, seed)
 	if err != nil {
 		return nil, err

@@ -27,7 +27,7 @@ func TestBackupsFollowTheRiccatiRecursion(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	samples, err := task.Simulate(t.Context(), 1)
+	samples, err := task.Survey(t.Context(), 1)
 	if err != nil {
 		t.Fatal(err)
 	}

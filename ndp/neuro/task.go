@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"gnrun/ndp"
 	"gnrun/ndp/approx"
 	"gnrun/ndp/internal/lookahead"
+	"gnrun/ndp/tube"
 )
 
 // Settings are the choices that a user may make. The zero value adapts to the problem.
@@ -16,7 +18,9 @@ type Settings struct {
 	Approximator string `json:"approximator,omitempty"` // a name from approx.Names; the network by default
 	Guard        string `json:"guard,omitempty"`        // against extrapolation: density (default), hull or none
 	Size         int    `json:"size,omitempty"`         // the approximator's hidden units, neighbours, centres or tilings
-	Samples      int    `json:"samples,omitempty"`      // states backed up at a time
+	Samples      int    `json:"samples,omitempty"`      // states backed up at a time, or paths through a tube
+	Starts       int    `json:"starts,omitempty"`       // the most from which an optimal path is sought
+	Lookahead    int    `json:"lookahead,omitempty"`    // the stages that a decision in a tube optimises
 }
 
 // Limits, far above real use, on what a task keeps in memory.
@@ -36,6 +40,8 @@ type Task struct {
 	samples       int
 	scenarios     lookahead.Scenarios
 	workspaces    sync.Pool
+	optimisers    [accuracies]sync.Pool
+	space         atomic.Pointer[tube.Space] // the latest that was compiled
 }
 
 // NewTask checks the settings against the model.
@@ -68,6 +74,9 @@ func NewTask(m *ndp.Model, s Settings) (*Task, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%w, none", err)
 		}
+	}
+	if err := t.checkPhases(); err != nil {
+		return nil, err
 	}
 	if s.Size < 0 {
 		return nil, fmt.Errorf("got size %d, want 1 or more, or 0 to let the problem decide", s.Size)

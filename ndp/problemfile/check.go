@@ -18,7 +18,7 @@ func Check(source ndp.Source) diag.List {
 		findings.Add(err)
 		return findings
 	}
-	r, err := read(source)
+	r, err := read(source, nil)
 	if err != nil {
 		findings.Add(err)
 		return findings
@@ -64,7 +64,7 @@ func (r *reader) checkNames() {
 		}
 		steered = f.Graph.Dependents(reached...)
 	}
-	matters := slices.ContainsFunc(slices.Concat(f.Slacks, []lanes.Node{f.Running, f.Final, f.Terminal}), func(n lanes.Node) bool { return steered[n] })
+	matters := slices.ContainsFunc(slices.Concat(f.Slacks, []lanes.Node{f.Running, f.PerStage, f.Final, f.Terminal}), func(n lanes.Node) bool { return steered[n] })
 	if choices > 0 && !matters {
 		r.warn(diag.Errorf(r.yaml.Pos(r.keys.Get("controls")), "no control has any effect on the objective").Remedy("check the model's formulas, and parameters that are 0"))
 	}

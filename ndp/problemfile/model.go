@@ -38,7 +38,17 @@ func (r *reader) horizon() {
 	stages := read("stages", "a whole number from 1 to "+expr.Number(maxStages).Short(), func(x float64) bool {
 		return x > 0.5 && x <= maxStages && math.Abs(x-math.Round(x)) < 1e-9
 	})
-	time, step := read("time", "a number above 0", duration), read("step", "a number above 0", duration)
+	step := read("step", "a number above 0", duration)
+	var time, longest float64
+	if free := keys.Get("time"); yamlfile.IsList(free) {
+		d := r.bounds(free, "the final time")
+		time, longest = d.Low, d.High
+		if d.sound && !duration(time) {
+			r.yaml.Errorf(free, "the final time may be as short as %v; want a number above 0", time).Remedy("give a least time such as %v", longest/100)
+		}
+	} else {
+		time = read("time", "a number above 0", duration)
+	}
 	p.Discount = read("discount", "a number above 0 and at most 1", func(x float64) bool { return x > 0 && x <= 1 })
 	p.Stages, p.Step = int(math.Round(stages)), step
 
@@ -49,7 +59,7 @@ func (r *reader) horizon() {
 	case has("time") && (has("step") || !has("stages")), timed && !has("time") && !has("step"):
 		r.yaml.Errorf(n, "the horizon needs either time and stages, or step").Remedy("%s", usage)
 	case has("time") && p.Stages > 0:
-		p.Step = time / float64(p.Stages)
+		p.Step, p.MaxStep = time/float64(p.Stages), longest/float64(p.Stages)
 	default:
 		r.infinite = !has("stages")
 	}
@@ -77,7 +87,6 @@ func (r *reader) dynamics(states []*binding) {
 	for i, s := range states {
 		index[s.name], names = i, append(names, s.name)
 	}
-	r.formulas.Dynamics = make([]lanes.Node, len(states))
 	given, complete := make([]bool, len(states)), yamlfile.IsMap(n)
 	for _, p := range r.yaml.Pairs(n, key) {
 		i, ok := index[p.Name]
@@ -90,7 +99,8 @@ func (r *reader) dynamics(states []*binding) {
 		if key == "ode" && r.problem.States[i].Discrete() {
 			r.faults.Errorf(p.Pos, "%s has values, so it cannot have a derivative", p.Name).Under(p.Name).Remedy("use next, or make the state continuous")
 		} else if !states[i].value.Faulty() {
-			r.formulas.Dynamics[i] = r.valueOf(states[i], p.Value, what+p.Name, seesAll)
+			formula := r.valueOf(states[i], p.Value, what+p.Name, seesAll) // may add a state
+			r.formulas.Dynamics[i] = formula
 		}
 	}
 	if n != nil && !yamlfile.IsMap(n) && len(r.yaml.Faults) == 0 {
@@ -144,8 +154,9 @@ func (r *reader) objective() {
 		r.yaml.Errorf(n, "%s has neither running nor final", key).Remedy(usage)
 		return
 	}
-	keys := r.yaml.Keys(n, key, "running", "final")
+	keys := r.yaml.Keys(n, key, "running", "per_stage", "final")
 	f.Running = r.node(keys.Get("running"), "the running term", expr.KindNumber, seesAll)
+	f.PerStage = r.node(keys.Get("per_stage"), "the per_stage term", expr.KindNumber, seesAll)
 	f.Final = r.node(keys.Get("final"), "the final term", expr.KindNumber, seesStates)
 	if f.Final != lanes.Zero && r.infinite && terminal == nil {
 		r.yaml.Errorf(keys.Get("final"), "the final term is never paid, as nothing ends a run").Remedy("give the horizon stages, or add a terminal condition")
@@ -162,59 +173,4 @@ func (r *reader) features() {
 			r.formulas.Features = append(r.formulas.Features, r.translator.Node(v))
 		}
 	}
-}
-
-func (r *reader) constraints() {
-	n := r.keys.Get("constraints")
-	items := r.yaml.Items(n)
-	if yamlfile.IsMap(n) {
-		items = nil
-		for _, p := range r.yaml.Pairs(n, "constraints") {
-			items = append(items, p.Value)
-		}
-	}
-	for _, item := range items {
-		if f := r.parse(r.yaml.Expr(item, "a constraint"), "a constraint"); f.root != nil {
-			r.constraint(f, f.root)
-		}
-	}
-	if len(r.problem.Constraints) > maxVariables {
-		r.yaml.Errorf(n, "there are %d constraints; the limit is %d", len(r.problem.Constraints), maxVariables)
-	}
-}
-
-// constraint adds a slack for each inequality in a chain or conjunction.
-func (r *reader) constraint(f *formula, n *expr.Node) {
-	switch n.Op {
-	case expr.OpAnd, expr.OpChain:
-		for _, part := range n.Args {
-			r.constraint(f, part)
-		}
-		return
-	case expr.OpLe, expr.OpLt, expr.OpGe, expr.OpGt:
-	default:
-		r.faults.Add(f.src.Errorf(n, "a constraint must be an inequality").Remedy("write one such as V <= 200, or abs(x - 1) <= 0.01 for an equality"))
-		return
-	}
-	g, c := r.formulas.Graph, ndp.Constraint{Name: f.src.Of(n)}
-	var sides [2]lanes.Node
-	for i, side := range n.Args {
-		if v := r.translate(f, side, seesAll); r.check(f, side, v, expr.KindNumber) {
-			sides[i] = r.translator.Node(v)
-		}
-		bound, _ := g.Value(sides[i])
-		c.Scale = max(c.Scale, math.Abs(bound))
-	}
-	slack := g.Sub(sides[1], sides[0])
-	if n.Op == expr.OpGe || n.Op == expr.OpGt {
-		slack = g.Sub(sides[0], sides[1])
-	}
-	if n.Op == expr.OpLt || n.Op == expr.OpGt {
-		// Equality breaks a strict inequality, by more than any rounding that a solver forgives.
-		slack = g.Select(g.Equal(slack, lanes.Zero), g.Const(-1e-3*max(c.Scale, 1)), slack)
-	}
-	if v, constant := g.Value(slack); constant {
-		r.warn(f.src.Errorf(n, "this constraint reads no variable, so it %s holds", map[bool]string{true: "always", false: "never"}[v >= 0]))
-	}
-	r.problem.Constraints, r.formulas.Slacks = append(r.problem.Constraints, c), append(r.formulas.Slacks, slack)
 }

@@ -40,6 +40,11 @@ type binding struct {
 	defined bool
 	used    bool
 	reads   []*binding // for a let: one variable of each role that it reads, at any depth
+
+	first func() // for prev(u): makes its state, which a problem has only if something reads it
+	// For a parameter: whether a formula needs it to be exactly what it is, and its value times a noise.
+	exact  bool
+	varied *lanes.Value
 }
 
 func (b *binding) define(v lanes.Value) { b.value, b.defined = v, true }
@@ -83,6 +88,8 @@ func (r *reader) parse(src expr.Source, where string) *formula {
 		var err error
 		f.root, err = expr.Parse(src)
 		r.faults.Add(err)
+		r.nameCallsOfPrev(f)
+		r.markExact(f.root)
 	}
 	return f
 }
@@ -104,6 +111,9 @@ func (r *reader) resolve(f *formula, n *expr.Node, sees role) lanes.Value {
 		r.unknown(f, n)
 		return lanes.Value{}
 	}
+	if !b.used && b.first != nil {
+		b.first()
+	}
 	b.used = true
 	refuse := func(remedy, format string, args ...any) lanes.Value {
 		r.faults.Add(f.src.Errorf(n, format, args...).Remedy("%s", remedy))
@@ -123,6 +133,9 @@ func (r *reader) resolve(f *formula, n *expr.Node, sees role) lanes.Value {
 	}
 	if !b.defined {
 		return refuse("they are worked out from top to bottom; move it up", "%s reads %s before it is defined", f.where, b.name)
+	}
+	if b.varied != nil && sees != seesParams {
+		return *b.varied
 	}
 	return b.value
 }

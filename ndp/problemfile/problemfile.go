@@ -8,6 +8,7 @@ package problemfile
 import (
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"gnrun/internal/diag"
 	"gnrun/internal/infile"
@@ -74,10 +75,11 @@ func Parse(source ndp.Source) (*ndp.Problem, error) {
 	if isTable(source.File) {
 		return mdp.ReadTable(source)
 	}
-	r, err := read(source)
+	r, err := read(source, nil)
 	if err != nil {
 		return nil, err
 	}
+	r.problem.Varied = sync.OnceValue(r.varied)
 	return r.problem, nil
 }
 
@@ -92,11 +94,14 @@ type reader struct {
 
 	names    map[string]*binding
 	declared []*binding
+	domains  []domain // of the controls
 	warnings diag.List
 	infinite bool // the horizon has no stages
+	vary     []string
 }
 
-func read(source ndp.Source) (*reader, error) {
+// read builds the problem. Each of the parameters in vary gets a factor that is a noise.
+func read(source ndp.Source, vary []string) (*reader, error) {
 	y, err := yamlfile.Parse(source.File, []byte(source.Text))
 	if err != nil {
 		return nil, err
@@ -109,9 +114,9 @@ func read(source ndp.Source) (*reader, error) {
 		y.Errorf(nil, "this is a net, not a problem").Remedy("run it with gnrun run")
 		return nil, y.Merge(nil)
 	}
-	r := &reader{yaml: y, problem: &ndp.Problem{Source: &source}, names: map[string]*binding{}}
+	r := &reader{yaml: y, problem: &ndp.Problem{Source: &source}, names: map[string]*binding{}, vary: vary}
 	r.keys = y.Keys(y.Root, "a problem", "name", "doc", "params", "states", "controls", "noise", "let", "ode", "next",
-		"horizon", "features", "terminal", "maximize", "minimize", "maximise", "minimise", "constraints", "$schema")
+		"horizon", "features", "terminal", "maximize", "minimize", "maximise", "minimise", "constraints", "finally", "$schema")
 	r.build()
 	return r, y.Merge(r.faults.Err())
 }
@@ -128,6 +133,7 @@ func (r *reader) build() {
 	}
 	p.States, p.Controls, p.Noise = make([]ndp.State, len(states)), make([]ndp.Control, len(controls)), make([]ndp.Noise, len(noise))
 	p.Formulas = ndp.NewFormulas(p)
+	p.Formulas.Dynamics = make([]lanes.Node, len(states))
 	r.formulas, r.translator = p.Formulas, lanes.NewTranslator(p.Formulas.Graph, &r.faults)
 
 	// Every name is declared before any is used, so that a use in the wrong place can be explained.
@@ -141,6 +147,7 @@ func (r *reader) build() {
 
 	r.params(params)
 	r.horizon()
+	r.addFactors()
 	for i, s := range states {
 		stateNames[i].define(r.state(i, s))
 	}
@@ -149,6 +156,7 @@ func (r *reader) build() {
 		var v lanes.Value
 		v, controlKeys[i] = r.control(i, c)
 		controlNames[i].define(v)
+		r.declarePrevious(i, controlNames[i], controlKeys[i].Get("before"))
 	}
 	for i, n := range noise {
 		noiseNames[i].define(r.noise(i, n))
@@ -161,6 +169,7 @@ func (r *reader) build() {
 	r.objective()
 	r.features()
 	r.constraints()
+	r.removeFactors()
 	if cost := r.formulas.Graph.Cost(); p.Step > 0 && cost*len(states) > maxJacobian && len(r.faults) == 0 {
 		r.yaml.Errorf(r.keys.Get("ode"), "%d states times %d operations is over the limit of %d", len(states), cost, maxJacobian).
 			Remedy("simplify the model, or write it in Go")

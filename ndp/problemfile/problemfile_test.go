@@ -60,7 +60,7 @@ func TestEveryKey(t *testing.T) {
 	got := []any{m.States[0], m.Controls[1].Labels, m.Step, m.Discount, m.Sign(), m.Noise[1].PerEpisode, m.Constraints[1].Scale,
 		b.Next, b.Reward, b.Slack, final, truths, features, initial}
 	want := []any{ndp.State{Name: "h", Unit: "m", Initial: 3, Domain: ndp.Domain{High: 6}}, []string{"shut", "half-open"}, 2.0, 0.5, -1.0, true, 6.0,
-		ndp.Columns{{6}, {math.Exp(-2)}}, []float64{6}, ndp.Columns{{6}, {-0.5}, {math.Exp(-2)}}, []float64{12}, []bool{true, false},
+		ndp.Columns{{6}, {math.Exp(-2)}}, []float64{6}, ndp.Columns{{3}, {-0.5}, {math.Exp(-2)}}, []float64{12}, []bool{true, false},
 		ndp.Columns{{6}, {0}}, ndp.Columns{{0.7}, {m.Controls[1].Values[0]}}}
 	if diff := cmp.Diff(want, got, cmpopts.EquateApprox(1e-7, 0)); diff != "" {
 		t.Error(diff)

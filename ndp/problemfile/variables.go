@@ -192,12 +192,13 @@ func (r *reader) state(i int, p yamlfile.Pair) lanes.Value {
 func (r *reader) control(i int, p yamlfile.Pair) (lanes.Value, yamlfile.Fields) {
 	keys := yamlfile.Fields{{Name: "range", Value: p.Value}}
 	if yamlfile.IsMap(p.Value) {
-		keys = r.yaml.Keys(p.Value, "the control "+p.Name, "range", "values", "allowed", "initial", "unit")
+		keys = r.yaml.Keys(p.Value, "the control "+p.Name, "range", "values", "allowed", "initial", "before", "unit")
 	}
 	if keys.Get("range") == nil && keys.Get("values") == nil {
 		r.faults.Errorf(p.Pos, "%s has neither a range nor values", p.Name).Under(p.Name).Remedy("write %s: [0, 1] or %[1]s: {values: [0, 1]}", p.Name)
 	}
 	d := r.domain(keys, p.Name)
 	r.problem.Controls[i] = ndp.Control{Name: p.Name, Unit: r.yaml.Text(keys.Get("unit"), "unit"), Domain: d.Domain}
+	r.domains = append(r.domains, d)
 	return d.variable(r.formulas.U[i]), keys
 }

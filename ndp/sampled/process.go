@@ -76,7 +76,7 @@ func survey(ctx context.Context, m *ndp.Model, samples int, seed uint64) (*proce
 	if err != nil {
 		return nil, nil, err
 	}
-	visited, err := task.Simulate(ctx, seed)
+	visited, err := task.Survey(ctx, seed)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -1,0 +1,68 @@
+package ddp
+
+// Slacks, as shares of a constraint's size.
+const (
+	// margin is kept from every inequality of an ODE, for the error of finding its least slack.
+	margin = 1e-6
+	// exactMargin is kept where only rounding can take a constraint past its bound.
+	exactMargin = 1e-9
+	// nearlyMet is the excess up to which a path counts as feasible while it is being improved.
+	nearlyMet = 1e-4
+	// slackBlur times the integrator's tolerance is an excess that may be its error.
+	slackBlur = 100
+	// nearBound is the slack below which a probe always takes part in a backup.
+	nearBound = 0.02
+)
+
+// The damping of a step, in units of the cost's scale, and how it changes, as in Levenberg and Marquardt's method.
+const (
+	firstDamping = 1
+	// calmDamping hardly shortens a step, so a backup with no more than this says what is left to gain.
+	calmDamping  = 1e-3
+	leastDamping = 1e-7
+	mostDamping  = 1e9
+	dampingFall  = 5   // after a good step
+	dampingRise  = 30  // after one that no length could save
+	goodRatio    = 0.5 // of the gain made to the gain promised
+	poorRatio    = 0.02
+)
+
+// stepLengths are tried side by side: eight lanes cost no more than one.
+var stepLengths = [...]float64{1, 1.6, 0.7, 0.45, 0.25, 0.12, 0.05, 0.015}
+
+// The price of a broken constraint, in units of the cost's scale. It rises while a path stays infeasible.
+const (
+	firstPrice  = 1e3
+	priceGrowth = 100
+	mostPrice   = 1e7
+	// A step's excess is weighed at this many times the multiplier. Anything above 1 makes the penalty exact.
+	weightOverMultiplier = 2
+)
+
+// The lanes that give derivatives.
+const (
+	// finestSpacing is near the fourth root of the machine's precision, which suits second differences.
+	finestSpacing = 1e-4
+	// A path that sticks at a corner of its formulas looks this far across it, and then ever less far.
+	widestSpacing, spacingFall = 0.03, 6
+	// It counts as stuck if it is promised this many times the tolerance, and no step gains.
+	stuck = 30
+	// A state near 0 is spaced as if it had this share of its usual size.
+	leastStateShare = 0.1
+)
+
+// rescaled is the factor by which a scale must fall for a path that was done to go on.
+const rescaled = 0.1
+
+// backupShare is the share of a backup's gain that may be left ungained: early steps need no more.
+const backupShare = 1e-2
+
+// The search among discrete controls.
+const (
+	// shortStep is the gain, in units of the scale, below which the continuous controls have nearly settled.
+	shortStep = 1e-3
+	// beamLanes is the most runs that it takes through a stage.
+	beamLanes = 256
+	// mostChoices is the most settings of the discrete controls that it tries in one state.
+	mostChoices = 16
+)

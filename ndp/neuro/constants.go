@@ -1,0 +1,33 @@
+package neuro
+
+// The search for an optimal path.
+const (
+	startsPerUpdate = 8
+	// The search makes at least the fewest starts. It may end before it has made enough if they find few
+	// optima, and goes on to the most if the best has been found only once.
+	fewestStarts, enoughStarts, mostStarts = 16, 64, 128
+	// agreement is the share of the objective within which two starts have found the same optimum.
+	agreement = 5e-4
+
+	// Starts are picked from the better share of so many profiles. Some of the first hold their controls constant.
+	firstProfiles, furtherProfiles, constantProfiles = 256, 64, 16
+	betterShare                                      = 0.25
+	// hopShare of the later starts are changed copies of the best path.
+	hopShare = 0.5
+
+	// searchingTolerance is the integrator's, and the share of the objective at which a start is at rest.
+	searchingTolerance                       = 1e-6
+	searchingIterations, polishingIterations = 120, 40
+	// polishGain is the share of the objective by which a polish may change it.
+	polishGain = 2e-5
+	// leastResidual counts as converged whatever the tolerance: the differences' own error is near it.
+	leastResidual = 1e-6
+)
+
+// The tube around it.
+const (
+	neighbours          = 48 // paths for the network to learn from
+	neighbourIterations = 5
+	// wideRange is the width of a range of starts, as a share of the state's size, from which sampled backups are tried too.
+	wideRange = 0.5
+)

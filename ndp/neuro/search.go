@@ -1,0 +1,211 @@
+package neuro
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"gnrun/internal/parallel"
+	"gnrun/ndp"
+	"gnrun/ndp/internal/ddp"
+	"gnrun/ndp/internal/num"
+)
+
+// A Search is the record of the search for an optimal path.
+type Search struct {
+	Sizes []float64 `json:"sizes"` // the least that each state is taken to have
+	Best  *ddp.Path `json:"best"`
+	// Score is that of the best path's own controls, with each noise at its usual value.
+	Score *ndp.Score `json:"score"`
+	// Optima are the costs of the starts that came to rest within the constraints.
+	Optima []float64 `json:"optima"`
+	Starts int       `json:"starts"`
+	Over   bool      `json:"over"` // it needs no further starts
+}
+
+// agree reports whether two costs are those of one optimum.
+func (s *Search) agree(a, b float64) bool { return math.Abs(a-b) <= agreement*s.Best.Scale }
+
+func (s *Search) evidence() Evidence {
+	e := Evidence{Residual: s.Best.Residual, Starts: s.Starts}
+	for _, cost := range s.Optima {
+		if s.agree(cost, s.Best.Cost) {
+			e.Agreeing++
+		}
+	}
+	return e
+}
+
+// exhausted reports whether further starts are unlikely to find another optimum. Of n starts that
+// found w optima, Boender and Rinnooy Kan (1987) expect there to be w(n − 1)/(n − w − 2) in all.
+func (s *Search) exhausted() bool {
+	n, w := float64(len(s.Optima)), float64(len(slices.CompactFunc(slices.Sorted(slices.Values(s.Optima)), s.agree)))
+	return n > w+2 && w*(n-1)/(n-w-2) < w+0.5
+}
+
+// nextStarts is the number of starts in the search's next policy update, or 0 if it is over.
+func (t *Task) nextStarts(s *Search) int {
+	if most := t.Settings.Starts; most > 0 {
+		return min(startsPerUpdate, most-s.Starts)
+	}
+	switch {
+	case s.Starts < fewestStarts:
+	case s.Starts >= mostStarts:
+		return 0
+	case s.evidence().Agreeing < 2:
+	case s.Starts >= enoughStarts || s.exhausted():
+		return 0
+	}
+	return startsPerUpdate
+}
+
+// An accuracy is how finely paths are integrated and optimised.
+type accuracy int
+
+const (
+	searching accuracy = iota
+	polishing
+	accuracies
+)
+
+// optimiser returns one from the task's pool for that accuracy.
+func (t *Task) optimiser(a accuracy, s *Search) *ddp.Optimiser {
+	tolerance := [...]float64{searching: searchingTolerance, polishing: ndp.Accurate}[a]
+	o, ok := t.optimisers[a].Get().(*ddp.Optimiser)
+	if !ok {
+		o = ddp.New(t.Model, tolerance)
+	}
+	o.Setting = ddp.Setting{Sizes: s.Sizes, Tolerance: tolerance, Rescale: true}
+	return o
+}
+
+func resting(p *ddp.Path, iterations int) bool { return p.Done || p.Iterations >= iterations }
+
+// improveAll makes one iteration on each path that is not at rest, and reports whether all then are.
+func improveAll(ctx context.Context, paths []*ddp.Path, iterations int, improve func(*ddp.Path)) ([]*ddp.Path, bool, error) {
+	paths = slices.Clone(paths)
+	var moving []int
+	for i, p := range paths {
+		if !resting(p, iterations) {
+			moving = append(moving, i)
+		}
+	}
+	err := parallel.For(ctx, len(moving), 1, func(_, i, _ int) {
+		path := paths[moving[i]].Clone()
+		improve(path)
+		paths[moving[i]] = path
+	})
+	return paths, !slices.ContainsFunc(paths, func(p *ddp.Path) bool { return !resting(p, iterations) }), err
+}
+
+// backUpStarts makes one second-order backup along each start. Once all are at rest, the best is
+// polished if it is the best so far.
+func (t *Task) backUpStarts(ctx context.Context, s *Samples, bellman *Bellman) (*Targets, error) {
+	improve := func(a accuracy) func(*ddp.Path) {
+		return func(p *ddp.Path) {
+			o := t.optimiser(a, s.Search)
+			o.Improve(p)
+			t.optimisers[a].Put(o)
+		}
+	}
+	next, last := *bellman, false
+	if next.Polished != nil {
+		polished, done, err := improveAll(ctx, []*ddp.Path{next.Polished}, polishingIterations, improve(polishing))
+		if err != nil {
+			return nil, err
+		}
+		next.Polished, last = polished[0], done
+	} else {
+		var err error
+		next.Paths, last, err = improveAll(ctx, next.Paths, searchingIterations, improve(searching))
+		if err != nil {
+			return nil, err
+		}
+		if best := bestPath(next.Paths); last && s.Search.bettered(best) {
+			next.Polished = t.accurate(best, s.Search)
+			last = next.Polished == nil
+		}
+	}
+	best := cmp.Or(next.Polished, bestPath(next.Paths))
+	return &Targets{Bellman: &next, Controls: best.Controls[:len(t.Model.Controls)], Last: last}, nil
+}
+
+// bettered reports whether a path beats the best so far by more than a polish could account for.
+func (s *Search) bettered(p *ddp.Path) bool {
+	return s.Best == nil || p.Beats(s.Best) && (!s.Best.Feasible() || s.Best.Cost-p.Cost > polishGain*s.Best.Scale) ||
+		p.Feasible() && (!s.Score.Feasible || s.Best.Residual > leastResidual) && p.Cost < s.Best.Cost+agreement*s.Best.Scale
+}
+
+// accurate returns a path as full accuracy makes it, ready to be polished, or nil if its run then fails.
+func (t *Task) accurate(p *ddp.Path, s *Search) *ddp.Path {
+	o, path := t.optimiser(polishing, s), p.Clone()
+	defer t.optimisers[polishing].Put(o)
+	if !o.Resume(path) {
+		return nil
+	}
+	return path
+}
+
+func bestPath(paths []*ddp.Path) *ddp.Path {
+	best := paths[0]
+	for _, p := range paths {
+		if p.Beats(best) {
+			best = p
+		}
+	}
+	return best
+}
+
+func (t *Task) objective(p *ddp.Path) float64 { return -t.Model.Sign() * p.Cost }
+
+func (t *Task) pathTrajectory(p *ddp.Path) *ndp.Trajectory {
+	states := num.ByVariable(p.States, len(p.States)/len(p.Costs))
+	return &ndp.Trajectory{States: states[:len(t.Model.OwnStates())], Controls: num.ByVariable(p.Controls, len(t.Model.Controls))}
+}
+
+// judgeStarts adds the starts to the search's record, and goes on to the tube when the search is over.
+func (t *Task) judgeStarts(record *Performance, s *Samples, bellman *Bellman) (*Performance, error) {
+	search, paths := *s.Search, bellman.Paths
+	if len(paths) == 0 {
+		paths = s.Paths
+	}
+	search.Starts += len(paths)
+	search.Optima = slices.Clip(search.Optima)
+	for _, p := range paths {
+		if p.Feasible() && p.Residual < agreement {
+			search.Optima = append(search.Optima, p.Cost)
+		}
+	}
+	latest := bellman.Polished
+	if latest == nil && search.bettered(bestPath(paths)) {
+		latest = t.accurate(bestPath(paths), &search)
+	}
+	p := *record
+	if latest != nil && (search.Best == nil || latest.Beats(search.Best) || search.bettered(latest)) {
+		search.Best, search.Score = latest, t.pathScore(latest)
+	}
+	if search.Best == nil {
+		return nil, ndp.ErrNoRun
+	}
+	if record.Updates() == 0 {
+		p.First = s.Best
+	}
+	p.Search, p.Phase, p.Doubt, p.Change = &search, Searching, 1, 1
+	p.History = append(slices.Clip(record.History), Update{true, t.objective(bestPath(paths)), search.Score.Objective})
+	if t.nextStarts(&search) == 0 {
+		search.Over, p.Phase = true, Widening
+		if !search.Best.Feasible() {
+			p.Doubt = 0 // there is no path to build a tube around
+		}
+	}
+	return &p, nil
+}
+
+func (t *Task) pathScore(p *ddp.Path) *ndp.Score {
+	score := &ndp.Score{Objective: t.objective(p), Runs: 1, Trajectory: t.pathTrajectory(p), Feasible: p.Met()}
+	if score.Feasible {
+		score.Kept = 1
+	}
+	return score
+}

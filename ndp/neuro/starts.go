@@ -1,0 +1,241 @@
+package neuro
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"gnrun/ndp"
+	"gnrun/ndp/internal/ddp"
+	"gnrun/ndp/internal/num"
+	"gnrun/ndp/tube"
+)
+
+// A profile is controls for a whole run, stage after stage, with the duration of a stage if that is free.
+type profile struct {
+	controls []float64
+	step     float64
+}
+
+// firstStarts returns the paths from which a search begins: the given controls, unless they are nil, and
+// the better of many simple profiles.
+func (t *Task) firstStarts(ctx context.Context, first ndp.Columns, seed uint64) (*Samples, error) {
+	m, random := t.Model, num.Stream(seed, startStream)
+	profiles := t.randomProfiles(firstProfiles, random)
+	for i := range constantProfiles {
+		for at := range profiles[i].controls {
+			j := at % len(m.Controls)
+			profiles[i].controls[at] = m.Controls[j].At(num.Scan(i, j))
+		}
+	}
+	runs, err := t.replay(ctx, profiles)
+	if err != nil {
+		return nil, err
+	}
+	s := &Samples{Phase: Searching, Search: &Search{Sizes: leastSizes(runs, len(m.States))}}
+	var chosen []profile
+	if first != nil {
+		given := profile{make([]float64, m.Stages*len(m.Controls)), (m.Step + m.MaxStep) / 2}
+		for at := range given.controls {
+			j, k := at%len(m.Controls), at/len(m.Controls)
+			given.controls[at] = m.Controls[j].Nearest(first[j][min(k, len(first[j])-1)])
+		}
+		chosen = append(chosen, given)
+	}
+	t.addPaths(s, chosen)
+	t.addPaths(s, t.diverse(profiles, runs, t.nextStarts(s.Search)-len(s.Paths)))
+	if len(s.Paths) == 0 {
+		return nil, ndp.ErrNoRun
+	}
+	t.showBest(s)
+	return s, nil
+}
+
+// furtherStarts returns more paths to improve: fresh ones, and changed copies of the best so far. The
+// second kind is Wales and Doye's basin hopping.
+func (t *Task) furtherStarts(ctx context.Context, search *Search, seed uint64) (*Samples, error) {
+	s, random, count := &Samples{Phase: Searching, Search: search}, num.Stream(seed, startStream), t.nextStarts(search)
+	o := t.optimiser(searching, search)
+	defer t.optimisers[searching].Put(o)
+	for try := 0; try < 4*count && len(s.Paths) < int(hopShare*float64(count)); try++ {
+		if path := t.hop(o, search.Best, random); path != nil {
+			s.Paths = append(s.Paths, path)
+		}
+	}
+	profiles := t.randomProfiles(furtherProfiles, random)
+	runs, err := t.replay(ctx, profiles)
+	if err != nil {
+		return nil, err
+	}
+	t.addPaths(s, t.diverse(profiles, runs, count-len(s.Paths)))
+	if len(s.Paths) == 0 {
+		s.Paths = append(s.Paths, search.Best.Clone())
+	}
+	t.showBest(s)
+	return s, nil
+}
+
+// showBest notes the best of the samples' paths.
+func (t *Task) showBest(s *Samples) {
+	best := bestPath(s.Paths)
+	s.Best, s.Example = t.objective(best), t.pathTrajectory(best)
+}
+
+func (t *Task) randomProfiles(count int, random *rand.Rand) []profile {
+	m, profiles := t.Model, make([]profile, count)
+	shares := make([]float64, m.Stages)
+	for i := range profiles {
+		p := profile{make([]float64, m.Stages*len(m.Controls)), m.Step + random.Float64()*(m.MaxStep-m.Step)}
+		for j := range m.Controls {
+			randomProfile(shares, random)
+			for k, share := range shares {
+				p.controls[k*len(m.Controls)+j] = m.Controls[j].At(share)
+			}
+		}
+		profiles[i] = p
+	}
+	return profiles
+}
+
+// randomProfile sets one control's shares of its range: a ramp, a growth curve, or switches and pulses.
+// It is often far smaller than the range, which users tend to give generously.
+func randomProfile(shares []float64, r *rand.Rand) {
+	height := 1.0
+	if power := r.IntN(4); power > 0 {
+		height = math.Pow(r.Float64(), float64(power))
+	}
+	from, to, shape := r.Float64(), r.Float64(), r.IntN(4)
+	bend, rate, switches := math.Exp(r.NormFloat64()), 3*r.NormFloat64(), 1+3*r.Float64()
+	for k := range shares {
+		time := (float64(k) + 0.5) / float64(len(shares))
+		switch shape {
+		case 0:
+			shares[k] = from + (to-from)*math.Pow(time, bend)
+		case 1:
+			shares[k] = math.Exp(rate*time - max(rate, 0))
+		default:
+			if r.Float64()*float64(len(shares)) < switches {
+				from = num.Clamp(1.5*r.Float64()-0.25, 0, 1)
+			}
+			shares[k] = from
+		}
+		shares[k] *= height
+	}
+}
+
+// start returns the initial state of a profile's run.
+func (t *Task) start(p profile) []float64 {
+	x := t.Model.Start()
+	if t.Model.FreeTime() {
+		x[len(x)-1] = p.step
+	}
+	return x
+}
+
+func (t *Task) replay(ctx context.Context, profiles []profile) ([]ndp.Run, error) {
+	return t.Model.Simulate(ctx, func(c *ndp.Cohort) {
+		for lane, run := range c.Runs {
+			c.U.SetLane(lane, profiles[run].controls[c.Stage*len(c.U):])
+		}
+	}, ndp.Experiment{
+		Runs: len(profiles), Median: true, Tolerance: 10 * ndp.Fast,
+		Start: func(run int, x []float64) { copy(x, t.start(profiles[run])) },
+	})
+}
+
+// leastSizes returns how large each state usually is after the first few stages, before an unstable
+// process has had time to go far.
+func leastSizes(runs []ndp.Run, states int) []float64 {
+	const stages = 3
+	sizes := make([]float64, states)
+	for i := range sizes {
+		peaks := make([]float64, len(runs))
+		for run, r := range runs {
+			for at := i; at < min(len(r.States), (stages+1)*states); at += states {
+				peaks[run] = max(peaks[run], math.Abs(r.States[at]))
+			}
+		}
+		sizes[i] = cmp.Or(quantile(peaks, 0.5), slices.Max(peaks), 1)
+	}
+	return sizes
+}
+
+// diverse returns up to count profiles from the better half: the best, and then each time the one
+// whose run is farthest from those of the ones before.
+func (t *Task) diverse(profiles []profile, runs []ndp.Run, count int) (chosen []profile) {
+	m := t.Model
+	var order []int
+	excess, gains := make([]float64, len(runs)), make([]float64, 0, len(runs))
+	for i, r := range runs {
+		if !r.Failed {
+			order, gains = append(order, i), append(gains, r.Gain)
+		}
+		for c, constraint := range m.Constraints {
+			excess[i] += max(0, -r.Tightest[c]/constraint.Size())
+		}
+	}
+	if len(order) == 0 {
+		return nil
+	}
+	price := math.Abs(quantile(gains, 0.75)) + quantile(gains, 0.75) - quantile(gains, 0.25)
+	merit := func(i int) float64 { return runs[i].Gain - price*excess[i] }
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(merit(b), merit(a)) })
+	order = order[:max(int(betterShare*float64(len(order))), min(count, len(order)))]
+	nearest := slices.Repeat([]float64{math.Inf(1)}, len(order))
+	for range min(count, len(order)) {
+		pick := profiles[order[floats.MaxIdx(nearest)]]
+		chosen = append(chosen, pick)
+		for place, i := range order {
+			distance := 0.0
+			for at, u := range profiles[i].controls {
+				control := &m.Controls[at%len(m.Controls)]
+				distance += math.Abs(u-pick.controls[at]) / cmp.Or(control.High-control.Low, 1)
+			}
+			nearest[place] = min(nearest[place], distance)
+		}
+	}
+	return chosen
+}
+
+// addPaths adds the paths of those profiles whose runs do not fail.
+func (t *Task) addPaths(s *Samples, profiles []profile) {
+	o, noise := t.optimiser(searching, s.Search), tube.UsualNoise(&t.Model.Problem)
+	defer t.optimisers[searching].Put(o)
+	for _, p := range profiles {
+		if path := o.Start(0, t.start(p), p.controls, noise, 1); path != nil {
+			path.Scale = cmp.Or(math.Abs(path.Cost), 1)
+			s.Paths = append(s.Paths, path)
+		}
+	}
+}
+
+// hop returns a changed copy of a path, or nil if its run fails. Outside the changed stages the path's
+// feedback stays on, which keeps an unstable process near its course.
+func (t *Task) hop(o *ddp.Optimiser, best *ddp.Path, r *rand.Rand) *ddp.Path {
+	m, path := t.Model, best.Clone()
+	length := 1 + int(float64(m.Stages)*math.Pow(r.Float64(), 2)/2)
+	first := r.IntN(m.Stages - length + 1)
+	if r.IntN(3) == 0 {
+		// What follows comes sooner or later.
+		path.Shift(first, length*(1-2*r.IntN(2)))
+	} else {
+		j := r.IntN(len(m.Controls))
+		control, level, factor := &m.Controls[j], 2*r.Float64()-0.5, 0.0
+		if r.IntN(2) == 0 {
+			level, factor = 0, math.Exp(r.NormFloat64())
+		}
+		for k := first; k < first+length; k++ {
+			u := &path.Controls[k*len(m.Controls)+j]
+			*u = control.Nearest(control.At(level) + factor*(*u-control.Low))
+		}
+		path.OpenLoop(first, first+length)
+	}
+	if !o.Afresh(path, best.States[:len(m.States)]) {
+		return nil
+	}
+	return path
+}

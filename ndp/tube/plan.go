@@ -1,0 +1,196 @@
+package tube
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"gnrun/ndp"
+	"gnrun/ndp/internal/ddp"
+	"gnrun/ndp/internal/num"
+)
+
+// optimiser returns one for runs of the space's model that keep a plan's back-off.
+func (s *Space) optimiser(plan *Plan, params ...int) *ddp.Optimiser {
+	o := ddp.New(s.Model, planningTolerance, params...)
+	o.Setting = ddp.Setting{Sizes: plan.Sizes, Backoff: plan.Backoff, Tolerance: planningGain}
+	return o
+}
+
+// New returns the space around an optimal path of a model, and the plan that follows the path by its
+// quadratics alone. If the model's time is free, the space's is the path's.
+func New(m *ndp.Model, optimum *ddp.Path, sizes []float64, lookahead int) (*Space, *Plan, error) {
+	path := optimum.Clone()
+	plan := &Plan{Rule: LookAhead, Path: path, Lookahead: lookahead, Sizes: sizes}
+	var err error
+	if m.FreeTime() {
+		plan.Step, plan.Sizes = path.States[len(sizes)-1], sizes[:len(sizes)-1]
+		m, err = ndp.Compile(m.WithStep(plan.Step))
+		if err != nil {
+			return nil, nil, err
+		}
+		path.DropLastState(m)
+	}
+	s, err := newSpace(m, func(varied *ndp.Model) []float64 { return plausibleErrors(varied, plan) })
+	if err != nil {
+		return nil, nil, err
+	}
+	n := len(m.States)
+	path.Noise, plan.Estimated, plan.Errors = slices.Clone(s.noise), s.estimated(), s.errors
+	if !s.noisy() {
+		plan.Optimum = path
+	}
+	plan.Stages = make([]Stage, s.Model.Stages)
+	for k := range plan.Stages {
+		plan.Stages[k].Reach = make([]float64, n)
+	}
+	s.expand(plan)
+	return s, plan, nil
+}
+
+// plausibleErrors returns the share of its usual error that each added parameter can have. A rate may
+// be a tenth off, but an activation energy that was would change the rate tenfold. So no parameter
+// may change a state by more than that tenth of its flows: its change in a stage, and what its own
+// value and the controls add to that.
+func plausibleErrors(m *ndp.Model, plan *Plan) []float64 {
+	const nudge = 1e-4
+	n, declared, noise, spans := len(m.States), len(plan.Path.Noise), UsualNoise(&m.Problem), plan.spans()
+	added := len(noise) - declared
+	stepper, b := m.NewStepper(planningTolerance), m.NewProbed(1+n+len(m.Continuous)+added)
+	flows, effects := make([]float64, n), ndp.NewColumns(n, added)
+	for b.Stage = range m.Stages {
+		state := plan.state(b.Stage)
+		for lane := range b.Valid {
+			b.X.SetLane(lane, state)
+			b.U.SetLane(lane, plan.Path.Controls[b.Stage*len(b.U):])
+			b.W.SetLane(lane, noise)
+		}
+		for i, x := range state {
+			if !m.States[i].Discrete() {
+				b.X[i][1+i] += nudge * min(math.Abs(x), spans[i])
+			}
+		}
+		for v, j := range m.Continuous {
+			u, control := &b.U[j][1+n+v], &m.Controls[j]
+			*u += math.Copysign(nudge*min(math.Abs(*u), control.High-control.Low), control.At(0.5)-*u)
+		}
+		for w := range added {
+			b.W[declared+w][1+n+len(m.Continuous)+w] += nudge
+		}
+		b.N = 1
+		stepper.Probe(b, true)
+		b.N = len(b.Valid)
+		stepper.Follow(b, 0)
+		if slices.Contains(b.Valid, false) {
+			continue
+		}
+		for i, next := range b.Next {
+			flows[i] += math.Abs(next[0]-state[i]) + math.Abs(next[1+i]-next[0]-(b.X[i][1+i]-state[i]))/nudge
+			for lane := 1 + n; lane < b.N; lane++ {
+				if w := lane - (b.N - added); w >= 0 {
+					effects[i][w] += math.Abs(next[lane]-next[0]) / nudge
+				} else {
+					flows[i] += math.Abs(next[lane]-next[0]) / nudge
+				}
+			}
+		}
+	}
+	shares := slices.Repeat([]float64{1}, added)
+	for i, row := range effects {
+		for w, effect := range row {
+			if effect > flows[i] && flows[i] > 0 {
+				shares[w] = min(shares[w], flows[i]/effect)
+			}
+		}
+	}
+	return shares
+}
+
+// expand sets the quadratics along a plan's path. Where the model has no value just beside the path
+// there are none, and the cost-to-go is the path's own.
+func (s *Space) expand(plan *Plan) {
+	quadratics, d := s.optimiser(plan, s.params...).Quadratics(plan.Path, softness), s.width()
+	for k := range plan.Stages {
+		plan.Stages[k].Rest = nil
+		if quadratics != nil {
+			plan.Stages[k].Quadratic = quadratics[k]
+			continue
+		}
+		plan.Stages[k].Quadratic = ddp.Quadratic{
+			Value: plan.Path.CostToGo(k), Gradient: make([]float64, d), Curvature: make([]float64, d*d), Gains: make([]float64, d*len(s.Model.Continuous)),
+		}
+	}
+}
+
+// clone returns a plan whose own fields and stages may be changed.
+func (p *Plan) clone() *Plan {
+	c := *p
+	c.Stages = slices.Clone(p.Stages)
+	return &c
+}
+
+// with returns the plan with another rule and lookahead.
+func (p *Plan) with(rule Rule, lookahead int) *Plan {
+	c := p.clone()
+	c.Rule, c.Lookahead = rule, lookahead
+	return c
+}
+
+// backOff returns the plan whose path keeps some slack in hand: for each constraint, so many times the
+// error with which its slack is predicted a stage ahead.
+func (s *Space) backOff(plan *Plan, deviations []float64) *Plan {
+	backoff := s.slackErrors(plan)
+	for i := range backoff {
+		backoff[i] *= deviations[i%len(deviations)]
+	}
+	return s.keeping(plan, backoff)
+}
+
+// keeping returns the plan around the best path that keeps the given slacks in hand.
+func (s *Space) keeping(plan *Plan, backoff []float64) *Plan {
+	plan = plan.clone()
+	plan.Backoff, plan.Path = backoff, plan.Path.Clone()
+	if o := s.optimiser(plan); o.Restart(plan.Path, plan.state(0)) {
+		o.Finish(plan.Path, planningIterations)
+	}
+	s.expand(plan)
+	return plan
+}
+
+// slackErrors returns, by stage and constraint, the deviation of the slack when the stage starts from a
+// wrongly measured state with unknown noises. An error counts in the stages beside it too, as a plant
+// may be early or late.
+func (s *Space) slackErrors(plan *Plan) []float64 {
+	const lanes = 32
+	m, spans, random := s.Model, plan.spans(), num.Stream(0, 0)
+	stepper, b := m.NewStepper(ndp.Fast), m.NewBatch(lanes)
+	deviations := make([]float64, m.Stages*len(m.Constraints))
+	for b.Stage = range m.Stages {
+		for lane := range lanes {
+			state := slices.Clone(plan.state(b.Stage))
+			s.mismeasure(state, spans, random)
+			b.X.SetLane(lane, state)
+			b.U.SetLane(lane, plan.Path.Controls[b.Stage*len(b.U):])
+			for i := range m.Noise {
+				b.W[i][lane] = m.Noise[i].Sample(random)
+			}
+		}
+		stepper.Step(b)
+		valid := make([]float64, lanes)
+		for lane, ok := range b.Valid {
+			if ok {
+				valid[lane] = 1
+				continue
+			}
+			b.Slack.SetLane(lane, make([]float64, len(b.Slack)))
+		}
+		for c, slacks := range b.Slack {
+			deviation := num.Clamp(stat.PopStdDev(slacks, valid)/m.Constraints[c].Size(), 0, math.MaxFloat64)
+			for k := max(b.Stage-1, 0); k <= min(b.Stage+1, m.Stages-1); k++ {
+				deviations[k*len(b.Slack)+c] = max(deviations[k*len(b.Slack)+c], deviation)
+			}
+		}
+	}
+	return deviations
+}
