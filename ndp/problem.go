@@ -245,6 +245,17 @@ func (p *Problem) Start() []float64 {
 	return x
 }
 
+// Shown lists the states that a table or plot of a run shows. It leaves out those that only repeat a
+// control, unless the problem is finite, where a policy is a table over all states.
+func (p *Problem) Shown() (states []int) {
+	for i, s := range p.States {
+		if s.Previous == "" || p.Finite() {
+			states = append(states, i)
+		}
+	}
+	return states
+}
+
 // Finite reports whether the problem is a finite Markov decision process: every state, control
 // and noise is discrete, and no noise is hidden for a whole episode.
 func (p *Problem) Finite() bool {

@@ -54,7 +54,8 @@ func profileCharts(p *ndp.Problem, t *ndp.Trajectory) []chart.Chart {
 		}
 	}
 	add(chart.Steps, "Control", controlVariables(p), t.Controls, len(times)-1)
-	add(chart.Line, "State", stateVariables(p), t.States, len(times))
+	states, columns := shownStates(p, t)
+	add(chart.Line, "State", states, columns, len(times))
 	return charts
 }
 

@@ -124,7 +124,17 @@ func (s *Solution) states() gn.Value {
 	if s.Trajectory == nil {
 		return gn.Record()
 	}
-	return stateVariables(s.Problem).profiles(s.Trajectory.States)
+	states, columns := shownStates(s.Problem, s.Trajectory)
+	return states.profiles(columns)
+}
+
+// shownStates returns the states of a run that are worth showing, and their values.
+func shownStates(p *ndp.Problem, t *ndp.Trajectory) (vs variables, columns ndp.Columns) {
+	all := stateVariables(p)
+	for _, i := range p.Shown() {
+		vs, columns = append(vs, all[i]), append(columns, t.States[i])
+	}
+	return vs, columns
 }
 
 // A variable is a state or a control.

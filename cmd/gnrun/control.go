@@ -23,6 +23,8 @@ the controls of a policy that "gnrun solve --save" wrote.
 The states are CSV with a header, or JSON with one object on each line; the answers take the same
 form. A row names every state, and gives its stage (from 0) or its time. Rows with neither count
 as the stages 0, 1, 2 and so on. Other columns are ignored, but one that may be a time is then refused.
+Send a run's rows in order: the policy corrects its model by how each stage came out. If the problem
+reads prev(u), that is the last answer, unless a column prev(u) says what was really applied.
 
 Each answer has the controls, the estimated value from there on, and two flags:
   outside   the state is unlike those that the policy learned from, so the controls may be poor

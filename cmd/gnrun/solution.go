@@ -186,8 +186,8 @@ func (g *grid) column(name, unit string) {
 }
 
 func (g *grid) states(p *ndp.Problem) {
-	for _, s := range p.States {
-		g.column(s.Name, s.Unit)
+	for _, i := range p.Shown() {
+		g.column(p.States[i].Name, p.States[i].Unit)
 	}
 }
 
@@ -199,7 +199,7 @@ func (g *grid) controls(p *ndp.Problem) {
 
 // profile has a row for each stage: its controls, and the states at its start.
 func profile(s *transitions.Solution) (g grid) {
-	p, t := s.Problem, s.Trajectory
+	p, t, shown := s.Problem, s.Trajectory, s.Problem.Shown()
 	g.column("stage", "")
 	if p.Step > 0 {
 		g.column("time", "")
@@ -221,8 +221,8 @@ func profile(s *transitions.Solution) (g grid) {
 				}
 				row = append(row, control)
 			}
-			for i, column := range t.States {
-				row = append(row, p.States[i].Value(column[k]))
+			for _, i := range shown {
+				row = append(row, p.States[i].Value(t.States[i][k]))
 			}
 			if !yield(row) {
 				return

@@ -43,7 +43,7 @@ func (l *loop) Decide(stage int, state []float64) (ndp.Decision, error) {
 		l.previous = nil
 		l.estimator.reset(state)
 	} else {
-		l.estimator.observe(stage-1, l.previous.Controls, state)
+		l.estimator.observe(stage-1, l.applied(state), state)
 	}
 	path := l.lookAhead(stage, l.estimator.state)
 	l.previous = path
@@ -56,6 +56,18 @@ func (l *loop) Decide(stage int, state []float64) (ndp.Decision, error) {
 		Feasible: l.optimiser.Keeps(path, 0),
 		Outside:  plan.outside(stage, state),
 	}, nil
+}
+
+// applied returns the controls that led to a state: those decided, unless the state says otherwise.
+func (l *loop) applied(state []float64) []float64 {
+	m := l.space.Model
+	controls := slices.Clone(l.previous.Controls[:len(m.Controls)])
+	for j, c := range m.Controls {
+		if i := slices.IndexFunc(m.States, func(s ndp.State) bool { return s.Previous == c.Name }); i >= 0 {
+			controls[j] = state[i]
+		}
+	}
+	return controls
 }
 
 // lookAhead returns the run that the policy intends from a state, or nil if every one that it tries fails.

@@ -30,6 +30,8 @@ type Session struct {
 	Typed  bool      // a person types the rows, and types a faulty one again
 
 	problem  *ndp.Problem
+	plant    ndp.Controller // the policy, with what it has learned from the rows of this run
+	last     history
 	next     int            // the stage of a row that gives none
 	counting bool           // the current row gives none
 	lost     bool           // next is in doubt: a faulty row may or may not have used up a stage
@@ -69,6 +71,7 @@ const maxNotices = 5
 // Run answers rows until the input ends, and returns how many were faulty.
 func (s *Session) Run(ctx context.Context) (faults int, err error) {
 	s.problem, s.noticed = s.Policy.Problem(), map[string]int{}
+	s.plant = ndp.Begin(s.Policy)
 	out := bufio.NewWriter(s.Out)
 	defer func() { err = errors.Join(err, out.Flush()) }()
 	f, err := s.open(bufio.NewReader(infile.Decode(flushing{ctx, s.In, out})), out)
@@ -151,7 +154,7 @@ func Header(p *ndp.Problem) string {
 	if p.Stages > 0 {
 		names = append(names, "stage")
 	}
-	for _, s := range p.States {
+	for _, s := range measured(p) {
 		names = append(names, s.Name)
 	}
 	return strings.Join(names, ",")
@@ -163,18 +166,15 @@ func (s *Session) answer(r row) (a answer) {
 		return answer{stage: -1, fault: err}
 	}
 	a.stage = stage
-	state := make([]float64, len(s.problem.States))
-	for i := range state {
-		state[i], a.fault = measure(r, &s.problem.States[i])
-		if a.fault != nil {
-			return a
-		}
+	state, err := s.stateOf(r, stage)
+	if err != nil {
+		return answer{stage: stage, fault: err}
 	}
 	if stage > 0 && stage == s.problem.Stages && !s.counting {
 		s.notice(r, fmt.Sprintf("the run is over at stage %d, as stages count from 0; there are no controls", stage))
 		return a
 	}
-	a.Decision, err = s.Policy.Decide(stage, state)
+	a.Decision, err = s.plant.Decide(stage, state)
 	if err != nil {
 		fault := diag.Errorf(r.pos(), "%v", err)
 		if s.counting && stage == s.problem.Stages && stage > 0 {
@@ -184,9 +184,14 @@ func (s *Session) answer(r row) (a answer) {
 	}
 	s.next, s.lost = stage+1, false
 	keeps := a.Feasible
-	if why := s.Screen.Judge(stage, state, &a.Decision); why != "" {
+	why := s.Screen.Judge(stage, state, &a.Decision)
+	if why != "" {
 		s.notice(r, "not feasible: "+why+"; check the measurement")
 	}
+	if why != "" && a.Outside {
+		s.plant = ndp.Begin(s.Policy) // a failed sensor must not correct the model
+	}
+	s.last = history{stage, state, a.Controls}
 	if a.Outside {
 		s.notice(r, "this state is outside what the policy learned from, so its controls may be poor")
 	}

@@ -30,8 +30,7 @@ func spellings(name, unit string) []string {
 }
 
 func newTable(p *ndp.Problem, name string, in io.Reader, out io.Writer) (format, error) {
-	known := strings.Split(Header(p), ",")
-	r, err := sheet.NewReader(name, in, append(known, otherHeadings(p)...)...)
+	r, err := sheet.NewReader(name, in, headings(p)...)
 	if d, ok := errors.AsType[*diag.Diagnostic](err); ok && strings.HasPrefix(d.Hint, "start with a header") {
 		return nil, d.Remedy("start with a header such as %s", Header(p))
 	} else if err != nil {
@@ -49,7 +48,7 @@ func newTable(p *ndp.Problem, name string, in io.Reader, out io.Writer) (format,
 	}
 	var missing []string
 	for _, s := range p.States {
-		if !find(s.Name, s.Unit) {
+		if !find(s.Name, s.Unit) && s.Previous == "" {
 			missing = append(missing, s.Name)
 		}
 	}
@@ -76,10 +75,10 @@ func newTable(p *ndp.Problem, name string, in io.Reader, out io.Writer) (format,
 	return t, nil
 }
 
-func otherHeadings(p *ndp.Problem) []string {
+func headings(p *ndp.Problem) []string {
 	headings := []string{"stage", "time"}
 	for _, s := range p.States {
-		headings = append(headings, spellings(s.Name, s.Unit)[1:]...)
+		headings = append(headings, spellings(s.Name, s.Unit)...)
 	}
 	return headings
 }
@@ -98,6 +97,9 @@ func (t *table) read() (row, error) {
 // holdsUnits reports whether the row is a second heading, with each state's own unit.
 func (t *table) holdsUnits() (some bool) {
 	for _, s := range t.problem.States {
+		if s.Previous != "" {
+			continue
+		}
 		if strings.Trim(t.text(s.Name), "()[]-") != strings.Trim(s.Unit, "()[]-") {
 			return false
 		}
