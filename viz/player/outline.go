@@ -1,6 +1,8 @@
 package player
 
 import (
+	"math"
+
 	"gnrun/gn"
 	"gnrun/gn/explain"
 )
@@ -16,6 +18,7 @@ type net struct {
 	Places      []place      `json:"places"`
 	Transitions []transition `json:"transitions"`
 	Unready     string       `json:"unready"`
+	Tour        []tourStop   `json:"tour"`
 }
 
 type predicate struct {
@@ -25,14 +28,18 @@ type predicate struct {
 }
 
 type place struct {
-	Name    string   `json:"name"`
-	Doc     string   `json:"doc"`
-	Rules   []string `json:"rules"`
-	Sink    bool     `json:"sink"`
-	Untried string   `json:"untried"` // the sentence for a ready token that no transition has tried
-	HeldUp  string   `json:"heldUp"`  // its start, to be followed by what the transition waits for
-	Delayed string   `json:"delayed"`
+	Name     string   `json:"name"`
+	Doc      string   `json:"doc"`
+	Rules    []string `json:"rules"`
+	Sink     bool     `json:"sink"`
+	Capacity int64    `json:"capacity"` // or unlimited
+	Before   int64    `json:"before"`   // the tokens that entered it before the first frame
+	Untried  string   `json:"untried"`  // the sentence for a ready token that no transition has tried
+	HeldUp   string   `json:"heldUp"`   // its start, to be followed by what the transition waits for
+	Delayed  string   `json:"delayed"`
 }
+
+const unlimited = -1
 
 type transition struct {
 	Name    string     `json:"name"`
@@ -41,6 +48,11 @@ type transition struct {
 	Outputs []int      `json:"outputs"`
 	Matrix  [][]string `json:"matrix"`
 	Type    formula    `json:"type"`
+	Join    bool       `json:"join"`
+
+	// Inactive says, from each of the frames Changes on, why the transition's window is closed. Open is "".
+	Changes  []int    `json:"changes"`
+	Inactive []string `json:"inactive"`
 
 	// Prospects says whether the transition can fire, for each pattern of marked inputs that occurs
 	// in the run. A pattern is spelt as "0110".
@@ -59,15 +71,16 @@ type outline struct {
 	net
 	places, transitions map[string]int
 	types               []gn.Type
-	readers             []int // by place; -1 if none
-	counts              []int // by place
-	changed             []int // transitions with an input that filled or emptied
+	readers             []int                         // by place; -1 if none
+	counts              []int                         // by place
+	changed             []int                         // transitions with an input that filled or emptied
+	windows             map[int]func(*gn.Step) string // by transition
 }
 
 func newOutline(program *gn.Program) *outline {
 	source := program.Net()
 	narrator := explain.New(source)
-	o := &outline{net: net{Name: source.Name, Doc: source.Doc, Unready: explain.Unready}, places: map[string]int{}, transitions: map[string]int{}}
+	o := &outline{net: net{Name: source.Name, Doc: source.Doc, Unready: explain.Unready}, places: map[string]int{}, transitions: map[string]int{}, windows: map[int]func(*gn.Step) string{}}
 	const far = 1 << 30 // measured over one step, the tick would lose digits beside a large start
 	o.Start, o.Tick = program.Time(0), (program.Time(far)-program.Time(0))/far
 	for _, p := range program.Params() {
@@ -78,14 +91,30 @@ func newOutline(program *gn.Program) *outline {
 	}
 	for i, p := range source.AllPlaces() {
 		o.places[p.Name] = i
-		o.Places = append(o.Places, place{p.Name, p.Doc, rules(p), p.Sink, narrator.Stay(p.Name, gn.Queued), explain.HeldUp(p.Name), narrator.Stay(p.Name, gn.Delayed)})
+		capacity, limited := program.Capacity(p.Name)
+		if !limited {
+			capacity = unlimited
+		}
+		o.Places = append(o.Places, place{
+			Name: p.Name, Doc: p.Doc, Rules: rules(p), Sink: p.Sink, Capacity: capacity,
+			Untried: narrator.Stay(p.Name, gn.Queued), HeldUp: explain.HeldUp(p.Name), Delayed: narrator.Stay(p.Name, gn.Delayed),
+		})
 		o.readers, o.counts = append(o.readers, -1), append(o.counts, 0)
 	}
 	for i := range source.Transitions {
 		o.addTransition(&source.Transitions[i])
+		if inactive := program.Inactive(source.Transitions[i].Name); inactive != nil {
+			o.windows[i] = inactive
+		}
 	}
+	o.Tour = o.tour(source.Tour)
 	o.settle()
 	return o
+}
+
+// ticks reports whether a step has the time that the clock's start and tick give it.
+func (o *outline) ticks(step int64, time float64) bool {
+	return math.Abs(o.Start+float64(step)*o.Tick-time) <= 1e-12*math.Abs(time)
 }
 
 func rules(p gn.Place) []string {
@@ -113,7 +142,7 @@ func (o *outline) addTransition(t *gn.Transition) {
 	typ, _ := t.ParseType() // Compile has accepted it
 	out := transition{
 		Name: t.Name, Doc: t.Doc, Inputs: o.indexes(t.Inputs()), Outputs: o.indexes(columns),
-		Type: o.formula(typ), Prospects: map[string]string{},
+		Type: o.formula(typ), Join: t.Join, Prospects: map[string]string{},
 	}
 	for i := range t.Matrix {
 		row := make([]string, len(columns))
@@ -151,6 +180,16 @@ func (o *outline) count(place, change int) {
 	o.counts[place] += change
 	if (was == 0 || o.counts[place] == 0) && o.readers[place] >= 0 {
 		o.changed = append(o.changed, o.readers[place])
+	}
+}
+
+// watchWindows notes each transition whose window has opened or closed by the end of a frame.
+func (o *outline) watchWindows(frame int, s *gn.Step) {
+	for i, inactive := range o.windows {
+		t, why := &o.Transitions[i], inactive(s)
+		if n := len(t.Inactive); n == 0 || t.Inactive[n-1] != why {
+			t.Changes, t.Inactive = append(t.Changes, frame), append(t.Inactive, why)
+		}
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"html"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"gnrun/gn"
@@ -36,10 +37,9 @@ func (r *Recorder) WritePage(w io.Writer, result *gn.Result, runErr error) error
 func WriteLivePage(w io.Writer) error { return writePage(w, "", "live.js", "; connect-src 'self'", "") }
 
 // Trace returns what WritePage puts into a page: versioned JSON, compressed, in base 64.
-// It ends the recording.
 func (r *Recorder) Trace(result *gn.Result, runErr error) (string, error) {
-	r.begin(r.passed)
-	t := &r.trace
+	r.begin()
+	t := new(r.trace)
 	if len(t.Frames.Step) == 0 {
 		return "", errors.New("the marking has more tokens than a page can hold: try the net with fewer")
 	}
@@ -53,6 +53,10 @@ func (r *Recorder) Trace(result *gn.Result, runErr error) (string, error) {
 		t.Held += " Choose others with --trace-steps."
 	}
 	t.Outcome = r.outcome(result, runErr)
+	t.Plots = r.trace.Plots
+	if slices.EqualFunc(t.Frames.Step, t.Frames.Time, r.outline.ticks) {
+		t.Frames.Time = nil
+	}
 	t.StayKinds, t.FiringKinds, t.RouteKinds = r.stayKinds.items, r.firingKinds.items, r.routeKinds.items
 	t.Names, t.Values, t.Charts = r.names.items, r.values.shown.items, r.values.charts.items
 	t.Monograms = viz.Monograms(t.Names)
@@ -96,7 +100,10 @@ func pack(t *trace) (string, error) {
 // writePage fills in index.html. The title is the only unencoded user text in it, and the content
 // security policy allows no script, style or request beyond the page's own.
 func writePage(w io.Writer, title, entry, allow, data string) error {
-	script, style := bundle(entry, map[string]bool{}), source("layout.css")+source("stage.css")+source("panel.css")+source("live.css")
+	script, style := bundle(entry, map[string]bool{}), ""
+	for _, sheet := range []string{"layout.css", "stage.css", "panel.css", "chart.css", "live.css"} {
+		style += source(sheet)
+	}
 	policy := fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src data:; base-uri 'none'; form-action 'none'%s",
 		digest(script), digest(style), allow)
 	_, err := strings.NewReplacer(

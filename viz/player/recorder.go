@@ -28,7 +28,7 @@ type Recorder struct {
 	room     int
 
 	before *gn.Replay // the marking until the first frame; nil from then on
-	passed int64      // the step that left that marking
+	passed gn.Step    // the number and time of the step that left that marking
 	full   bool       // a step did not fit
 	missed bool       // a step after the last frame was left out
 
@@ -62,13 +62,13 @@ func NewRecorder(program *gn.Program, from, to int64) (*Recorder, error) {
 	return &Recorder{
 		program: program, narrator: explain.New(net), outline: newOutline(program), figure: figure,
 		from: from, to: to, room: maxSize,
-		before: gn.NewReplay(net), live: map[int64]stay{},
+		before: gn.NewReplay(net), passed: gn.Step{Time: program.Time(0)}, live: map[int64]stay{},
 	}, nil
 }
 
 // Resume gives the marking from which a resumed run goes on. Call it before any step.
 func (r *Recorder) Resume(step int64, marking gn.Marking) {
-	r.from, r.passed = max(r.from, step+1), step
+	r.from, r.passed = max(r.from, step+1), gn.Step{Step: step, Time: r.program.Time(step)}
 	r.before.Restore(marking)
 }
 
@@ -78,14 +78,15 @@ func (r *Recorder) Observe(s *gn.Step) error {
 	case r.Done():
 	case s.Step < r.from:
 		r.before.Apply(s)
-		r.passed = s.Step
+		r.passed = gn.Step{Step: s.Step, Time: s.Time}
 	case r.to >= 0 && s.Step > r.to:
+		r.begin()
 		r.missed = true
 	case s.Step == 0:
 		r.before = nil
 		r.record(s, true)
 	default:
-		r.begin(max(r.from-1, 0))
+		r.begin()
 		r.record(s, true)
 	}
 	if r.Done() {
@@ -104,6 +105,9 @@ func (r *Recorder) Held() string {
 		return ""
 	}
 	if r.before != nil || len(steps) == 0 || steps[len(steps)-1] < r.from {
+		if r.missed && !r.full {
+			return fmt.Sprintf("Nothing happens in steps %d to %d. This page shows the marking that they leave as it is.", r.from, r.to)
+		}
 		return "This page holds no step of the run."
 	}
 	held := fmt.Sprintf("This page holds steps %d to %d of the run", r.from, steps[len(steps)-1])
@@ -114,12 +118,13 @@ func (r *Recorder) Held() string {
 }
 
 // begin makes the first frame from the marking so far, unless there is a first frame already.
-func (r *Recorder) begin(step int64) {
+func (r *Recorder) begin() {
 	if r.before == nil {
 		return
 	}
-	s := &gn.Step{Step: step}
-	for _, place := range r.before.Marking() {
+	s := new(r.passed)
+	for i, place := range r.before.Marking() {
+		r.outline.Places[i].Before = place.Entered
 		for _, token := range place.Tokens {
 			s.Arrivals = append(s.Arrivals, gn.Arrival{Place: place.Name, Token: token})
 		}
@@ -149,7 +154,8 @@ func (r *Recorder) record(s *gn.Step, narrate bool) {
 	}
 	r.outline.settle()
 	f := &r.trace.Frames
-	f.Step = append(f.Step, s.Step)
+	r.outline.watchWindows(len(f.Step), s)
+	f.Step, f.Time = append(f.Step, s.Step), append(f.Time, s.Time)
 	f.Stays.add(len(r.trace.Stays.Kind))
 	f.Firings.add(len(r.trace.Firings.Kind))
 }
@@ -160,7 +166,7 @@ const frameSize, staySize, firingSize, routeSize, numberSize = 12, 24, 8, 8, 4
 func (r *Recorder) size() int {
 	t := &r.trace
 	return len(t.Frames.Step)*frameSize + len(t.Stays.Kind)*staySize + len(t.Firings.Kind)*firingSize +
-		len(t.Routes.Kind)*routeSize + (len(t.Stays.Values)+len(t.Firings.Values))*numberSize +
+		len(t.Routes.Kind)*routeSize + (len(t.Stays.Values)+len(t.Firings.Values)+len(t.Routes.Values))*numberSize +
 		r.stayKinds.bytes + r.routeKinds.bytes + r.names.bytes + r.values.shown.bytes + r.values.charts.bytes
 }
 
@@ -187,7 +193,13 @@ func (r *Recorder) fire(f *gn.Firing) {
 	}
 	for i := range f.Routes {
 		route := &f.Routes[i]
-		t.Routes.Kind = append(t.Routes.Kind, r.routeKind(route))
+		clauses := distinctClauses(route.Clauses)
+		t.Routes.Kind = append(t.Routes.Kind, r.routeKind(route, clauses))
+		for _, c := range clauses {
+			for _, part := range c.Values {
+				t.Routes.Values = append(t.Routes.Values, r.values.addShort(part.Value))
+			}
+		}
 		t.Routes.Stay.add(r.live[route.Token].index)
 		if len(route.To) > 0 {
 			r.leave(route.Token)
@@ -196,7 +208,20 @@ func (r *Recorder) fire(f *gn.Firing) {
 	t.Firings.Routes.add(len(t.Routes.Kind))
 }
 
-func (r *Recorder) routeKind(route *gn.Route) int64 {
+// distinctClauses leaves out what a second cell of a row found again.
+func distinctClauses(all []gn.Clause) (clauses []gn.Clause) {
+	for _, c := range all {
+		same := func(d gn.Clause) bool {
+			return c.Predicate == d.Predicate && c.Text == d.Text && c.Holds == d.Holds && slices.Equal(c.Values, d.Values)
+		}
+		if !slices.ContainsFunc(clauses, same) {
+			clauses = append(clauses, c)
+		}
+	}
+	return clauses
+}
+
+func (r *Recorder) routeKind(route *gn.Route, clauses []gn.Clause) int64 {
 	r.key = r.key[:0].text(route.From).texts(route.To).text(string(route.Stayed)).length(len(route.Cells))
 	for _, cell := range route.Cells {
 		r.key = r.key.text(cell.To).text(string(cell.Verdict))
@@ -204,8 +229,17 @@ func (r *Recorder) routeKind(route *gn.Route) int64 {
 	for _, p := range route.Predicates {
 		r.key = p.Value.AppendJSON(r.key.text(p.Name))
 	}
+	for _, c := range clauses {
+		r.key = r.key.text(c.Predicate).text(c.Text).truth(c.Holds).names(c.Values)
+	}
 	return r.routeKinds.find(r.key, func() routeKind {
-		kind := routeKind{r.outline.indexes(route.To), map[int]string{}, r.narrator.Route(route)}
+		kind := routeKind{To: r.outline.indexes(route.To), Cells: map[int]string{}, Says: r.narrator.Route(route)}
+		if len(route.To) == 0 {
+			kind.Tried = r.narrator.Tried(route)
+		}
+		for _, c := range clauses {
+			kind.Clauses = append(kind.Clauses, clause{c.Predicate, c.Text, c.Holds, fieldNames(c.Values)})
+		}
 		for _, cell := range route.Cells {
 			kind.Cells[r.outline.places[cell.To]] = string(cell.Verdict)
 		}
@@ -239,7 +273,7 @@ func (r *Recorder) arrive(a *gn.Arrival, narrate bool) {
 	r.key = r.key[:0].text(a.Place).number(a.Token.Priority).length(len(parents)).length(len(a.Parents)).
 		names(st.chars).texts(a.Written).truth(a.Entered).truth(narrate)
 	t.Kind = append(t.Kind, r.stayKinds.find(r.key, func() stayKind {
-		kind := stayKind{st.place, a.Token.Priority, len(parents), fieldNames(st.chars), slices.Clone(a.Written), a.Entered, explain.Earlier(a.Place)}
+		kind := stayKind{st.place, a.Token.Priority, len(parents), fieldNames(st.chars), slices.Clone(a.Written), a.Entered, !narrate, explain.Earlier(a.Place)}
 		if narrate {
 			kind.Says = r.narrator.Arrival(a)
 		}

@@ -3,7 +3,7 @@ package player
 import "strconv"
 
 // traceVersion is the format version of a trace. page/trace.js reads the format.
-const traceVersion = 1
+const traceVersion = 2
 
 // A trace is a run as the page reads it. It holds no markings. Each stay of a token in a place has
 // the frames in which it began and ended, so the marking at any frame is a filter on the stays,
@@ -37,9 +37,10 @@ type trace struct {
 
 // A frame is a step in which something happened, or the marking from which the page starts.
 type frames struct {
-	Step    column `json:"step"`
-	Stays   column `json:"stays"` // the number of stays up to the end of the frame
-	Firings column `json:"firings"`
+	Step    column    `json:"step"`
+	Time    []float64 `json:"time,omitempty"` // left out if each follows from its step
+	Stays   column    `json:"stays"`          // the number of stays up to the end of the frame
+	Firings column    `json:"firings"`
 }
 
 type stays struct {
@@ -61,6 +62,7 @@ type stayKind struct {
 	Chars    []string `json:"chars"`
 	Written  []string `json:"written"`
 	Entered  bool     `json:"entered"`
+	Earlier  bool     `json:"earlier"` // it began before the first frame
 	Says     string   `json:"says"`
 }
 
@@ -77,14 +79,24 @@ type firingKind struct {
 }
 
 type routes struct {
-	Kind column `json:"kind"`
-	Stay column `json:"stay"`
+	Kind   column `json:"kind"`
+	Stay   column `json:"stay"`
+	Values column `json:"values"` // flat: one for each of the Parts of the kind's Clauses
 }
 
 type routeKind struct {
-	To    []int          `json:"to"`
-	Cells map[int]string `json:"cells"` // verdicts, by output place
-	Says  string         `json:"says"`
+	To      []int          `json:"to"`
+	Cells   map[int]string `json:"cells"` // verdicts, by output place
+	Says    string         `json:"says"`
+	Tried   string         `json:"tried"` // what kept a token that stayed, told in the past
+	Clauses []clause       `json:"clauses"`
+}
+
+type clause struct {
+	Predicate string   `json:"predicate"`
+	Text      string   `json:"text"`
+	Holds     bool     `json:"holds"`
+	Parts     []string `json:"parts"`
 }
 
 // plots lists each time that a chart was made. Charts with one title share a panel.

@@ -46,6 +46,15 @@ func (vs *values) add(f gn.Field) int64 {
 	return vs.shown.find(text, func() rawJSON { return rawJSON(text) })
 }
 
+// addShort is add for a value that is only ever shown in a line of text.
+func (vs *values) addShort(v gn.Value) int64 {
+	if _, ok := v.Number(); ok {
+		return vs.add(gn.Field{Value: v})
+	}
+	text, _ := json.Marshal(v.Short())
+	return vs.shown.find(text, func() rawJSON { return rawJSON(text) })
+}
+
 func (vs *values) describe(f gn.Field) any {
 	if vs.shown.bytes+vs.charts.bytes > maxSize { // within one step, which the recorder cannot cut
 		return f.Value.Short()

@@ -1,17 +1,22 @@
 // Ties the parts of the page together, and keeps the address pointing at the step at hand.
 
+import { bookmark, findBookmark } from './bookmark.js';
 import { connectControls, showControls } from './controls.js';
-import { byId, fill } from './dom.js';
+import { byId, fill, keepingFocus } from './dom.js';
 import { Gallery } from './gallery.js';
 import { inspector } from './inspector.js';
+import { stayAt } from './lineage.js';
 import { Playback } from './playback.js';
 import { Stage } from './stage.js';
 import { story } from './story.js';
+import { Tour } from './tour.js';
 import { Trace } from './trace.js';
 import { unpack } from './unpack.js';
 import { View } from './view.js';
 import { Viewport } from './viewport.js';
 
+/** @import {Bookmark} from './bookmark.js' */
+/** @import {Part} from './format.js' */
 /** @import {Choice} from './view.js' */
 
 /** A figure this much wider than high is larger with the panels below it. Charts narrow its room beside them. */
@@ -24,6 +29,12 @@ export class App {
     this.viewport = new Viewport(this.canvas);
     /** @type {Choice | undefined} */
     this.choice = undefined;
+    /** @type {Bookmark | undefined} the choice by name, for the next trace of an edited net */
+    this.marked = undefined;
+    /** @type {Map<string, Bookmark>} likewise, the charts that the reader has asked for */
+    this.pins = new Map();
+    this.tour = new Tour(this);
+    this.moment = '';
     this.told = '';
     this.linking = 0;
     /** Called when the panels have been drawn for another frame. */
@@ -53,32 +64,49 @@ export class App {
     view.folds = before?.folds ?? view.folds;
     this.view = view;
     this.stage = new Stage(this.canvas, trace, view.actions.choose);
-    this.gallery = new Gallery(byId('charts'), view);
-    this.choice = undefined;
+    this.gallery = new Gallery(byId('charts'), view, this.pins);
+    this.select(this.marked && findBookmark(trace, this.marked));
+    view.frame = -1;
     this.told = '';
     this.playback.last = trace.last;
 
     const { width, height } = trace.data.figure;
-    this.viewport.frame(width, height);
+    this.viewport.frame(width, height, this.stage.fontSize);
     document.title = trace.net.name || 'Generalized net';
     document.body.classList.toggle('wide', this.gallery.empty ? width > Math.max(WIDE.plain * height, 700) : width > Math.max(WIDE.charted * height, 400));
-    document.body.classList.toggle('timed', trace.timed);
+    document.body.classList.toggle('timed', view.clock.timed);
     document.body.style.setProperty('--aspect', String(this.viewport.whole.width / this.viewport.whole.height));
     fill(byId('title'), document.title);
     fill(byId('held'), trace.data.held);
+    document.body.classList.add('open');
+    this.tour.load(view);
     if (step === undefined) this.followLink();
     else this.playback.seek(trace.frameOf(step));
-    document.body.classList.add('open');
   }
 
   followLink() {
-    const step = Number(new URLSearchParams(location.hash.slice(1)).get('step'));
-    this.playback.seek(this.view?.trace.frameOf(step || 0) ?? 0);
+    const link = new URLSearchParams(location.hash.slice(1));
+    if (link.has('tour')) this.tour.go(Number(link.get('tour')) - 1);
+    else if (link.size === 0 && this.tour.frames[0] === 0) this.tour.go(0);
+    if (link.has('step') || !this.tour.open) this.playback.seek(this.view?.trace.frameOf(Number(link.get('step')) || 0) ?? 0);
+  }
+
+  /** The part of the address that leads back to what is shown. */
+  address() {
+    return `#step=${this.view?.trace.step(this.playback.frame) ?? 0}${this.tour.open ? `&tour=${this.tour.index + 1}` : ''}`;
+  }
+
+  /** @param {Choice | undefined} choice */
+  select(choice) {
+    this.choice = choice;
+    if (this.view) this.view.thread = choice?.kind === 'token' ? this.view.lineage.thread(choice.index) : [];
   }
 
   /** @param {Choice | undefined} choice */
   choose(choice) {
-    this.choice = choice;
+    this.select(choice);
+    this.marked = choice && this.view && bookmark(this.view.trace, choice);
+    this.moment = '';
     this.redraw();
     if (choice) this.turnTo('story');
   }
@@ -95,43 +123,51 @@ export class App {
   }
 
   redraw() {
-    // The node that had the focus is rebuilt, and a keyboard user must not lose their place.
-    const key = document.activeElement?.getAttribute('data-key');
     this.told = '';
     this.show();
-    if (key) /** @type {HTMLElement | null} */ (document.querySelector(`[data-key="${CSS.escape(key)}"]`))?.focus();
   }
 
   show() {
-    const { view, stage, gallery, playback } = this;
-    if (!view || !stage || !gallery) return;
+    const { view, stage, playback } = this;
+    if (!view || !stage) return;
     const told = `${playback.frame} ${playback.playing}`;
     if (told !== this.told) {
       this.told = told;
-      if (view.frame !== playback.frame) {
-        view.frame = playback.frame;
-        const reached = view.trace.firings(view.frame).flatMap(({ routes }) => routes.flatMap(({ to }) => to));
-        this.viewport.reveal(reached.map((place) => view.trace.data.figure.places[place].centre));
-      }
-      this.followed = this.choice?.kind === 'token' ? { ...this.choice, index: view.lineage.follow(this.choice.index, view.frame) } : this.choice;
-      const { scrollTop } = byId('story');
-      fill(byId('cards'), this.followed && inspector(view, this.followed), story(view, this.choice?.kind === 'transition' ? this.choice.index : undefined));
-      byId('story').scrollTop = scrollTop;
-      gallery.show();
-      document.body.classList.toggle('charted', !gallery.empty);
-      showControls(view.trace, playback);
-      this.link(view.trace.step(view.frame));
-      this.onframe();
+      const moved = view.frame !== playback.frame;
+      view.frame = playback.frame;
+      if (moved && view.thread.length === 0) this.reveal(view.trace.arrivals(view.frame).map((stay) => ({ kind: 'place', index: view.trace.kind(stay).place })));
+      keepingFocus(() => this.tell(view));
     }
-    stage.show(playback.scene, this.followed);
+    const { scene } = playback;
+    const spot = stage.show(scene, this.choice, view.thread);
+    // While nothing moves, the reader may look elsewhere.
+    const moment = `${scene.frame} ${scene.progress}`;
+    if (spot && moment !== this.moment) this.viewport.reveal([spot]);
+    this.moment = moment;
   }
 
   /**
-   * Browsers refuse to change the address many times a second, so this waits for a pause.
-   * @param {number} step
+   * Draws the panels and the controls.
+   * @param {View} view
    */
-  link(step) {
+  tell(view) {
+    const { choice, gallery } = this;
+    const followed = choice?.kind === 'token' ? { ...choice, index: stayAt(view.trace, view.thread, view.frame) } : choice;
+    const { scrollTop } = byId('story');
+    fill(byId('cards'), followed && inspector(view, followed), story(view, choice?.kind === 'transition' ? choice.index : this.tour.transition));
+    byId('story').scrollTop = scrollTop;
+    gallery?.show();
+    document.body.classList.toggle('charted', !gallery?.empty);
+    showControls(view, this.playback);
+    // Browsers refuse to change the address many times a second, so this waits for a pause.
     clearTimeout(this.linking);
-    this.linking = setTimeout(() => history.replaceState(null, '', `#step=${step}`), 250);
+    this.linking = setTimeout(() => history.replaceState(null, '', this.address()), 250);
+    this.onframe();
+  }
+
+  /** @param {Part[]} parts */
+  reveal(parts) {
+    const figure = this.view?.trace.data.figure;
+    if (figure) this.viewport.reveal(parts.map(({ kind, index }) => (kind === 'place' ? figure.places[index].centre : figure.bars[index].top)));
   }
 }

@@ -33,7 +33,8 @@ export function huddle(trace, stays, classes = () => '') {
   const { radius } = trace.data.figure;
   if (stays.length > HUDDLES.length) {
     const alike = stays.every((stay) => trace.name(stay) === trace.name(stays[0]));
-    return [svg('g', { class: `crowd ${alike ? tint(trace, stays[0]) : ''}` }, svg('circle', { r: radius * 0.96 }), tally(stays.length, radius))];
+    const chosen = stays.some((stay) => classes(stay).includes('chosen'));
+    return [svg('g', { class: `crowd ${alike ? tint(trace, stays[0]) : ''} ${chosen ? 'chosen' : ''}` }, svg('circle', { r: radius * 0.96 }), tally(stays.length, radius))];
   }
   return stays.map((stay, i) => {
     const { size, spots } = HUDDLES[stays.length - 1];

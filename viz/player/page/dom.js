@@ -66,13 +66,40 @@ export function diagnostics(text) {
 }
 
 /**
- * Writes a number to six digits, and a whole number in full.
+ * Writes a number to so many digits, and a whole number in full.
  * @param {number} x
  */
-export function numeral(x) {
+export function numeral(x, digits = 6) {
   if (Number.isInteger(x) && Math.abs(x) < 1e15) return String(x);
-  const rounded = Number(x.toPrecision(Math.abs(x) >= 1e5 && Math.abs(x) < 1e15 ? String(Math.trunc(Math.abs(x))).length + 1 : 6));
+  const whole = Math.abs(x) >= 1 && Math.abs(x) < 1e15 ? String(Math.trunc(Math.abs(x))).length : 0;
+  const rounded = Number(x.toPrecision(Math.max(digits, whole + Number(digits >= 6))));
   return Math.abs(x) < 1e-6 || Math.abs(x) >= 1e15 ? rounded.toExponential() : String(rounded);
+}
+
+/**
+ * A way to write numbers with at least so many digits, and enough to tell these apart.
+ * @param {number[]} xs
+ * @param {number} digits
+ */
+export function numerals(xs, digits) {
+  const distinct = [...new Set(xs)];
+  while (digits < 17 && new Set(distinct.map((x) => numeral(x, digits))).size < distinct.length) digits++;
+  return (/** @type {number} */ x) => numeral(x, digits);
+}
+
+/**
+ * Rebuilds parts of the page, and gives the focus back to the control that had it, or else to its pane.
+ * @param {() => void} rebuild
+ */
+export function keepingFocus(rebuild) {
+  const focused = document.activeElement;
+  const pane = focused?.closest('.pane, #tour');
+  if (!focused || !(pane instanceof HTMLElement)) return rebuild();
+  const identity = (/** @type {Element} */ node) => `${node.className} ${node.getAttribute('data-key') ?? node.ariaLabel ?? node.textContent}`;
+  const alike = () => [.../** @type {NodeListOf<HTMLElement>} */ (pane.querySelectorAll('button, summary'))].filter((node) => identity(node) === identity(focused));
+  const turn = alike().findIndex((node) => node === focused);
+  rebuild();
+  if (!focused.isConnected) (alike()[turn] ?? alike().at(-1) ?? pane).focus({ preventScroll: true });
 }
 
 /**

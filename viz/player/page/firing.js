@@ -1,11 +1,11 @@
 // A transition as papers define it, with the truth values of one firing: its type and its index matrix.
 
-import { html } from './dom.js';
-import { holds } from './trace.js';
+import { html, numerals } from './dom.js';
+import { holds } from './standing.js';
 
 /** @import {Child} from './dom.js' */
 /** @import {Formula, Transition} from './format.js' */
-/** @import {Firing, Route} from './trace.js' */
+/** @import {Char, Firing, Route} from './trace.js' */
 /** @import {View} from './view.js' */
 
 /** @type {Record<string, string>} Colour alone would not tell every reader. */
@@ -22,14 +22,40 @@ const SENTENCES = 8;
 export function firingCard(view, firing, arrivals, unfolded) {
   const transition = view.trace.net.transitions[firing.transition];
   const tried = firing.routes.map((route) => route.stay);
+  const explained = { last: '' };
   return html('section', { class: 'card firing' },
     html('h2', {}, view.link('transition', firing.transition), ' fires'),
     transition.doc && html('p', { class: 'doc' }, view.prose(transition.doc)),
     typeLine(view, transition, (place) => firing.marked.includes(place)),
     view.fold(`matrix ${firing.transition}`, 'Index matrix', () => [matrix(view, transition, firing.routes)], unfolded),
-    sentences(view, `routes ${firing.transition}`, firing.routes, (route) => view.sentence(route.stay, route.says, tried)),
+    sentences(view, `routes ${firing.transition}`, firing.routes, (route) =>
+      html('div', {}, view.sentence(route.stay, route.says, tried), evidence(view, route, explained))),
     firing.action.length > 0 && [html('h3', {}, 'Its action gives'), view.pairs(firing.action)],
     arrivals.length > 0 && [html('h3', {}, 'Then'), ...arrivalLines(view, `arrivals ${firing.transition}`, arrivals)]);
+}
+
+/**
+ * The clauses that decided a route, with their values.
+ * @param {View} view
+ * @param {Route} route
+ * @param {{last: string}} explained what was shown last, and is not repeated for the next token
+ */
+export function evidence(view, route, explained = { last: '' }) {
+  const clauses = view.trace.clauses(route);
+  const content = JSON.stringify(clauses);
+  if (clauses.length === 0 || content === explained.last) return undefined;
+  explained.last = content;
+  return html('div', { class: 'clauses' }, clauses.map(({ predicate, text, holds, values }) => html('div', { class: 'clause' },
+    html('b', { class: String(holds), 'aria-label': String(holds) }, SIGNS[String(holds)]),
+    html('div', {}, predicate && html('span', { class: 'tag' }, 'in ', view.prose(predicate)), html('code', {}, text), view.pairs(values, distinctly(values))))));
+}
+
+/**
+ * Writes numbers so that two that differ never look equal, as they may have been compared.
+ * @param {Char[]} values
+ */
+function distinctly(values) {
+  return numerals(values.flatMap(({ value }) => (typeof value === 'number' ? [value] : [])), 6);
 }
 
 /**

@@ -6,10 +6,10 @@
  * @property {number} version
  * @property {Net} net
  * @property {Figure} figure
- * @property {Record<'step'|'stays'|'firings', number[]>} frames
+ * @property {Record<'step'|'stays'|'firings', number[]> & {time?: number[]}} frames
  * @property {Record<'kind'|'token'|'name'|'ready'|'left'|'parents'|'values', number[]>} stays
  * @property {Record<'kind'|'routes'|'values', number[]>} firings
- * @property {Record<'kind'|'stay', number[]>} routes
+ * @property {Record<'kind'|'stay'|'values', number[]>} routes
  * @property {Record<'frame'|'chart', number[]>} plots
  * @property {StayKind[]} stayKinds
  * @property {{transition: number, marked: number[], action: string[]}[]} firingKinds
@@ -34,9 +34,25 @@
  * @property {Place[]} places
  * @property {Transition[]} transitions
  * @property {string} unready
+ * @property {TourStop[]} tour
  */
 
-/** @typedef {{name: string, doc: string, rules: string[], sink: boolean, untried: string, heldUp: string, delayed: string}} Place */
+/** @typedef {{kind: 'place' | 'transition', index: number}} Part */
+/** @typedef {{title: string, text: string, step?: number, at?: Part, show: Part[], charts: string[]}} TourStop */
+
+/**
+ * @typedef {object} Place
+ * @property {string} name
+ * @property {string} doc
+ * @property {string[]} rules
+ * @property {boolean} sink
+ * @property {number} capacity negative if it has none
+ * @property {number} before
+ * @property {string} untried
+ * @property {string} heldUp
+ * @property {string} delayed
+ */
+
 /** @typedef {{place: number, all?: boolean, parts?: Formula[]}} Formula */
 
 /**
@@ -47,6 +63,9 @@
  * @property {number[]} outputs
  * @property {string[][]} matrix
  * @property {Formula} type
+ * @property {boolean} join
+ * @property {number[]} changes
+ * @property {string[]} inactive
  * @property {Record<string, string>} prospects
  */
 
@@ -70,23 +89,34 @@
  * @property {string[]} chars
  * @property {string[]} written
  * @property {boolean} entered
+ * @property {boolean} earlier
  * @property {string} says
  */
 
-/** @typedef {{to: number[], cells: Record<number, string>, says: string}} RouteKind */
+/** @typedef {{to: number[], cells: Record<number, string>, says: string, tried: string, clauses: Clause[]}} RouteKind */
+/** @typedef {{predicate: string, text: string, holds: boolean, parts: string[]}} Clause */
 /** @typedef {number | string | {short: string, full?: string, charts?: number[]}} Value */
 /** @typedef {{says: string, failed: boolean, error: string, notes: string[], report: {name: string, value: number}[]}} Outcome */
 
 /** @typedef {number | false} Datum false is a gap */
-/** @typedef {{name?: string, x?: Datum[], y?: Datum[], error?: Datum[]}} Series */
+/** @typedef {{name?: string, x?: Datum[], y?: Datum[], error?: Datum[], style?: string}} Series */
 
 /**
  * @typedef {object} Chart
- * @property {'line'|'steps'|'scatter'|'grid'} chart
+ * @property {'line'|'steps'|'scatter'|'grid'|'heat'|'text'} chart
  * @property {string} title
  * @property {string} [xlabel]
  * @property {string} [ylabel]
+ * @property {string} [note]
  * @property {boolean} [log]
+ * @property {boolean} [logx]
+ * @property {boolean} [steady]
+ * @property {[number, number]} [xrange]
+ * @property {[number, number]} [yrange]
+ * @property {[number, number]} [range]
+ * @property {string[]} [xnames]
+ * @property {string[]} [ynames]
+ * @property {string[][]} [lines]
  * @property {boolean} [diagonal]
  * @property {Series[]} [series]
  * @property {Datum[]} [x]

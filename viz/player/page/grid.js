@@ -1,68 +1,80 @@
 // Draws a grid of values, such as a value function, with a label such as a policy's arrow on each cell.
 
-import { numeral, svg } from './dom.js';
-import { extent } from './scale.js';
+import { axisTitle, brevity, canvasFor, CHART_WIDTH, colourBar, gutter, labelsAcross, labelsDown, shade, textWidth } from './axes.js';
+import { fill, numeral, svg } from './dom.js';
 import { range } from './trace.js';
 
 /** @import {Chart, Datum} from './format.js' */
+/** @import {Span} from './scale.js' */
 
-/** Viridis, which reads the same to colour-blind eyes and in grey. */
-const RAMP = [[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37]];
+/** Cells grow until their labels fit at this size, even if the grid must then scroll. */
+const SMALLEST_LABEL = 10;
 
-const GRID_WIDTH = 340;
+/** Labels that would make the grid wider than this are left to the readout. */
+const WIDEST_GRID = 1200;
 
-/** @param {number} share from 0 to 1 */
-function shade(share) {
-  const at = share * (RAMP.length - 1);
-  const i = Math.min(RAMP.length - 2, Math.floor(at));
-  return `rgb(${RAMP[i].map((low, k) => Math.round(low + (RAMP[i + 1][k] - low) * (at - i)))})`;
-}
-
-/** @param {number} x */
-function threeDigits(x) {
-  return numeral(Math.abs(x) >= 100 ? Math.round(x) : Number(x.toPrecision(3))).replace('-', '−');
+/**
+ * @param {Datum[] | undefined} centres
+ * @param {string[] | undefined} names
+ * @param {number} count
+ */
+function cellNames(centres, names, count) {
+  const xs = range(0, count).map((i) => Number(centres?.[i] ?? i));
+  const write = brevity(xs);
+  return xs.map((x) => names?.[x] ?? write(x));
 }
 
 /**
  * @param {Chart} chart
+ * @param {Span} colours
  * @param {HTMLElement} readout
  */
-export function drawGrid(chart, readout) {
+export function drawGrid(chart, colours, readout) {
   const cells = chart.cells ?? [];
   const [rows, columns] = [Math.max(1, cells.length), Math.max(1, ...cells.map((row) => row.length))];
-  const left = chart.ylabel ? 44 : 30;
-  const w = Math.min(64, (GRID_WIDTH - left - 6) / columns);
-  const h = Math.min(Math.max(w, 60 / rows), 280 / rows);
+  const [across, down] = [cellNames(chart.x, chart.xnames, columns), cellNames(chart.y, chart.ynames, rows)];
+  const left = gutter(down, chart.ylabel);
+
+  // The chances of a random policy take a line each.
+  const linesOf = (/** @type {string} */ label) => (label ? label.split(/(?<=%) /) : []);
+  const labels = [...new Set(chart.labels?.flat())].map(linesOf);
+  const widest = labels.flat().reduce((most, line) => Math.max(most, textWidth(line, 1)), 0.1);
+  const lettered = left + columns * (widest * SMALLEST_LABEL + 0.5) <= WIDEST_GRID;
+  const tallest = lettered ? labels.reduce((most, lines) => Math.max(most, lines.length), 0) : 0;
+  const w = Math.max(Math.min(64, (CHART_WIDTH - left - 2) / columns), tallest && widest * SMALLEST_LABEL + 0.5);
+  const h = Math.max(Math.min(Math.max(w, 60 / rows), 280 / rows), tallest * (SMALLEST_LABEL + 2));
+  const width = Math.max(CHART_WIDTH, left + columns * w + 2);
   const bottom = 2 + rows * h;
-  const legend = bottom + (chart.xlabel ? 36 : 24);
-  const [low, high] = extent(cells.flat());
-  const longest = Math.max(1, ...(chart.labels ?? []).map((row) => Math.max(0, ...row.map((label) => [...label].length))));
-  const roomy = w >= 34 && h >= 30;
-  const size = Math.min(16, h * (roomy ? 0.4 : 0.75), (1.15 * w) / (longest + 0.4));
+  const legend = bottom + (chart.xlabel ? 34 : 22);
+
+  const numbers = cells.flat().filter((value) => value !== false);
+  const [least, most] = [Math.min(...numbers), Math.max(...numbers)];
+  const write = brevity(numbers.length > 0 ? [least, least + (most - least) / 20, most - (most - least) / 20, most] : []);
+  const numbered = h >= (tallest + 1) * (SMALLEST_LABEL + 3) && numbers.every((x) => textWidth(write(x), SMALLEST_LABEL) <= w - 2);
+  const size = Math.max(SMALLEST_LABEL, Math.min(16, (0.8 * h) / (tallest + Number(numbered)), (0.8 * w) / widest));
 
   const tiles = cells.flatMap((row, r) => row.map((value, c) => {
-    const share = value === false ? 0 : (value - low) / (high - low);
-    const label = chart.labels?.[r]?.[c];
+    const share = value === false ? 0 : (value - colours.low) / (colours.high - colours.low);
+    const label = chart.labels?.[r]?.[c] ?? '';
+    const lines = [
+      ...(lettered ? linesOf(label) : []).map((text) => ({ text, size })),
+      ...(numbered && value !== false ? [{ text: write(value), size: SMALLEST_LABEL }] : []),
+    ];
     const [x, y] = [left + (c + 0.5) * w, 2 + (r + 0.5) * h];
-    const both = roomy && value !== false && Boolean(label);
-    const pointerenter = () => (readout.textContent = [label, value !== false && numeral(value)].filter(Boolean).join('  '));
-    return svg('g', { class: value === false ? 'void' : share > 0.55 ? 'bright' : 'dim', pointerenter },
-      svg('rect', { x: x - w / 2, y: y - h / 2, width: w, height: h, fill: value !== false && shade(share) }),
-      size >= 4 && label && svg('text', { x, y: both ? y - h * 0.16 : y, 'font-size': size }, label),
-      roomy && value !== false && svg('text', { x, y: both ? y + h * 0.24 : y, 'font-size': 9 }, threeDigits(value)));
+    const pointerenter = () => (readout.textContent = `${[label, value !== false && numeral(value)].filter(Boolean).join(', ') || 'nothing'} at ${across[c]}, ${down[r]}`);
+    return svg('g', { class: value === false ? 'void' : share > 0.5 ? 'bright' : 'dim', pointerenter },
+      svg('rect', { x: x - w / 2, y: y - h / 2, width: w, height: h, fill: value !== false && `rgb(${shade(share)})` }),
+      lines.map((line, i) => svg('text', { x, y: y + (i - (lines.length - 1) / 2) * (size + 1), 'font-size': line.size }, line.text)));
   }));
 
-  /** @type {(count: number, size: number, room: number) => number[]} */
-  const spaced = (count, size, room) => range(0, count).filter((i) => i % Math.ceil(room / size) === 0);
-  const centre = (/** @type {Datum[] | undefined} */ axis, /** @type {number} */ i) => threeDigits(Number(axis?.[i] ?? i));
-  const middle = left + (columns * w) / 2;
-  return svg('svg', { viewBox: `0 0 ${GRID_WIDTH} ${legend + 12}`, role: 'img', 'aria-label': chart.title, pointerleave: () => (readout.textContent = '') },
+  const picture = canvasFor(width, legend + 12, chart.title);
+  picture.onpointerleave = (event) => event.pointerType === 'mouse' && (readout.textContent = '');
+  const middle = Math.min(left + (columns * w) / 2, CHART_WIDTH / 2 + left / 2);
+  return fill(picture,
     svg('g', { class: w >= 10 ? 'tiles apart' : 'tiles' }, tiles),
-    spaced(columns, w, columns > 12 ? 34 : 20).map((c) => svg('text', { x: left + (c + 0.5) * w, y: bottom + 9 }, centre(chart.x, c))),
-    spaced(rows, h, 18).map((r) => svg('text', { class: 'end', x: left - 4, y: 2 + (r + 0.5) * h }, centre(chart.y, r))),
-    svg('text', { x: middle, y: bottom + 22 }, chart.xlabel),
-    svg('text', { transform: `translate(7 ${bottom / 2}) rotate(-90)` }, chart.ylabel),
-    svg('g', { class: 'tiles' }, range(0, 40).map((i) => svg('rect', { x: middle - 60 + 3 * i, y: legend, width: 3, height: 8, fill: shade(i / 39) }))),
-    svg('text', { class: 'end', x: middle - 65, y: legend + 4 }, threeDigits(low)),
-    svg('text', { class: 'start', x: middle + 65, y: legend + 4 }, threeDigits(high)));
+    labelsAcross(across.map((label, c) => ({ label, at: left + (c + 0.5) * w })), bottom + 9, width),
+    labelsDown(down.map((label, r) => ({ label, at: 2 + (r + 0.5) * h })), left - 4),
+    axisTitle(chart.xlabel, `translate(${middle} ${bottom + 22})`, 2 * Math.min(middle, CHART_WIDTH - middle)),
+    axisTitle(chart.ylabel, `translate(7 ${legend / 2}) rotate(-90)`, legend),
+    colourBar(colours, shade, CHART_WIDTH / 2, legend));
 }

@@ -1,8 +1,10 @@
 // The card for the token, place or transition that the reader has chosen.
 
 import { html, several } from './dom.js';
-import { matrix, typeLine } from './firing.js';
+import { evidence, matrix, typeLine } from './firing.js';
+import { prospect, standing } from './standing.js';
 import { glossary, tokenRows } from './story.js';
+import { countUpTo } from './trace.js';
 import { brief } from './view.js';
 
 /** @import {Child} from './dom.js' */
@@ -36,7 +38,7 @@ function chartButton(view, label, subject) {
  */
 function aboutToken(view, stay) {
   const { trace, frame } = view;
-  const { place, priority, says } = trace.kind(stay);
+  const { place, priority, says, earlier } = trace.kind(stay);
   const came = trace.came(stay);
   const here = came <= frame && trace.left(stay) > frame;
   const chars = trace.chars(stay).flatMap(({ name, value, written }) => {
@@ -53,24 +55,62 @@ function aboutToken(view, stay) {
   return [
     html('h2', {}, view.chip(stay), html('span', { class: 'id' }, `token #${trace.data.stays.token[stay]}`)),
     html('p', { class: 'doc' },
-      came > frame ? 'Comes to ' : here ? 'In ' : 'Reached ', view.link('place', place), here ? ' since ' : ' at ', view.stepLink(came),
+      came > frame ? 'Comes to ' : here ? 'In ' : 'Reached ', view.link('place', place), !earlier && [here ? ' since ' : ' at ', view.stepLink(came)],
       here && !trace.ready(stay, frame) && `, ready at ${view.moment(trace.data.stays.ready[stay])}`,
       priority !== 0 && `, priority ${priority}`),
-    came <= frame && view.sentence(stay, here ? trace.why(stay, frame) : says),
+    here ? why(view, stay) : came <= frame && says && view.sentence(stay, says),
+    ...forks(view, stay),
     chars.length > 0 ? html('dl', {}, chars) : html('p', { class: 'doc' }, 'It has no characteristics.'),
     trace.kind(stay).parents > 0 && view.fold('ancestry', 'Ancestry', () => ancestry(view, stay), true),
   ];
 }
 
 /**
- * A line for each generation, newest first. After a union it goes on with the first token.
+ * Why a token is where it is, and what kept it when it was last tried.
+ * @param {View} view
+ * @param {number} stay
+ * @param {number[]} [among]
+ */
+function why(view, stay, among) {
+  const { says, tried } = standing(view.trace, stay, view.frame);
+  return html('div', { class: 'why' }, view.sentence(stay, says, among), tried && [
+    html('p', { class: 'tried' }, 'When it was last tried, at ', view.stepLink(tried.frame), ', ', view.prose(tried.route.tried)),
+    evidence(view, tried.route),
+  ]);
+}
+
+/**
+ * Lets the reader choose which part to follow, at the split that made a token and at its next move.
+ * @param {View} view
+ * @param {number} stay
+ */
+function forks(view, stay) {
+  const { trace, lineage, thread } = view;
+  const here = countUpTo(thread, stay) - 1;
+  return [here - 1, here].map((i) => {
+    const parts = i < 0 ? [] : lineage.children(thread[i]);
+    return parts.length > 1 && html('p', { class: 'plots fork' },
+      html('span', { class: 'tag' }, i < here ? 'After the split, follow' : 'At its next move, follow'),
+      parts.map((part) => {
+        const click = () => {
+          lineage.turns.set(thread[i], part);
+          view.actions.choose({ kind: 'token', index: thread[i] });
+        };
+        return html('button', { class: 'plot', 'aria-pressed': String(part === thread[i + 1]), click },
+          view.prose(`${trace.name(part)} in ${trace.net.places[trace.kind(part).place].name}`));
+      }));
+  });
+}
+
+/**
+ * A line for each generation, newest first.
  * @param {View} view
  * @param {number} stay
  */
 function ancestry(view, stay) {
   const { trace } = view;
-  const line = [];
-  for (let s = stay; trace.kind(s).parents > 0 && line.length < GENERATIONS; s = trace.parents(s)[0]) line.push(s);
+  const end = countUpTo(view.thread, stay);
+  const line = view.thread.slice(Math.max(1, end - GENERATIONS), end).reverse();
   const visit = (/** @type {number} */ parent) => {
     const chip = view.chip(parent);
     chip.addEventListener('click', () => view.actions.seek(trace.left(parent) - 1));
@@ -93,7 +133,7 @@ function aboutPlace(view, place) {
   const samples = new Map(trace.visits[place].map((stay) => [trace.kind(stay), stay]));
   const numeric = new Set([...samples.values()].flatMap((stay) => trace.chars(stay))
     .filter(({ value }) => typeof value === 'number').map((char) => char.name));
-  const tally = sink ? `${several(trace.visited(place, frame), 'token')} so far` : several(stays.length, 'token');
+  const tally = sink ? `${several(trace.swallowed(place, frame), 'token')} so far` : several(stays.length, 'token');
   return [
     html('h2', {}, view.prose(name), html('span', { class: 'id' }, tally)),
     doc && html('p', { class: 'doc' }, view.prose(doc)),
@@ -111,7 +151,7 @@ function aboutPlace(view, place) {
  */
 function aboutTransition(view, index) {
   const transition = view.trace.net.transitions[index];
-  const { says, ready } = view.trace.prospect(index, view.frame);
+  const { says, ready } = prospect(view.trace, index, view.frame);
   const words = new Set(transition.matrix.flat().flatMap((text) => text.split(/[^\p{L}\p{N}_]+/u)));
   const predicates = view.trace.net.predicates.filter(({ name }) => words.has(name));
   const tokens = transition.inputs.flatMap((place) => view.trace.tokens(place, view.frame));
@@ -122,6 +162,6 @@ function aboutTransition(view, index) {
     typeLine(view, transition, ready),
     matrix(view, transition, []),
     predicates.length > 0 && glossary(view, predicates),
-    ...view.some(`inputs ${index}`, tokens, 8, (stay) => view.sentence(stay, view.trace.why(stay, view.frame), tokens)),
+    ...view.some(`inputs ${index}`, tokens, 8, (stay) => why(view, stay, tokens)),
   ];
 }

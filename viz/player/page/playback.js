@@ -14,6 +14,8 @@ export class Playback {
     this.position = 0;
     this.target = 0;
     this.playing = false;
+    /** Time stands still while the reader presses on something, so that it is still there for the click. */
+    this.held = false;
     this.speed = 1;
     this.request = 0;
     this.calm = matchMedia('(prefers-reduced-motion: reduce)');
@@ -67,7 +69,7 @@ export class Playback {
     const tick = () => {
       const now = performance.now();
       // A tab that was hidden goes on from where it was.
-      const seconds = Math.min(0.25, (now - then) / 1000);
+      const seconds = this.held ? 0 : Math.min(0.25, (now - then) / 1000);
       const stride = seconds * (this.playing ? this.speed / SECONDS_A_STEP : Math.max(1, this.speed) / SECONDS_BY_HAND);
       const gap = this.target - this.position;
       then = now;

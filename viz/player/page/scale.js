@@ -1,66 +1,124 @@
-// Axes: from numbers to positions, with round numbers for ticks.
+// Axes: what they span, the way from numbers to positions, and round numbers for ticks.
 
-/** @import {Datum} from './format.js' */
+/** @import {Chart, Datum} from './format.js' */
 
-/** @typedef {{at: (x: number) => number, ticks: {value: number, label: string}[], low: number, high: number}} Scale */
+/** @typedef {{low: number, high: number, whole: boolean}} Span it is empty if low > high */
+/** @typedef {Record<'x' | 'y' | 'colour', Span>} Spans */
+/** @typedef {{value: number, label: string}} Tick */
+/** @typedef {{at: (x: number) => number, from: (position: number) => number, ticks: Tick[], low: number, high: number}} Scale */
+
+/** A redraw keeps the axis of the others if it fills this much of it. */
+const LEAST_SHARE = 1 / 12;
 
 /**
- * The least and the greatest of some numbers, pulled apart if they are equal.
- * @param {Datum[]} data
- * @returns {[number, number]}
+ * What some charts span together.
+ * @param {Chart[]} charts
+ * @returns {Spans}
  */
-export function extent(data) {
-  let [low, high] = [Infinity, -Infinity];
-  for (const x of data) {
-    if (x === false) continue;
-    low = Math.min(low, x);
-    high = Math.max(high, x);
+export function spansOf(charts) {
+  const [x, y, colour] = [0, 1, 2].map(() => ({ low: Infinity, high: -Infinity, whole: true }));
+  /** @type {(span: Span, datum: Datum, log?: boolean) => void} */
+  const add = (span, datum, log) => {
+    if (datum === false || (log && datum <= 0)) return;
+    span.low = Math.min(span.low, datum);
+    span.high = Math.max(span.high, datum);
+    span.whole &&= Number.isInteger(datum);
+  };
+  for (const chart of charts) {
+    const [across, up] = chart.diagonal ? [[x, y], [x, y]] : [[x], [y]];
+    // A heat map's axes are those of its cells, whatever is drawn over it.
+    for (const series of chart.chart === 'heat' ? [chart] : (chart.series ?? [])) {
+      const errors = ('error' in series && series.error) || [];
+      for (const span of across) series.x?.forEach((datum) => add(span, datum, chart.logx));
+      for (const span of up) {
+        series.y?.forEach((datum, i) => [-1, 0, 1].forEach((side) => add(span, datum !== false && datum + side * (errors[i] || 0), chart.log)));
+      }
+    }
+    for (const row of chart.cells ?? []) for (const datum of row) add(colour, datum);
   }
-  if (low > high) return [0, 1];
-  if (high - low > 1e-9 * Math.abs(high)) return [low, high];
-  const slack = Number.isInteger(low) ? Math.max(1, Math.abs(low) / 10) : Math.abs(low) / 10;
-  return [low - slack, high + slack];
+  return { x, y, colour };
 }
 
 /**
- * @param {Datum[]} data
- * @param {number} from the position of the low end
- * @param {number} to
- * @param {number} margin beyond the data, as a share of their range
+ * The spans to draw a chart in: those that it gives, or those of all its redraws, or its own.
+ * @param {Chart} chart
+ * @param {Spans} [shared]
+ * @returns {Spans}
+ */
+export function spansFor(chart, shared) {
+  const own = spansOf([chart]);
+  /** @type {(axis: keyof Spans, ends?: [number, number], log?: boolean) => Span} */
+  const choose = (axis, ends, log) => {
+    if (ends) return { low: ends[0], high: ends[1], whole: false };
+    const breadth = (/** @type {Span} */ { low, high }) => (log ? Math.log(high / low) : high - low);
+    const common = shared?.[axis] ?? own[axis];
+    return widened(chart.steady || !(breadth(own[axis]) > 0) || breadth(own[axis]) >= LEAST_SHARE * breadth(common) ? common : own[axis]);
+  };
+  return { x: choose('x', chart.xrange, chart.logx), y: choose('y', chart.yrange, chart.log), colour: choose('colour', chart.range) };
+}
+
+/**
+ * Pulls the ends apart if they are equal.
+ * @param {Span} span
+ * @returns {Span}
+ */
+function widened({ low, high, whole }) {
+  if (low > high) return { low: 0, high: 1, whole };
+  if (high - low > 1e-12 * Math.abs(high)) return { low, high, whole };
+  const slack = whole ? Math.max(1, Math.abs(low) / 10) : Math.abs(low) / 10;
+  return { low: low - slack, high: high + slack, whole };
+}
+
+/**
+ * @param {Span} span
+ * @param {number} start the position of the low end
+ * @param {number} end
+ * @param {{margin: number, log?: boolean, names?: string[]}} manner the margin is a share of the span
  * @returns {Scale}
  */
-export function linearScale(data, from, to, margin) {
-  const [least, most] = extent(data);
-  const [low, high] = [least - margin * (most - least), most + margin * (most - least)];
+export function scaleOf(span, start, end, { margin, log, names }) {
+  // Within a decade a logarithmic scale hardly differs, and has no ticks.
+  const decades = log && !names && span.low > 0 && span.high > 10 * span.low;
+  const [warp, unwarp] = decades ? [Math.log10, (/** @type {number} */ x) => 10 ** x] : [Number, Number];
+  const room = margin * (warp(span.high) - warp(span.low));
+  const [low, high] = names ? [-0.5, names.length - 0.5] : [warp(span.low) - room, warp(span.high) + room];
+  return {
+    low: unwarp(low),
+    high: unwarp(high),
+    at: (x) => start + ((warp(x) - low) / (high - low)) * (end - start),
+    from: (position) => unwarp(low + ((position - start) / (end - start)) * (high - low)),
+    ticks: names?.map((label, value) => ({ value, label })) ?? (decades ? powers(low, high) : multiples(low, high, span.whole)).map(tickAt),
+  };
+}
+
+/**
+ * @param {number} low
+ * @param {number} high
+ * @param {boolean} whole
+ */
+function multiples(low, high, whole) {
   const rough = (high - low) / 5.5;
   const power = 10 ** Math.floor(Math.log10(rough));
   const round = power * ([1, 2, 5].find((k) => k * power >= rough) ?? 10);
-  const stride = data.every((x) => x === false || Number.isInteger(x)) ? Math.max(1, round) : round;
+  const stride = whole ? Math.max(1, round) : round;
   const first = Math.ceil(low / stride - 1e-9);
   const count = Math.floor(high / stride + 1e-9) - first + 1;
-  const values = Array.from({ length: count > 0 && count < 20 ? count : 0 }, (_, i) => Number(((first + i) * stride).toPrecision(13)));
-  return { low, high, at: (x) => from + ((x - low) / (high - low)) * (to - from), ticks: values.map(tickAt) };
+  return Array.from({ length: count > 0 && count < 20 ? count : 0 }, (_, i) => Number(((first + i) * stride).toPrecision(14)));
 }
 
 /**
- * @param {Datum[]} data
- * @param {number} from
- * @param {number} to
- * @returns {Scale}
+ * @param {number} low a logarithm
+ * @param {number} high
  */
-export function logScale(data, from, to) {
-  const [least, most] = extent(data.map((x) => x !== false && x > 0 && Math.log10(x)));
-  const powers = linearScale([Math.floor(least), Math.ceil(most)], from, to, 0);
-  return {
-    low: 10 ** powers.low,
-    high: 10 ** powers.high,
-    at: (x) => powers.at(Math.log10(x)),
-    ticks: powers.ticks.map(({ value }) => tickAt(Number(`1e${value}`))),
-  };
+function powers(low, high) {
+  const exponents = multiples(Math.floor(low), Math.ceil(high), true);
+  const values = exponents.flatMap((exponent) => (high - low < 2 ? [1, 2, 5] : [1]).map((digit) => Number(`${digit}e${exponent}`)));
+  return values.filter((value) => low - 1e-9 <= Math.log10(value) && Math.log10(value) <= high + 1e-9);
 }
 
 /** @param {number} value */
 function tickAt(value) {
-  const plain = value === 0 || (Math.abs(value) >= 1e-3 && Math.abs(value) < 1e6);
-  return { value, label: (plain ? String(value) : value.toExponential().replace('+', '')).replaceAll('-', '−') };
+  const [plain, exponential] = [String(value), value.toExponential().replace('+', '')];
+  const short = (Math.abs(value) >= 1e-3 && Math.abs(value) < 1e6) || plain.length <= exponential.length;
+  return { value, label: (short ? plain : exponential).replaceAll('-', '−') };
 }

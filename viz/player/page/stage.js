@@ -3,12 +3,13 @@
 import { huddle, tally } from './discs.js';
 import { fill, svg } from './dom.js';
 import { journey } from './journey.js';
+import { stayAt } from './lineage.js';
 
-/** @import {Point} from './format.js' */
+/** @import {Part, Point} from './format.js' */
 /** @import {Trace} from './trace.js' */
 /** @import {Choice} from './view.js' */
 
-/** @typedef {{node: SVGElement, way: (progress: number) => Point, lag: number}} Traveller */
+/** @typedef {{node: SVGElement, way: (progress: number) => Point, lag: number, chosen: boolean}} Traveller */
 
 /** Tokens bound for one place travel this far apart, so that they are seen to come together. */
 const MAX_LAG = 0.12;
@@ -37,23 +38,45 @@ export class Stage {
     /** @type {string[]} what each place was last drawn with */
     this.drawn = [];
     this.scene = '';
-    fill(canvas, this.glow, drawing(figure), this.bars, this.places, this.moving);
+    const picture = drawing(figure);
+    /** The size of the smallest label, in points. */
+    this.fontSize = [...picture.querySelectorAll('text')].reduce((least, text) => Math.min(least, Number(text.getAttribute('font-size')) || least), 14);
+    fill(canvas, this.glow, picture, this.bars, this.places, this.moving);
     canvas.onclick = (event) => choose(choiceAt(/** @type {Element} */ (event.target)));
   }
 
   /**
+   * Draws a moment, and returns where the chosen token is.
    * @param {{frame: number, progress: number}} scene
    * @param {Choice | undefined} choice
+   * @param {number[]} thread the stays of the chosen token
+   * @returns {Point | undefined}
    */
-  show({ frame, progress }, choice) {
+  show({ frame, progress }, choice, thread) {
+    const { trace } = this;
     const underWay = progress < 1;
-    const scene = `${frame} ${underWay} ${choice?.kind} ${choice?.index}`;
+    const [from, to] = [frame - Number(underWay), frame].map((at) => stayAt(trace, thread, at));
+    const scene = `${frame} ${underWay} ${choice?.kind} ${choice?.index} ${from} ${to}`;
     if (scene !== this.scene) {
       this.scene = scene;
-      this.set(frame, underWay, choice);
+      this.set(frame, underWay, choice?.kind === 'token' ? { kind: 'token', index: from } : choice, to);
     }
-    for (const { node, way, lag } of this.travellers) {
-      node.setAttribute('transform', `translate(${way(Math.max(0, Math.min(1, (progress - lag) / (1 - MAX_LAG))))})`);
+    let spot = from === undefined ? undefined : trace.data.figure.places[trace.kind(from).place].centre;
+    for (const { node, way, lag, chosen } of this.travellers) {
+      const point = way(Math.max(0, Math.min(1, (progress - lag) / (1 - MAX_LAG))));
+      node.setAttribute('transform', `translate(${point})`);
+      if (chosen) spot = point;
+    }
+    return spot;
+  }
+
+  /**
+   * Marks the parts that a stop of the tour speaks of.
+   * @param {Part[]} parts
+   */
+  pointOut(parts) {
+    for (const [kind, nodes] of Object.entries({ place: this.places, transition: this.bars })) {
+      nodes.forEach((node, index) => node.classList.toggle('shown', parts.some((part) => part.kind === kind && part.index === index)));
     }
   }
 
@@ -61,8 +84,9 @@ export class Stage {
    * @param {number} frame
    * @param {boolean} underWay
    * @param {Choice | undefined} choice
+   * @param {number} becomes the chosen token's stay at the end of the frame
    */
-  set(frame, underWay, choice) {
+  set(frame, underWay, choice, becomes) {
     const { trace } = this;
     const firings = trace.firings(frame);
     const moves = firings.flatMap((firing) => firing.routes).filter((route) => route.to.length > 0);
@@ -72,7 +96,7 @@ export class Stage {
     this.places.forEach((node, place) => {
       const stays = trace.tokens(place, settled).filter((stay) => !gone.has(stay));
       node.classList.toggle('chosen', chosen('place', place) || stays.some((stay) => chosen('token', stay)));
-      this.rest(place, stays, settled);
+      this.rest(place, stays, settled, stays.find((stay) => chosen('token', stay)));
     });
     this.bars.forEach((node, i) => node.classList.toggle('chosen', chosen('transition', i)));
 
@@ -93,18 +117,22 @@ export class Stage {
       ...[...crossings.keys()].map((place) => places[place].in),
     ];
     fill(this.glow, lit.map((points) => svg('polyline', { points: points.join(' ') })));
-    this.travellers = underWay ? [...crossings].flatMap(([to, inputs]) => this.travel(to, inputs)) : [];
+    const followed = (/** @type {number} */ to) => (/** @type {number} */ stay) => chosen('token', stay) && trace.kind(becomes).place === to;
+    this.travellers = underWay ? [...crossings].flatMap(([to, inputs]) => this.travel(to, inputs, followed(to))) : [];
+    this.travellers.sort((a, b) => Number(a.chosen) - Number(b.chosen));
     fill(this.moving, this.travellers.map(({ node }) => node));
   }
 
   /**
    * @param {number} to
    * @param {Map<number, number[]>} inputs
+   * @param {(stay: number) => boolean} followed
    * @returns {Traveller[]}
    */
-  travel(to, inputs) {
+  travel(to, inputs, followed) {
     return [...inputs].map(([from, stays], i) => ({
-      node: svg('g', {}, huddle(this.trace, stays)),
+      node: svg('g', {}, huddle(this.trace, stays, (stay) => (followed(stay) ? 'chosen' : ''))),
+      chosen: stays.some(followed),
       way: journey(this.trace.data.figure, from, to),
       lag: (MAX_LAG * i) / Math.max(1, inputs.size - 1),
     }));
@@ -114,13 +142,14 @@ export class Stage {
    * @param {number} place
    * @param {number[]} stays
    * @param {number} frame
+   * @param {number | undefined} chosen
    */
-  rest(place, stays, frame) {
+  rest(place, stays, frame, chosen) {
     const { trace } = this;
-    const state = (/** @type {number} */ stay) => (trace.ready(stay, frame) ? '' : 'delayed');
-    const swallowed = trace.net.places[place].sink ? trace.visited(place, frame) : 0;
+    const state = (/** @type {number} */ stay) => `${trace.ready(stay, frame) ? '' : 'delayed'} ${stay === chosen ? 'chosen' : ''}`;
+    const swallowed = trace.net.places[place].sink ? trace.swallowed(place, frame) : 0;
     const few = [...stays.slice(0, 4), ...stays.slice(-1)];
-    const look = `${swallowed} ${stays.length} ${few} ${few.map(state)}`;
+    const look = `${swallowed} ${stays.length} ${few} ${few.map(state)} ${chosen}`;
     if (look === this.drawn[place]) return;
     this.drawn[place] = look;
     fill(this.contents[place], huddle(trace, stays, state),

@@ -2,6 +2,7 @@
 
 import { diagnostics, html, several } from './dom.js';
 import { arrivalLines, firingCard } from './firing.js';
+import { prospect } from './standing.js';
 import { range } from './trace.js';
 
 /** @import {Outcome} from './format.js' */
@@ -72,7 +73,7 @@ function outcomeCard(view, outcome) {
 /** @param {View} view */
 function nextCard(view) {
   const count = view.trace.net.transitions.length;
-  const prospects = range(0, count).map((i) => view.trace.prospect(i, view.frame)).filter(({ involved }) => involved || count <= SMALL_NET);
+  const prospects = range(0, count).map((i) => prospect(view.trace, i, view.frame)).filter(({ involved }) => involved || count <= SMALL_NET);
   return prospects.length > 0 && html('section', { class: 'card next' },
     html('h2', {}, 'After this step'),
     view.some('next', prospects, 8, ({ index, says, enabled }) =>

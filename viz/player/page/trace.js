@@ -4,7 +4,7 @@
 /** @import {Data, RouteKind, Value} from './format.js' */
 
 /** @typedef {{name: string, value: Value, written: boolean}} Char */
-/** @typedef {RouteKind & {stay: number, from: number}} Route */
+/** @typedef {RouteKind & {index: number, stay: number, from: number}} Route */
 /** @typedef {{transition: number, marked: number[], action: Char[], routes: Route[]}} Firing */
 
 /**
@@ -50,32 +50,18 @@ export class Trace {
     this.firstValue = offsets(data.stays.kind, (k) => data.stayKinds[k].chars.length);
     this.firstParent = offsets(data.stays.kind, (k) => data.stayKinds[k].parents);
     this.firstResult = offsets(data.firings.kind, (k) => data.firingKinds[k].action.length);
+    const parts = data.routeKinds.map(({ clauses }) => clauses.flatMap((clause) => clause.parts).length);
+    this.firstPart = offsets(data.routes.kind, (k) => parts[k]);
     /** @type {number[][]} every stay in each place */
     this.visits = this.net.places.map(() => []);
     data.stays.kind.forEach((k, stay) => this.visits[data.stayKinds[k].place].push(stay));
+    /** For each sink, how many tokens its first so many stays were made from. */
+    this.taken = this.net.places.map(({ sink }, place) => offsets(sink ? this.visits[place] : [], (stay) => Math.max(1, this.kind(stay).parents)));
   }
 
   /** @param {number} frame */
   step(frame) {
     return this.data.frames.step[frame];
-  }
-
-  /** Whether a reader thinks in times, as the steps of a fine clock run into billions. */
-  get timed() {
-    return this.net.start !== 0 || this.net.tick !== 1;
-  }
-
-  /** @param {number} step */
-  time(step) {
-    return Number((this.net.start + step * this.net.tick).toPrecision(13));
-  }
-
-  /**
-   * The frame that shows the marking at a time.
-   * @param {number} time
-   */
-  frameAt(time) {
-    return this.frameOf((time - this.net.start) / this.net.tick + 1e-3);
   }
 
   /**
@@ -160,6 +146,15 @@ export class Trace {
   }
 
   /**
+   * How many tokens a sink has taken, from the start of the run to the end of a frame.
+   * @param {number} place
+   * @param {number} frame
+   */
+  swallowed(place, frame) {
+    return this.net.places[place].before + this.taken[place][this.visited(place, frame)];
+  }
+
+  /**
    * The tokens in a place at the end of a frame, first in the queue first.
    * @param {number} place
    * @param {number} frame
@@ -204,50 +199,30 @@ export class Trace {
    */
   route(index) {
     const stay = this.data.routes.stay[index];
-    return { ...this.data.routeKinds[this.data.routes.kind[index]], stay, from: this.kind(stay).place };
+    return { ...this.data.routeKinds[this.data.routes.kind[index]], index, stay, from: this.kind(stay).place };
   }
 
   /**
-   * Why a token is where it is at the end of a frame. Its last try stands until it is tried again.
+   * The clauses that decided a route, each with the values of its parts.
+   * @param {Route} route
+   */
+  clauses({ index, clauses }) {
+    let next = this.firstPart[index];
+    return clauses.map((clause) => ({
+      ...clause,
+      values: clause.parts.map((name) => ({ name, value: this.data.values[this.data.routes.values[next++]], written: false })),
+    }));
+  }
+
+  /**
+   * The last time, up to a frame, that a token was tried where it is.
    * @param {number} stay
    * @param {number} frame
    */
-  why(stay, frame) {
+  lastTry(stay, frame) {
     const { frames, firings, routes } = this.data;
     const end = firings.routes[frames.firings[frame] - 1] ?? 0;
-    const tried = end > 0 ? routes.stay.lastIndexOf(stay, end - 1) : -1;
-    if (tried >= 0) return this.route(tried).says;
-    const place = this.net.places[this.kind(stay).place];
-    if (!this.ready(stay, frame)) return place.delayed;
-    const reader = this.net.transitions.findIndex(({ inputs }) => inputs.includes(this.kind(stay).place));
-    const prospect = reader >= 0 && this.prospect(reader, frame);
-    if (prospect && !prospect.enabled) return `${place.heldUp}${this.net.transitions[reader].name} ${prospect.says}`;
-    // On a page that starts in mid-run, the token may have been tried before.
-    return stay < frames.stays[0] && !this.kind(stay).entered ? this.kind(stay).says : place.untried;
+    const index = end > 0 ? routes.stay.lastIndexOf(stay, end - 1) : -1;
+    return index < 0 ? undefined : { route: this.route(index), frame: countUpTo(frames.firings, countUpTo(firings.routes, index)) };
   }
-
-  /**
-   * What a transition can do with the marking after a frame.
-   * @param {number} index
-   * @param {number} frame
-   */
-  prospect(index, frame) {
-    const { inputs, type, prospects } = this.net.transitions[index];
-    const tokens = new Map(inputs.map((place) => [place, this.tokens(place, frame)]));
-    const marked = (/** @type {number} */ place) => Boolean(tokens.get(place)?.length);
-    const ready = (/** @type {number} */ place) => Boolean(tokens.get(place)?.some((stay) => this.ready(stay, frame)));
-    const enabled = holds(type, ready);
-    const says = holds(type, marked) && !enabled ? this.net.unready : prospects[inputs.map((place) => Number(marked(place))).join('')];
-    return { index, says, ready, enabled, involved: inputs.some(marked) };
-  }
-}
-
-/**
- * @param {import('./format.js').Formula} type
- * @param {(place: number) => boolean} marked
- * @returns {boolean}
- */
-export function holds(type, marked) {
-  if (!type.parts) return marked(type.place);
-  return type.parts[type.all ? 'every' : 'some']((part) => holds(part, marked));
 }

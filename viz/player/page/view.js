@@ -2,6 +2,7 @@
 // a net's parts and to write its values.
 
 import { drawChart } from './chart.js';
+import { Clock } from './clock.js';
 import { tint } from './discs.js';
 import { html, numeral } from './dom.js';
 import { Lineage } from './lineage.js';
@@ -31,7 +32,10 @@ export class View {
   constructor(trace, actions) {
     this.trace = trace;
     this.actions = actions;
+    this.clock = new Clock(trace);
     this.lineage = new Lineage(trace);
+    /** @type {number[]} the stays of the chosen token, oldest first */
+    this.thread = [];
     this.frame = 0;
     const { places, transitions, predicates } = trace.net;
     this.known = new Set([...places, ...transitions, ...predicates].map((part) => part.name));
@@ -94,7 +98,7 @@ export class View {
 
   /** @param {number} step */
   moment(step) {
-    return this.trace.timed ? `time ${numeral(this.trace.time(step))}` : `step ${step}`;
+    return this.clock.timed ? `time ${this.clock.label(this.clock.time(step))}` : `step ${step}`;
   }
 
   /**
@@ -144,10 +148,11 @@ export class View {
   /**
    * Characteristics in a line.
    * @param {Char[]} chars
+   * @param {(x: number) => string} write
    */
-  pairs(chars) {
+  pairs(chars, write = numeral) {
     return chars.length > 0 && html('p', { class: 'pairs' }, chars.map(({ name, value }) =>
-      html('span', { title: typeof value === 'number' && String(value) }, html('i', {}, name), ` = ${brief(value)}`)));
+      html('span', { title: typeof value === 'number' && String(value) }, html('i', {}, name), ` = ${typeof value === 'number' ? write(value) : brief(value)}`)));
   }
 }
 
