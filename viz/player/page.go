@@ -39,7 +39,7 @@ func WriteLivePage(w io.Writer) error { return writePage(w, "", "live.js", "; co
 // Trace returns what WritePage puts into a page: versioned JSON, compressed, in base 64.
 func (r *Recorder) Trace(result *gn.Result, runErr error) (string, error) {
 	r.begin()
-	t := new(r.trace)
+	t := &r.trace
 	if len(t.Frames.Step) == 0 {
 		return "", errors.New("the marking has more tokens than a page can hold: try the net with fewer")
 	}
@@ -53,14 +53,14 @@ func (r *Recorder) Trace(result *gn.Result, runErr error) (string, error) {
 		t.Held += " Choose others with --trace-steps."
 	}
 	t.Outcome = r.outcome(result, runErr)
-	t.Plots = r.trace.Plots
-	if slices.EqualFunc(t.Frames.Step, t.Frames.Time, r.outline.ticks) {
-		t.Frames.Time = nil
-	}
 	t.StayKinds, t.FiringKinds, t.RouteKinds = r.stayKinds.items, r.firingKinds.items, r.routeKinds.items
 	t.Names, t.Values, t.Charts = r.names.items, r.values.shown.items, r.values.charts.items
 	t.Monograms = viz.Monograms(t.Names)
-	return pack(t)
+	packed := *t // the recording may go on, and need the times
+	if slices.EqualFunc(t.Frames.Step, t.Frames.Time, r.outline.ticks) {
+		packed.Frames.Time = nil
+	}
+	return pack(&packed)
 }
 
 func (r *Recorder) outcome(result *gn.Result, runErr error) *outcome {

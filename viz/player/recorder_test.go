@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -155,6 +156,19 @@ func TestMarkingPastTheLimitIsRefused(t *testing.T) {
 	var b bytes.Buffer
 	if err := r.WritePage(&b, result, err); err == nil || b.Len() > 0 {
 		t.Errorf("got error %v and %d bytes, want an error and none", err, b.Len())
+	}
+}
+
+func TestModulesShareNoName(t *testing.T) {
+	declaration := regexp.MustCompile(`(?m)^(?:async )?(?:function|class|const|let) (\w+)`)
+	for _, entry := range []string{"main.js", "live.js"} {
+		seen := map[string]bool{}
+		for _, match := range declaration.FindAllStringSubmatch(bundle(entry, map[string]bool{}), -1) {
+			if seen[match[1]] {
+				t.Errorf("two modules of %s declare %s", entry, match[1])
+			}
+			seen[match[1]] = true
+		}
 	}
 }
 

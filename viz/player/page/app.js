@@ -1,6 +1,6 @@
 // Ties the parts of the page together, and keeps the address pointing at the step at hand.
 
-import { bookmark, findBookmark } from './bookmark.js';
+import { bookmarkOf, findBookmark } from './bookmark.js';
 import { connectControls, showControls } from './controls.js';
 import { byId, fill, keepingFocus } from './dom.js';
 import { Gallery } from './gallery.js';
@@ -105,7 +105,7 @@ export class App {
   /** @param {Choice | undefined} choice */
   choose(choice) {
     this.select(choice);
-    this.marked = choice && this.view && bookmark(this.view.trace, choice);
+    this.marked = choice && this.view && bookmarkOf(this.view.trace, choice);
     this.moment = '';
     this.redraw();
     if (choice) this.turnTo('story');

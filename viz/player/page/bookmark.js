@@ -10,7 +10,7 @@
  * @param {Choice} choice
  * @returns {Bookmark}
  */
-export function bookmark(trace, { kind, index }) {
+export function bookmarkOf(trace, { kind, index }) {
   if (kind !== 'token') return { kind, name: trace.net[`${kind}s`][index].name };
   return { kind, name: trace.name(index), token: trace.data.stays.token[index], place: trace.net.places[trace.kind(index).place].name };
 }

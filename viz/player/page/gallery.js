@@ -1,7 +1,7 @@
 // The charts beside the figure: those that the net makes, each as it stood at the step at hand,
 // and those that the reader has asked for.
 
-import { bookmark, findBookmark } from './bookmark.js';
+import { bookmarkOf, findBookmark } from './bookmark.js';
 import { drawChart } from './chart.js';
 import { fill, html, numeral } from './dom.js';
 import { spansOf } from './scale.js';
@@ -70,7 +70,7 @@ export class Gallery {
 
   /** @param {Subject} subject */
   pin(subject) {
-    const about = bookmark(this.view.trace, 'stay' in subject ? { kind: 'token', index: subject.stay } : { kind: 'place', index: subject.place });
+    const about = bookmarkOf(this.view.trace, 'stay' in subject ? { kind: 'token', index: subject.stay } : { kind: 'place', index: subject.place });
     const mark = { ...about, char: subject.char };
     const key = JSON.stringify(mark);
     this.unpin(key);

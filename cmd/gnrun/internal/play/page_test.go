@@ -84,6 +84,22 @@ func TestAFailedRunIsShownAndKeepsTheStep(t *testing.T) {
 	b.Open("about:blank")
 }
 
+func TestASaveKeepsTheCardAndTheCharts(t *testing.T) {
+	browsertest.Each(t, func(t *testing.T, b *browsertest.Browser) {
+		s := serve(t, fmt.Sprintf(counter, -1, 20))
+		b.Open(s.url + "#step=10")
+		b.Click("#canvas .token")
+		b.Click(".inspector .plot")
+		b.Shows(".pins", "n of α: 10")
+		s.save(fmt.Sprintf(counter, 1, 20))
+		b.Shows("#notices", "division by zero")
+		s.save(strings.Replace(fmt.Sprintf(counter, -1, 40), "n + 1", "n + 2", 1))
+		b.Shows(".pins", "n of α: 20")
+		b.Shows(".inspector", "was 18")
+		b.Open("about:blank")
+	})
+}
+
 func TestASlowRunShowsItsFirstStepsAndAStoppedServerSaysSo(t *testing.T) {
 	slow := gn.Func{Name: "slow", MinArgs: 1, MaxArgs: 1, Call: func(c *gn.Call, _ []gn.Value) (gn.Value, error) {
 		<-c.Context().Done()
