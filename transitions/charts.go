@@ -47,10 +47,15 @@ func profileCharts(p *ndp.Problem, t *ndp.Trajectory) []chart.Chart {
 			if v.unit != "" {
 				label += " (" + v.unit + ")"
 			}
-			charts = append(charts, chart.Chart{
+			values := columns[i][:n]
+			c := chart.Chart{
 				Kind: kind, Title: role + " " + v.name, XLabel: axis, YLabel: label,
-				Series: []chart.Series{{Name: v.name, X: times, Y: rounded(columns[i][:n], 5)}},
-			})
+				Series: []chart.Series{{Name: v.name, X: times, Y: chart.Rounded(values, chart.Digits(values, 5))}},
+			}
+			if len(v.Labels) > 0 {
+				c.Kind, c.YNames, c.Series[0].Y = chart.Steps, v.Labels, chart.Ranks(values, v.Values)
+			}
+			charts = append(charts, c)
 		}
 	}
 	add(chart.Steps, "Control", controlVariables(p), t.Controls, len(times)-1)

@@ -48,7 +48,7 @@ minimize: {running: 1}`, names[0], names[1], across, along, signs[0], signs[1])
 }
 
 func TestARandomPolicyIsDrawnAsChances(t *testing.T) {
-	policy := titled(t, solveBy(t, "policy-gradient", textbookProblem(t, "short-corridor")), "Policy")
+	policy := titled(t, solveBy(t, "policy-gradient", textbookProblem(t, "short-corridor")), "Random policy")
 	right := policy.Series[1]
 	if right.Name != "right" || math.Abs(right.Y[0]-(2-math.Sqrt2)) > 0.1 {
 		t.Errorf("got %v, want about 2 − √2 for right", policy.Series)
@@ -65,6 +65,19 @@ minimize: {running: "if(act == 'replace', 1, 0) + if(wear == 'broken', 5, 0)"}`)
 	policy := titled(t, s, "Policy: act")
 	if curve := policy.Series[0]; policy.XNames[int(curve.X[5])] != "broken" || policy.YNames[int(curve.Y[5])] != "replace" {
 		t.Errorf("got %+v", policy)
+	}
+}
+
+func TestANamedControlIsChartedByName(t *testing.T) {
+	s := solveBy(t, "grid", problemOf(t, `
+states: {level: {initial: 0.5, range: [0, 9]}, pump: {initial: cold, values: [warm, cold]}}
+controls: {valve: {values: [shut, open]}}
+next: {level: "level + if(valve == 'open', 1.1, 0)", pump: "if(valve == 'open', 'warm', 'cold')"}
+horizon: {stages: 3}
+maximize: {final: level}`))
+	valve, pump := titled(t, s, "Control valve"), titled(t, s, "State pump")
+	if valve.YNames[int(valve.Series[0].Y[0])] != "open" || pump.YNames[int(pump.Series[0].Y[0])] != "cold" {
+		t.Errorf("got %+v and %+v", valve, pump)
 	}
 }
 

@@ -7,7 +7,7 @@
 //
 // On a page, the charts that share a title are redraws of one panel. So what changes from one to
 // the next, such as a stage's number, belongs in Note. The redraws share their axes and colours,
-// unless one would fill less than a twelfth of them. With Steady they always do.
+// unless one would fill less than a twelfth of an axis or half of the colours. With Steady they always do.
 //
 //	a bundle of trajectories   Line, with a Thin series for each and a Bold one on top
 //	a function of two numbers  Heat, with Points or curves over it

@@ -58,6 +58,15 @@ func Pick[T any](items []T, indexes []int) (picked []T) {
 	return picked
 }
 
+// Ranks turns the codes of named values into their places in a list, which is where XNames and YNames put their names.
+func Ranks(codes, list []float64) []float64 {
+	ranks := make([]float64, len(codes))
+	for i, code := range codes {
+		ranks[i] = float64(slices.Index(list, code))
+	}
+	return ranks
+}
+
 // Digits returns how many significant digits show the differences among some numbers to so many
 // digits: 100.1 and 100.4 need more than 0.1 and 0.4 do.
 func Digits(xs []float64, ofDifferences int) int {

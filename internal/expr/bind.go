@@ -56,7 +56,7 @@ type Term struct {
 	fn     *Func
 	read   func(*Env) Value
 	absent func(*Env) string
-	plain  *Term // the comparison that a reading stands for
+	plain  *Term // the condition that a reading or a folded constant stands for
 }
 
 type termKind uint8
@@ -211,6 +211,9 @@ func (b *Binder) operation(o *origin, n *Node) *Term {
 		// A fault is left for the run: the part may be in a branch that is never taken.
 		env := Env{Context: context.Background()}
 		if env.Try(func() { t.value = t.Value()(&env) }) == nil {
+			if t.yields(KindTruth) {
+				t.plain = new(*t)
+			}
 			t.kind, t.args = constant, nil
 		}
 	}

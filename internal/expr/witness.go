@@ -39,7 +39,7 @@ func (t *Term) witnessed(predicate string) *Term {
 	case op == OpLiteral:
 		return t
 	case t.plain != nil:
-		holds, again := t.Truth(), t.plain.clause(predicate, t.text()).Truth()
+		holds, again := t.Truth(), t.plain.witnessed(predicate).Truth()
 		return t.readBy(func(e *Env) Value {
 			truth := holds(e)
 			e.Host.(Witness).Aside(func() { again(e) })
@@ -48,11 +48,11 @@ func (t *Term) witnessed(predicate string) *Term {
 	case t.kind == operation && (op == OpAnd || op == OpOr || op == OpNot || op == OpCall && t.fn.Name == "if"):
 		return t.withArgs(func(arg *Term) *Term { return arg.witnessed(predicate) })
 	}
-	return t.clause(predicate, t.text())
+	return t.clause(predicate)
 }
 
-func (t *Term) clause(predicate, text string) *Term {
-	holds := t.withArgs((*Term).noted).Truth()
+func (t *Term) clause(predicate string) *Term {
+	holds, text := t.withArgs((*Term).noted).Truth(), t.text()
 	return t.readBy(func(e *Env) Value {
 		first := len(e.noted)
 		defer func() { e.noted = e.noted[:first] }() // `??` may recover from a fault

@@ -130,7 +130,7 @@ func (m *Model) chanceCharts(values, chances []float64) []chart.Chart {
 		}
 	}
 	actions := slices.SortedFunc(maps.Keys(total), func(a, b int) int { return cmp.Or(cmp.Compare(total[b], total[a]), a-b) })
-	c := m.overStates(chart.Scatter, "Policy", "chance")
+	c := m.overStates(chart.Scatter, "Random policy", "chance")
 	c.YRange = []float64{0, 1}
 	if len(actions) > maxChoices {
 		actions, c.Note = actions[:maxChoices], fmt.Sprintf("The likeliest %d of %d actions", maxChoices, len(actions))

@@ -192,6 +192,12 @@ func (p *process) picture(fill func(x ndp.Columns, gains []float64, labels []str
 		}
 		g.Cells, g.Labels = append(g.Cells, gains), append(g.Labels, labels)
 	}
+	for i, centres := range []*[]float64{&g.X, &g.Y} {
+		if d := &p.States[i].Domain; len(d.Labels) > 0 {
+			*centres = chart.Ranks(*centres, d.Values)
+		}
+	}
+	g.XNames, g.YNames = p.States[0].Labels, p.States[1].Labels
 	return []chart.Chart{g}
 }
 

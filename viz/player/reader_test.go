@@ -255,6 +255,6 @@ func TestARangeInWhichNothingHappens(t *testing.T) {
 	b := browsertest.Start(t)
 	program := compile(t, `{places: {a: {delay: 50}}, transitions: {Z: {matrix: {s: {a: true}}}, Y: {matrix: {a: {b: true}}}}, tokens: [{place: s}], clock: {tick: 1}}`)
 	open(b, save(t, page(t, recorder(t, program, 10, 20), 100)))
-	expect(t, b, "#held", "Nothing happens in steps 10 to 20")
+	expect(t, b, "#held", "steps 10 to 20 of the run, in which nothing happens")
 	expect(t, b, ".next", "Y waits for a delay to end")
 }

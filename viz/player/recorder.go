@@ -106,7 +106,7 @@ func (r *Recorder) Held() string {
 	}
 	if r.before != nil || len(steps) == 0 || steps[len(steps)-1] < r.from {
 		if r.missed && !r.full {
-			return fmt.Sprintf("Nothing happens in steps %d to %d. This page shows the marking that they leave as it is.", r.from, r.to)
+			return fmt.Sprintf("This page holds steps %d to %d of the run, in which nothing happens.", r.from, r.to)
 		}
 		return "This page holds no step of the run."
 	}

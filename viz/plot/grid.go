@@ -133,17 +133,23 @@ func (g grid) colourAt(row, column int) color.Color {
 	if row >= len(g.Cells) || column >= len(g.Cells[row]) || !drawable(g.Cells[row][column]) {
 		return rgb(0xdddddd)
 	}
-	return shade(max(0, min(1, (g.Cells[row][column]-g.lo)/(g.hi-g.lo))))
+	return g.shade(max(0, min(1, (g.Cells[row][column]-g.lo)/(g.hi-g.lo))))
 }
 
 // viridis grows steadily lighter, so it suits colour-blind readers and print in grey.
 var viridis = []color.RGBA{rgb(0x440154), rgb(0x472d7b), rgb(0x3b528b), rgb(0x2c728e), rgb(0x21918c), rgb(0x28ae80), rgb(0x5ec962), rgb(0xaddc30), rgb(0xfde725)}
 
-// shade returns the colour of a share from 0 to 1.
-func shade(share float64) color.Color {
+// shade returns the colour of a share from 0 to 1. A heat map is paler, so that curves show on it.
+func (g grid) shade(share float64) color.Color {
 	position := share * float64(len(viridis)-1)
 	i := min(int(position), len(viridis)-2)
-	mix := func(a, b uint8) uint8 { return uint8(float64(a) + (position-float64(i))*(float64(b)-float64(a)) + 0.5) }
+	white := 0.0
+	if g.Kind == chart.Heat {
+		white = 0.45
+	}
+	mix := func(a, b uint8) uint8 {
+		return uint8((1-white)*(float64(a)+(position-float64(i))*(float64(b)-float64(a))) + 255*white + 0.5)
+	}
 	a, b := viridis[i], viridis[i+1]
 	return color.RGBA{mix(a.R, b.R), mix(a.G, b.G), mix(a.B, b.B), 255}
 }
@@ -152,7 +158,7 @@ func (g grid) drawBar(area draw.Canvas) {
 	const bands = 48
 	left, right := area.Max.X+10, area.Max.X+20
 	for i := range bands {
-		fill(area, shade((float64(i)+0.5)/bands), vg.Rectangle{
+		fill(area, g.shade((float64(i)+0.5)/bands), vg.Rectangle{
 			Min: vg.Point{X: left, Y: area.Y(float64(i) / bands)},
 			Max: vg.Point{X: right, Y: min(area.Max.Y, area.Y(float64(i+1)/bands)+grain)},
 		})

@@ -96,7 +96,7 @@ function drawCurves(chart, spans, { now, pick }, readout) {
     labelsDown(labelled(y), left - 5),
     labelsAcross(labelled(x), bottom + 11, right + 10),
     axisTitle(chart.xlabel, `translate(${(left + right) / 2} ${bottom + 24})`, right - left + 16),
-    axisTitle(chart.ylabel, `translate(7 ${base / 2}) rotate(-90)`, base),
+    axisTitle(chart.ylabel, `translate(7 ${base / 2}) rotate(-90)`, base - 14),
     svg('svg', { class: 'marks', ...frame, viewBox: Object.values(frame).join(' ') },
       chart.diagonal && svg('path', { class: 'diagonal', d: paths(chart, { x: diagonal, y: diagonal }, x, y).curve }),
       inked(chart).sort((a, b) => layer(a.series) - layer(b.series)).map(({ series, dotted, look }) => {

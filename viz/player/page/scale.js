@@ -7,8 +7,8 @@
 /** @typedef {{value: number, label: string}} Tick */
 /** @typedef {{at: (x: number) => number, from: (position: number) => number, ticks: Tick[], low: number, high: number}} Scale */
 
-/** A redraw keeps the axis of the others if it fills this much of it. */
-const LEAST_SHARE = 1 / 12;
+/** A redraw keeps the axis or the colours of the others if it fills this much of them. */
+const LEAST_SHARE = { x: 1 / 12, y: 1 / 12, colour: 1 / 2 };
 
 /**
  * What some charts span together.
@@ -52,7 +52,7 @@ export function spansFor(chart, shared) {
     if (ends) return { low: ends[0], high: ends[1], whole: false };
     const breadth = (/** @type {Span} */ { low, high }) => (log ? Math.log(high / low) : high - low);
     const common = shared?.[axis] ?? own[axis];
-    return widened(chart.steady || !(breadth(own[axis]) > 0) || breadth(own[axis]) >= LEAST_SHARE * breadth(common) ? common : own[axis]);
+    return widened(chart.steady || !(breadth(own[axis]) > 0) || breadth(own[axis]) >= LEAST_SHARE[axis] * breadth(common) ? common : own[axis]);
   };
   return { x: choose('x', chart.xrange, chart.logx), y: choose('y', chart.yrange, chart.log), colour: choose('colour', chart.range) };
 }

@@ -106,6 +106,11 @@ func TestWhyKnowsThatAnOutputHasEmptied(t *testing.T) {
 		"next", "moves from bay to z", "why β", "is ready in a, and waits for its turn at In. When it was last tried, at step 2, bay was full")
 }
 
+func TestAStepGivesTheValuesThatDecidedIt(t *testing.T) {
+	converse(t, `{predicates: {Big: n > 5}, transitions: {Z: {matrix: {a: {b: Big}}}}, tokens: [{place: a, chars: {n: 7}}]}`,
+		"next", "Big: “n > 5” is true (n = 7)")
+}
+
 func TestWhy(t *testing.T) {
 	converse(t, `
 predicates: {Big: {means: n is large, when: n > 5}}

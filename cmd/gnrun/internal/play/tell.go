@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"gnrun/gn"
 	"gnrun/gn/explain"
@@ -14,6 +15,9 @@ import (
 
 // maxLines keeps a step with many tokens on one screen.
 const maxLines = 20
+
+// maxDetailed is the most tokens of one firing whose clauses are given.
+const maxDetailed = 4
 
 // tell says what happened in the last step.
 func (s *Stepper) tell() {
@@ -25,7 +29,13 @@ func (s *Stepper) tell() {
 	for _, f := range s.step.Firings {
 		var lines []string
 		for i, route := range f.Routes {
-			lines = append(lines, route.Name+" "+s.narrator.Route(&f.Routes[i]))
+			said := []string{route.Name + " " + s.narrator.Route(&f.Routes[i])}
+			for _, clause := range route.Clauses {
+				if line := explain.Clause(clause); len(f.Routes) <= maxDetailed && !slices.Contains(said, line) {
+					said = append(said, line)
+				}
+			}
+			lines = append(lines, strings.Join(said, "\n      "))
 		}
 		s.console.Say("  " + f.Transition + " fires" + explain.Values(f.Action))
 		s.list("    ", lines)
