@@ -18,12 +18,6 @@ const (
 	outsideReach = 2
 )
 
-// What a plant is taken to be like, where its problem does not say. These are guesses at common practice.
-const (
-	plainError       = 0.05 // of a start, as a share of the state
-	measurementError = 0.01 // as a share of the state
-)
-
 // The estimator.
 const (
 	mostParams     = 12

@@ -8,6 +8,7 @@ import (
 
 	"gnrun/ndp"
 	"gnrun/ndp/internal/ddp"
+	"gnrun/ndp/internal/mismatch"
 	"gnrun/ndp/internal/num"
 )
 
@@ -32,7 +33,9 @@ func New(m *ndp.Model, optimum *ddp.Path, sizes []float64, lookahead int) (*Spac
 		}
 		path.DropLastState(m)
 	}
-	s, err := newSpace(m, func(varied *ndp.Model) []float64 { return plausibleErrors(varied, plan) })
+	s, err := newSpace(m, func(varied *ndp.Model) []float64 {
+		return mismatch.Parameters(varied, len(varied.Noise)-len(m.Noise), path.States, path.Controls, UsualNoise(&varied.Problem))
+	})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -47,64 +50,6 @@ func New(m *ndp.Model, optimum *ddp.Path, sizes []float64, lookahead int) (*Spac
 	}
 	s.expand(plan)
 	return s, plan, nil
-}
-
-// plausibleErrors returns the share of its usual error that each added parameter can have. A rate may
-// be a tenth off, but an activation energy that was would change the rate tenfold. So no parameter
-// may change a state by more than that tenth of its flows: its change in a stage, and what its own
-// value and the controls add to that.
-func plausibleErrors(m *ndp.Model, plan *Plan) []float64 {
-	const nudge = 1e-4
-	n, declared, noise, spans := len(m.States), len(plan.Path.Noise), UsualNoise(&m.Problem), plan.spans()
-	added := len(noise) - declared
-	stepper, b := m.NewStepper(planningTolerance), m.NewProbed(1+n+len(m.Continuous)+added)
-	flows, effects := make([]float64, n), ndp.NewColumns(n, added)
-	for b.Stage = range m.Stages {
-		state := plan.state(b.Stage)
-		for lane := range b.Valid {
-			b.X.SetLane(lane, state)
-			b.U.SetLane(lane, plan.Path.Controls[b.Stage*len(b.U):])
-			b.W.SetLane(lane, noise)
-		}
-		for i, x := range state {
-			if !m.States[i].Discrete() {
-				b.X[i][1+i] += nudge * min(math.Abs(x), spans[i])
-			}
-		}
-		for v, j := range m.Continuous {
-			u, control := &b.U[j][1+n+v], &m.Controls[j]
-			*u += math.Copysign(nudge*min(math.Abs(*u), control.High-control.Low), control.At(0.5)-*u)
-		}
-		for w := range added {
-			b.W[declared+w][1+n+len(m.Continuous)+w] += nudge
-		}
-		b.N = 1
-		stepper.Probe(b, true)
-		b.N = len(b.Valid)
-		stepper.Follow(b, 0)
-		if slices.Contains(b.Valid, false) {
-			continue
-		}
-		for i, next := range b.Next {
-			flows[i] += math.Abs(next[0]-state[i]) + math.Abs(next[1+i]-next[0]-(b.X[i][1+i]-state[i]))/nudge
-			for lane := 1 + n; lane < b.N; lane++ {
-				if w := lane - (b.N - added); w >= 0 {
-					effects[i][w] += math.Abs(next[lane]-next[0]) / nudge
-				} else {
-					flows[i] += math.Abs(next[lane]-next[0]) / nudge
-				}
-			}
-		}
-	}
-	shares := slices.Repeat([]float64{1}, added)
-	for i, row := range effects {
-		for w, effect := range row {
-			if effect > flows[i] && flows[i] > 0 {
-				shares[w] = min(shares[w], flows[i]/effect)
-			}
-		}
-	}
-	return shares
 }
 
 // expand sets the quadratics along a plan's path. Where the model has no value just beside the path

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gnrun/ndp"
+	"gnrun/ndp/internal/mismatch"
 	"gnrun/ndp/internal/num"
 )
 
@@ -48,17 +49,16 @@ func (s *Space) start(run int, x, spans []float64) {
 		if state.High > state.Low {
 			x[i] = state.At(share)
 		} else if state.Previous == "" {
-			x[i] += (2*share - 1) * plainError * min(math.Abs(x[i]), spans[i])
+			x[i] += (2*share - 1) * mismatch.Start * mismatch.StartScale(x[i], spans[i])
 		}
 	}
 }
 
-// mismeasure adds an instrument's error to a state. An instrument's range suits the state, so one that
-// moves little, as a temperature in kelvins does, is measured finely.
+// mismeasure adds an instrument's error to a state.
 func (s *Space) mismeasure(state, spans []float64, random *rand.Rand) {
 	for _, i := range s.states {
 		if s.Model.States[i].Previous == "" {
-			state[i] += random.NormFloat64() * measurementError * min(math.Abs(state[i]), 2*spans[i])
+			state[i] += random.NormFloat64() * mismatch.Measurement * mismatch.MeasurementScale(state[i], spans[i])
 		}
 	}
 }

@@ -15,7 +15,7 @@ import (
 
 	"gnrun/ndp"
 	"gnrun/ndp/internal/ddp"
-	"gnrun/ndp/internal/num"
+	"gnrun/ndp/internal/mismatch"
 )
 
 // A Plan is all that a policy stores. It never changes once it is in use.
@@ -222,18 +222,12 @@ func (p *Plan) Fitted() (n int) {
 }
 
 // spans returns how far each state moves along the path.
-func (p *Plan) spans() []float64 {
-	spans := make([]float64, len(p.Sizes))
-	for i, column := range num.ByVariable(p.Path.States, len(spans)) {
-		spans[i] = slices.Max(column) - slices.Min(column)
-	}
-	return spans
-}
+func (p *Plan) spans() []float64 { return mismatch.Spans(p.Path.States, len(p.Sizes)) }
 
 // outside reports whether a state is well beyond those that the tube's simulations reached.
 func (p *Plan) outside(stage int, state []float64) bool {
 	for i, planned := range p.state(stage) {
-		if math.Abs(state[i]-planned) > outsideReach*p.Stages[stage].Reach[i]+plainError*p.Sizes[i] {
+		if math.Abs(state[i]-planned) > outsideReach*p.Stages[stage].Reach[i]+mismatch.Start*p.Sizes[i] {
 			return true
 		}
 	}
