@@ -57,7 +57,7 @@ func (s *Screen) Judge(stage int, state []float64, d *Decision) (why string) {
 		d.Outside = d.Outside || why != ""
 	}
 	if why == "" {
-		why = s.broken(stage, state)
+		why = s.broken(stage, state, pastLimit)
 	}
 	d.Feasible = d.Feasible && why == ""
 	return why
@@ -80,11 +80,14 @@ func (s *Screen) impossible(state []float64) string {
 	return ""
 }
 
-// broken names a constraint that the state breaks as the end of the stage before.
-func (s *Screen) broken(stage int, state []float64) string {
-	broken := s.breaks(max(stage-1, 0), state)
+// Admits reports whether a run may start in a state: it breaks no constraint that the initial state keeps.
+func (s *Screen) Admits(start []float64) bool { return s.broken(0, start, 0) == "" }
+
+// broken names a constraint that the state, as the end of the stage before, breaks by more than a share of its size.
+func (s *Screen) broken(stage int, state []float64, share float64) string {
+	broken := s.breaks(max(stage-1, 0), state, share)
 	if stage == 0 && len(broken) > 0 { // a problem may start outside a constraint
-		excused := s.breaks(0, s.model.Start())
+		excused := s.breaks(0, s.model.Start(), share)
 		broken = slices.DeleteFunc(broken, func(k int) bool { return slices.Contains(excused, k) })
 	}
 	if len(broken) == 0 {
@@ -95,7 +98,7 @@ func (s *Screen) broken(stage int, state []float64) string {
 
 // breaks lists the constraints on the states alone that a stage's end breaks. The stage's controls and
 // noise are unknown, so a constraint whose slack changes with them is not judged.
-func (s *Screen) breaks(stage int, state []float64) (broken []int) {
+func (s *Screen) breaks(stage int, state []float64, share float64) (broken []int) {
 	m, b := s.model, s.batch
 	if len(m.Constraints) == 0 {
 		return nil
@@ -106,7 +109,7 @@ func (s *Screen) breaks(stage int, state []float64) (broken []int) {
 	s.stepper.evaluate(m.slacks, screenLanes, s.stepper.arguments(b.Next, b.U, b.W, s.stepper.stageColumn(screenLanes, stage, nil)), b.Slack, nil)
 	for k := range m.Constraints {
 		slack := b.Slack[k][:screenLanes]
-		if most := slices.Max(slack); most == slices.Min(slack) && most < -pastLimit*m.Constraints[k].Size() {
+		if most := slices.Max(slack); most == slices.Min(slack) && most < -share*m.Constraints[k].Size() {
 			broken = append(broken, k)
 		}
 	}

@@ -41,6 +41,7 @@ type Experiment struct {
 	Seed   uint64
 	Draws  int  // if not 0, run i meets the same noise as run i % Draws
 	Median bool // every noise takes its median
+	Given  int  // so many of the last noises are not drawn: the law sets them, and they keep their values
 
 	Cohort int  // the runs that go side by side; 0 stands for CohortSize
 	Brief  bool // keep no States, Controls, Past or Slack
@@ -122,7 +123,7 @@ func (m *Model) newCohort(e *Experiment, runs []Run, lo, hi int) *Cohort {
 // step takes a cohort through one stage.
 func (c *Cohort) step(e *Experiment) {
 	m, stepper := c.model, c.stepper
-	for i := range m.Noise {
+	for i := range len(m.Noise) - e.Given {
 		if c.Stage == 0 || !m.Noise[i].PerEpisode {
 			for lane, r := range c.members {
 				if e.Median {

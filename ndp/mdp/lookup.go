@@ -83,6 +83,11 @@ func LoadLookup(p *ndp.Problem, data []byte) (*Lookup, error) {
 // Problem implements [ndp.Controller].
 func (l *Lookup) Problem() *ndp.Problem { return l.problem }
 
+// Seeded returns the same policy, with other draws if it is a random one.
+func (l *Lookup) Seeded(seed uint64) ndp.Controller {
+	return &Lookup{problem: l.problem, states: l.states, actions: l.actions, table: l.table, rand: rand.New(rand.NewPCG(seed, 0))}
+}
+
 // Decide implements [ndp.Controller]. A random policy draws anew on each call.
 func (l *Lookup) Decide(stage int, state []float64) (ndp.Decision, error) {
 	if err := l.problem.CheckState(stage, state); err != nil {

@@ -43,8 +43,9 @@ type binding struct {
 
 	first func() // for prev(u): makes its state, which a problem has only if something reads it
 	// For a parameter: whether a formula needs it to be exactly what it is, and its value times a noise.
-	exact  bool
-	varied *lanes.Value
+	exact   bool
+	varied  *lanes.Value
+	derived *formula // for a parameter that is worked out from others
 }
 
 func (b *binding) define(v lanes.Value) { b.value, b.defined = v, true }
@@ -242,6 +243,7 @@ func (r *reader) params(params []yamlfile.Param) {
 		case p.Expr.Given():
 			f := r.parse(p.Expr, "the parameter "+p.Name)
 			v = r.translate(f, f.root, seesParams)
+			r.names[p.Name].derived = f
 		default:
 			v = lanes.Constant(p.Value)
 		}

@@ -98,27 +98,34 @@ type reader struct {
 	warnings diag.List
 	infinite bool // the horizon has no stages
 	vary     []string
+
+	linked, alone []string // see Plant
 }
 
 // read builds the problem. Each of the parameters in vary gets a factor that is a noise.
 func read(source ndp.Source, vary []string) (*reader, error) {
+	r := &reader{vary: vary}
+	return r, r.read(source)
+}
+
+func (r *reader) read(source ndp.Source) error {
 	y, err := yamlfile.Parse(source.File, []byte(source.Text))
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if !yamlfile.IsMap(y.Root) {
 		y.Want(y.Root, "a problem", "keys such as states, controls and ode")
-		return nil, y.Merge(nil)
+		return y.Merge(nil)
 	}
 	if yamlfile.Has(y.Root, "transitions") {
 		y.Errorf(nil, "this is a net, not a problem").Remedy("run it with gnrun run")
-		return nil, y.Merge(nil)
+		return y.Merge(nil)
 	}
-	r := &reader{yaml: y, problem: &ndp.Problem{Source: &source}, names: map[string]*binding{}, vary: vary}
+	r.yaml, r.problem, r.names = y, &ndp.Problem{Source: &source}, map[string]*binding{}
 	r.keys = y.Keys(y.Root, "a problem", "name", "doc", "params", "states", "controls", "noise", "let", "ode", "next",
 		"horizon", "features", "terminal", "maximize", "minimize", "maximise", "minimise", "constraints", "finally", "$schema")
 	r.build()
-	return r, y.Merge(r.faults.Err())
+	return y.Merge(r.faults.Err())
 }
 
 func (r *reader) build() {
@@ -161,6 +168,7 @@ func (r *reader) build() {
 	for i, n := range noise {
 		noiseNames[i].define(r.noise(i, n))
 	}
+	r.addAdjustments()
 	for i, let := range lets {
 		r.let(letNames[i], let)
 	}

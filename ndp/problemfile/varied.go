@@ -68,14 +68,16 @@ func (r *reader) addFactors() {
 	}
 }
 
-// removeFactors takes the factors out of the formulas that see no noise.
+// removeFactors takes the factors, and a plant's offsets, out of the formulas that see no noise.
 func (r *reader) removeFactors() {
-	if len(r.vary) == 0 {
+	adjusted := len(r.linked) + len(r.alone)
+	if len(r.vary)+adjusted == 0 {
 		return
 	}
 	f := r.formulas
 	kept := slices.Concat(f.X, f.U, []lanes.Node{f.Stage, f.Time})
-	c := f.Graph.CopyFrom(f.Graph).Bind(kept, kept).Bind(f.W, slices.Repeat([]lanes.Node{lanes.One}, len(f.W)))
+	neutral := slices.Concat(slices.Repeat([]lanes.Node{lanes.One}, len(f.W)-2*adjusted), slices.Repeat([]lanes.Node{lanes.One, lanes.Zero}, adjusted))
+	c := f.Graph.CopyFrom(f.Graph).Bind(kept, kept).Bind(f.W, neutral)
 	single := c.Copy(f.Final, f.Terminal, f.Allowed)
 	f.Final, f.Terminal, f.Allowed = single[0], single[1], single[2]
 	f.Initial, f.Features = c.Copy(f.Initial...), c.Copy(f.Features...)
