@@ -62,11 +62,11 @@ func Compile(p *Problem) (*Model, error) {
 	m.final, m.terminal, m.allowed = m.compile(f.Final), m.compile(f.Terminal), m.compile(f.Allowed)
 	m.features, m.initial = m.compile(f.Features...), m.compile(f.Initial...)
 	m.factors, m.scan = sync.OnceValues(m.factorise), sync.OnceValue(m.scanControls)
+	m.slacks = f.compile(1, f.Slacks...)
 	if m.Step == 0 {
 		m.next = m.compile(slices.Concat(f.Dynamics, []lanes.Node{f.Running}, m.slacksAfter(f))...)
 		return m, nil
 	}
-	m.slacks = f.compile(1, f.Slacks...)
 	if f.PerStage != lanes.Zero {
 		m.perStage = m.compile(f.PerStage)
 	}

@@ -111,7 +111,9 @@ func (p *plants) chooseSteps(steps []Step, length int) error {
 		if !(stage >= 0 && stage < float64(stages)) {
 			return fmt.Errorf("the step in %s is at time %v, but stages start from 0 to %.6g", s.Name, *s.Time, h*float64(stages-1))
 		}
-		if changed, _ := byName(p.parameters, s.Name); changed.value == 0 && changed.Range == nil && s.To == nil {
+		changed, _ := byName(p.parameters, s.Name)
+		given := slices.ContainsFunc(steps, func(other Step) bool { return other.Name == s.Name && other.To != nil })
+		if changed.value == 0 && changed.Range == nil && !given {
 			return fmt.Errorf("%s is 0, so a percentage changes nothing; give its new value, as in %[1]s=0.1", s.Name)
 		}
 		s.Time = new(h * stage)

@@ -54,7 +54,7 @@ func newPlants(m *ndp.Model, nominal *ndp.Run, o Options) (*plants, error) {
 	default:
 		p.Stages = cmp.Or(m.Stages, o.Stages)
 	}
-	p.limit = cmp.Or(p.Stages, longestRun)
+	p.limit = cmp.Or(p.Stages, min(max(longerRun*length, shortestCutoff), longestRun))
 	problem, err := p.chooseParameters(m, nominal, o)
 	if err != nil {
 		return nil, err

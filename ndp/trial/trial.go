@@ -58,7 +58,10 @@ type Step struct {
 const DefaultPlants = 100
 
 const (
-	longestRun = 5000     // where an infinite horizon is cut off, if it does not end by itself
+	// A run over an infinite horizon that does not end by itself is cut off at longerRun times the
+	// length of that on the model, within these bounds.
+	longerRun, shortestCutoff, longestRun = 20, 500, 5000
+
 	mostValues = 20 << 20 // that one policy's runs may hold: 160 MB
 	cohort     = 4        // decisions take the time, so small cohorts spread best over the cores
 )
