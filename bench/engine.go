@@ -63,6 +63,13 @@ func engine(b *bench) error {
 	b.print(comparison{workload: "Queue: M/M/1, " + show(float64(customers)/1e6, "M customers"), figure: float64(customers) / r.seconds / 1e6, unit: "M customers/s",
 		beside: "SimPy, without set-up", other: b.peer("simpy_nets.py", "queue").figure("rate") / 1e6, target: atLeast(20), of: r, memory: atMost(100)})
 
+	r, err = b.runNet(resourceQueue(customers), 1e18)
+	if err != nil {
+		return err
+	}
+	b.print(comparison{workload: "The same with a resource and `mean_stay`", figure: float64(customers) / r.seconds / 1e6, unit: "M customers/s",
+		beside: "SimPy, without set-up", other: b.peer("simpy_nets.py", "waits").figure("rate") / 1e6, target: atLeast(30), of: r, memory: atMost(100)})
+
 	comparisons("The cost of a move")
 	for _, w := range variations() {
 		rate, r, err := b.moveRate(w, 20_000_000)

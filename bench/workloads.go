@@ -98,8 +98,7 @@ func crowds(n int) []workload {
 
 // queue is M/M/1 with arrival rate 0.9 and service rate 1.
 func queue(customers int) string {
-	return fmt.Sprintf(`clock: {tick: 0.000001}
-places:
+	return fmt.Sprintf(`places:
   serving: {capacity: 1, delay: exponential(1)}
   gone: {set: {stay: time - arrived}, sink: true}
 transitions:
@@ -107,5 +106,20 @@ transitions:
   End: {matrix: {serving: {gone: true}}}
 tokens:
   - {place: waiting, count: %d, every: exponential(1 / 0.9), set: {arrived: time}}
+`, customers)
+}
+
+// resourceQueue is the same queue as a first draft has it, with a resource and a statistic.
+func resourceQueue(customers int) string {
+	return fmt.Sprintf(`resources: {server: 1}
+places:
+  serving: {needs: server, delay: exponential(1)}
+  gone: {sink: true}
+transitions:
+  Begin: {matrix: {waiting: {serving: true}}}
+  End: {matrix: {serving: {gone: true}}}
+tokens:
+  - {place: waiting, count: %d, every: exponential(1 / 0.9)}
+report: {wait: mean_stay(waiting)}
 `, customers)
 }

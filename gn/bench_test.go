@@ -39,12 +39,20 @@ tokens: [{place: start, count: %d, chars: {x: 0, y: 0}, set: {id: index}}]`, pla
 }
 
 const queue = `
-clock: {tick: 1e-6}
 places: {busy: {capacity: 1, delay: exponential(1)}, gone: {sink: true}}
 transitions:
   Start: {matrix: {waiting: {busy: true}}}
   End: {matrix: {busy: {gone: true}}}
 tokens: [{place: waiting, every: exponential(1 / 0.9)}]`
+
+const resourceQueue = `
+resources: {server: 1}
+places: {busy: {needs: server, delay: exponential(1)}, gone: {sink: true}}
+transitions:
+  Start: {matrix: {waiting: {busy: true}}}
+  End: {matrix: {busy: {gone: true}}}
+tokens: [{place: waiting, every: exponential(1 / 0.9)}]
+report: {wait: mean_stay(waiting)}`
 
 func BenchmarkMove(b *testing.B) {
 	const count = "{set: {n: n + 1}}"
@@ -62,6 +70,7 @@ func BenchmarkMove(b *testing.B) {
 		{"merge", forks("type: a and b", "{merge: true}", 1)},
 		{"keyed", forks("join: id", "{}", 50)},
 		{"queue", queue},
+		{"resource", resourceQueue},
 	} {
 		b.Run(c[0], func(b *testing.B) {
 			p := compile(b, c[1], gn.Options{})

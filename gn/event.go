@@ -12,7 +12,8 @@ const EventVersion = 1
 var ErrSeenEnough = event.ErrSeenEnough
 
 // A Step is everything that happened in one step: Step, Time, Firings []Firing and Arrivals []Arrival.
-// The engine reuses its memory, so an observer that keeps one must Clone() it.
+// The engine reuses its memory, so an observer that keeps one must Clone() it. With exact time,
+// many steps share a Time, and one in which tokens only stayed has the number of the step before.
 type Step = event.Step
 
 // A Firing is a Transition's part in a step: the inputs that were Marked with a ready token, the
@@ -40,7 +41,7 @@ const (
 	Finished  = event.Finished  // no transition reads its place
 )
 
-// An Outcome is the Verdict on the cell To an output, for one token.
+// An Outcome is the Verdict on the cell To an output, for one token. Lacks names a pool that had too few units.
 type Outcome = event.Outcome
 
 // A Verdict is the state of a cell.
@@ -55,12 +56,17 @@ const (
 )
 
 // An Arrival is a Token as it came to rest in a Place. It has the IDs of its Parents, the names
-// Written there, and whether it Entered from outside or was Dropped by a sink.
+// Written there, and whether it Entered from outside or was Dropped by a sink. Joined of its parents
+// came in a group with another.
 type Arrival = event.Arrival
 
-// A Token has an ID, Name, Priority, Chars []Field, and the step in which it is Ready to move.
+// A Token has an ID, Name, Priority, Order, Chars []Field, what it Holds, and the step in which it is Ready
+// to move. One that is Delayed has the time Until which it is; with exact time its Ready is then 0.
 // Char(name) returns one characteristic.
 type Token = event.Token
+
+// A Hold is some Units of a Pool, such as "nurse" or "machine[M3]".
+type Hold = event.Hold
 
 // A Marking is a PlaceState for each place, in the order of Net.AllPlaces. Place(name) returns one.
 type Marking = event.Marking

@@ -22,5 +22,6 @@ func (p *Program) Inactive(transition string) func(after *Step) string {
 	if i < 0 || p.code.Transitions[i].Window == nil {
 		return nil
 	}
-	return func(after *Step) string { return p.code.Transitions[i].Window.Inactive(p.code.Clock, after.Step+1) }
+	window, clock := p.code.Transitions[i].Window, &p.code.Clock
+	return func(after *Step) string { return window.Inactive(clock, clock.After(clock.At(after.Time), 0)) }
 }

@@ -12,8 +12,11 @@ import (
 // and zero values are the file's defaults. Most parts also have a Pos, for error messages.
 //
 // It has a Name, Doc, Params []Param, Predicates []Predicate, Clock, Stop Expr, Report []Assign,
-// History []History, Places []Place, Transitions []Transition, Tokens []Entry and Tour []TourStop. Places needs
+// History []History, Resources []Assign, Places []Place, Transitions []Transition, Tokens []Entry and Tour []TourStop.
+// Places needs
 // only those with attributes, and AllPlaces() returns them all. TokenNames() names each entry's tokens.
+// EntryLabels(), Timed(constant) and Waits() give the labels of entries, whether time is exact by default,
+// and the timeouts. SharedPlaces() finds the places whose tokens a join lends to one case after another.
 // Origin() gives the date and time of the clock's start, if a table has one.
 type Net = netdef.Net
 
@@ -44,8 +47,12 @@ type Assign = netdef.Assign
 type History = netdef.History
 
 // A Place has a Name, Doc, Set []Assign, Source, Keep []Ref (nil keeps all), Rename, the Exprs
-// Capacity, Priority and Delay, the bools Merge and Sink, and Combine []Combine.
+// Capacity, Priority, Delay and Order, the bools Merge and Sink, Combine []Combine and Needs []Need.
 type Place = netdef.Place
+
+// A Need is the Exprs Pool, which is a resource's name or name[index], and Units, which is 1 if absent.
+// Parse() returns the name and the index, and String() writes it.
+type Need = netdef.Need
 
 // A Combine unites the values of the characteristic Name in a merging place, By "sum", "min" or "max".
 type Combine = netdef.Combine
@@ -65,11 +72,12 @@ type Cell = netdef.Cell
 // Split says which of its true outputs a token takes.
 type Split = netdef.Split
 
-// The file writes these as true, all and false.
+// The file writes the last three as true, all and false.
 const (
-	SplitFree  = netdef.SplitFree  // every one that has room
-	SplitAll   = netdef.SplitAll   // all of them, waiting until all have room
-	SplitFirst = netdef.SplitFirst // the first only
+	SplitUnstated = netdef.SplitUnstated // every one; it is an error if that could lose or double a token
+	SplitFree     = netdef.SplitFree     // every one that has room
+	SplitAll      = netdef.SplitAll      // all of them, waiting until all have room
+	SplitFirst    = netdef.SplitFirst    // the first only
 )
 
 // A Window says when a transition is active: from At, For so long, and again Every so often.
@@ -83,7 +91,8 @@ type Layout = netdef.Layout
 type Type = netdef.Type
 
 // An Entry brings tokens into the net. It has a Place Ref, Name, Chars []Field, Set []Assign,
-// From *Table, and the Exprs Priority, At, Every, When and Count.
+// From *Table, and the Exprs Priority, At, Every, Rate, Together, When and Count.
+// Characteristics() lists those that it gives its tokens.
 type Entry = netdef.Entry
 
 // A Table gives a token for each of its Rows. It has the name of its File, and its Columns.

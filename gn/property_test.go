@@ -22,14 +22,15 @@ func same(t *testing.T, want, got any, ignored ...string) {
 func TestEventsRebuildTheMarking(t *testing.T) {
 	forRandomNets(t, func(t *testing.T, p *gn.Program, o gn.RunOptions) {
 		untraced, replay, latest := must(p.Run(t.Context(), o)), gn.NewReplay(p.Net()), int64(-1)
+		var when float64
 		o.Observe = func(s *gn.Step) error {
 			replay.Apply(s.Clone())
-			latest = s.Step
+			latest, when = s.Step, s.Time
 			return nil
 		}
 		run := must(p.Start(o))
 		for must(run.Step(t.Context())) {
-			if latest%10 == 3 && must(run.Result()).Step == latest {
+			if latest%10 == 3 && must(run.Result()).Step == latest && must(run.Result()).Time == when {
 				same(t, run.Marking(), replay.Marking())
 			}
 		}
@@ -40,7 +41,7 @@ func TestEventsRebuildTheMarking(t *testing.T) {
 func TestResumedRunEqualsUnbroken(t *testing.T) {
 	forRandomNets(t, func(t *testing.T, p *gn.Program, o gn.RunOptions) {
 		want, early := must(p.Run(t.Context(), o)), o
-		early.Steps = new(int64(o.Seed % 50))
+		early.Steps = new(min(int64(o.Seed%50), *o.Steps))
 		run := must(p.Start(early))
 		must(run.Finish(t.Context()))
 		var saved bytes.Buffer

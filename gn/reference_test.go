@@ -19,25 +19,44 @@ func newReference(p *gn.Program, o gn.RunOptions) *reference.Stepper {
 	return n
 }
 
+// referenceRun returns the state after each step that counts, and the last state of all.
+func referenceRun(t *testing.T, n *reference.Stepper, steps int64) (states []reference.State, final reference.State) {
+	final = must(n.Next(n.Start()))
+	states = append(states, final)
+	for !final.Stopped && final.Step < steps {
+		if n.Exact() && final.Idle && !(final.Due <= min(n.Last(), 1e3)) || !n.Exact() && final.Time >= n.Last() {
+			break
+		}
+		next, err := n.Next(final)
+		if err != nil && strings.Contains(err.Error(), "must say how") {
+			t.Skip("the engine may find this fault later, as it does not try a token that has nowhere to go")
+		}
+		final = must(next, err)
+		if final.Step == int64(len(states)) {
+			states = append(states, final)
+		}
+	}
+	return states, final
+}
+
 // followsTheReference compares the engine with the reference stepper after each step that the engine takes.
 func followsTheReference(t *testing.T, p *gn.Program, o gn.RunOptions) {
 	n := newReference(p, o)
-	states := []reference.State{must(n.Next(n.Start()))}
-	last := min(*o.Steps, n.LastStep())
-	for s := states[0]; !s.Stopped && s.Step < last; s = states[s.Step+1] {
-		states = append(states, must(n.Next(s)))
-	}
-	final := states[len(states)-1]
+	states, final := referenceRun(t, n, *o.Steps)
 
 	run := must(p.Start(o))
-	var got *gn.Result
+	got := &gn.Result{Step: -1}
 	for more := true; more; {
+		before := got.Step
 		more = must(run.Step(t.Context()))
 		got = must(run.Result())
 		if got.Step > final.Step {
 			t.Fatalf("the engine is at step %d, and the run ends at %d", got.Step, final.Step)
 		}
-		sameState(t, p.Net(), states[got.Step], got)
+		if want := states[got.Step].Time; got.Step > before && more && got.Time != want {
+			t.Fatalf("got the time %v for step %d, want %v", got.Time, got.Step, want)
+		}
+		sameState(t, p, states[got.Step], got)
 	}
 
 	switch {
@@ -46,7 +65,7 @@ func followsTheReference(t *testing.T, p *gn.Program, o gn.RunOptions) {
 		if activity(final) != activity(states[got.Step]) || got.Step > 0 && activity(final) == activity(states[got.Step-1]) {
 			t.Fatalf("the net did not go quiet at step %d", got.Step)
 		}
-	case got.Step != final.Step || final.Stopped != (got.Stop == gn.Condition):
+	case got.Step != final.Step || final.Stopped != (got.Stop == gn.Condition) || final.Stopped && got.Time != final.Time:
 		t.Fatalf("got %s at step %d, want the end at %d with stop %v", got.Stop, got.Step, final.Step, final.Stopped)
 	}
 	for _, line := range p.Net().Report {
@@ -55,7 +74,7 @@ func followsTheReference(t *testing.T, p *gn.Program, o gn.RunOptions) {
 			t.Errorf("got %v for %s, want %v", value, line.Name, want)
 		}
 	}
-	if got.Stats != nil && got.Step > 0 {
+	if got.Stats != nil && got.Time > states[0].Time {
 		sameCounts(t, states[:got.Step+1], got.Stats)
 	}
 }
@@ -68,30 +87,37 @@ func activity(s reference.State) (arrivals int) {
 	return arrivals
 }
 
-func sameState(t *testing.T, net *gn.Net, want reference.State, got *gn.Result) {
+func sameState(t *testing.T, p *gn.Program, want reference.State, got *gn.Result) {
 	t.Helper()
 	read := map[string]bool{}
-	for _, z := range net.Transitions {
+	for _, z := range p.Net().Transitions {
 		for _, input := range z.Inputs() {
 			read[input] = true
 		}
 	}
 	for _, place := range got.Places {
-		describe := func(name string, priority float64, ready int64, chars gn.Value) string {
-			// A delay means nothing where no token can leave, and in a quiet net every delay is over.
-			if !read[place.Name] || got.Stop == gn.Quiet {
-				ready = 0
-			}
-			return fmt.Sprint(name, " of priority ", priority, ", ready at ", max(ready, want.Step+1), ": ", chars)
+		describe := func(name string, priority, until, units float64, chars gn.Value) string {
+			return fmt.Sprint(name, " of priority ", priority, ", delayed until ", until, ", holding ", units, ": ", chars)
 		}
 		wantTokens := []string{fmt.Sprint(want.Places[place.Name].Entered, " entered")}
 		for _, token := range want.Places[place.Name].Tokens {
-			wantTokens = append(wantTokens, describe(token.Name, token.Priority, token.Ready, token.Record()))
+			until, units := 0.0, 0.0
+			if read[place.Name] && token.Ready > got.Time+p.Tick() { // a delay means nothing where no token can leave
+				until = token.Ready
+			}
+			for _, n := range token.Holds {
+				units += n
+			}
+			wantTokens = append(wantTokens, describe(token.Name, token.Priority, until, units, token.Record()))
 		}
 		gotTokens := []string{fmt.Sprint(place.Entered, " entered")}
 		for _, token := range place.Tokens {
 			slices.SortFunc(token.Chars, func(a, b gn.Field) int { return strings.Compare(a.Name, b.Name) })
-			gotTokens = append(gotTokens, describe(token.Name, token.Priority, token.Ready, gn.Record(token.Chars...)))
+			units := 0.0
+			for _, held := range token.Holds {
+				units += float64(held.Units)
+			}
+			gotTokens = append(gotTokens, describe(token.Name, token.Priority, token.Until, units, gn.Record(token.Chars...)))
 		}
 		if !slices.Equal(wantTokens, gotTokens) {
 			t.Errorf("%s after step %d:", place.Name, want.Step)
@@ -108,15 +134,19 @@ func sameCounts(t *testing.T, states []reference.State, got *gn.Stats) {
 	t.Helper()
 	steps := len(states) - 1
 	for _, place := range got.Places {
-		area, peak := 0, 0
+		area, peak := 0.0, 0
 		for i, s := range states {
 			count := len(s.Places[place.Name].Tokens)
-			peak = max(peak, count)
+			end := got.To
 			if i < steps {
-				area += count
+				end = states[i+1].Time
 			}
+			if end > s.Time || i == steps {
+				peak = max(peak, count)
+			}
+			area += float64(count) * (end - s.Time)
 		}
-		mean, arrivals := float64(area)/float64(steps), states[steps].Places[place.Name].Entered
+		mean, arrivals := area/(got.To-got.From), states[steps].Places[place.Name].Entered
 		if math.Abs(place.MeanCount-mean) > 1e-9 || place.PeakCount != int64(peak) || place.Arrivals != int64(arrivals) {
 			t.Errorf("got %+v, want a mean of %v, a peak of %d and %d arrivals", place, mean, peak, arrivals)
 		}
@@ -126,7 +156,7 @@ func sameCounts(t *testing.T, states []reference.State, got *gn.Stats) {
 func TestEngineFollowsTheReference(t *testing.T) {
 	forRandomNets(t, followsTheReference)
 	t.Run("thousands of places", func(t *testing.T) {
-		p := maker{rand.New(rand.NewPCG(1, 2)), 4500, false}.program(t, 4200)
+		p := maker{rand.New(rand.NewPCG(1, 2)), 4500, false, false, false, false}.program(t, 4200)
 		followsTheReference(t, p, gn.RunOptions{Steps: new(int64(4)), Ask: ask})
 	})
 }
@@ -134,12 +164,9 @@ func TestEngineFollowsTheReference(t *testing.T) {
 func TestReferenceStatesAreValues(t *testing.T) {
 	forRandomNets(t, func(t *testing.T, p *gn.Program, o gn.RunOptions) {
 		n := newReference(p, o)
-		state := n.Start()
-		for range 4 {
-			state = must(n.Next(state))
-		}
-		before, next := fmt.Sprint(state), fmt.Sprint(must(n.Next(state)))
-		if fmt.Sprint(state) != before || fmt.Sprint(must(n.Next(state))) != next {
+		_, state := referenceRun(t, n, min(3, *o.Steps))
+		before, next := fmt.Sprint(state), fmt.Sprint(n.Next(state))
+		if fmt.Sprint(state) != before || fmt.Sprint(n.Next(state)) != next {
 			t.Fatal("taking a step changed the state that it started from")
 		}
 	})

@@ -6,7 +6,8 @@ import (
 )
 
 // A Result is the state of a run: Stop Ending, Step, Time, Moves, Report []Field, Places Marking,
-// Arcs []Crossing, Waits []Wait, Notes []string, and Stats *Stats if they were gathered.
+// Arcs []Crossing, Waits []Wait, Stranded []string, Notes []string, and Stats *Stats if they were gathered.
+// Clock is true if its times say more than its steps.
 // Reported(name) returns one value of the report. Stuck() says whether the net went quiet before
 // its stop held, or reached a limit. MarshalJSON() writes what gnrun run --json prints.
 type Result = engine.Result
@@ -30,7 +31,7 @@ type Crossing = engine.Crossing
 // A Wait says Why a Transition moves nothing. String() gives the whole sentence.
 type Wait = engine.Wait
 
-// Stats cover the times From to To, with Places []PlaceStats and Transitions []TransitionStats.
+// Stats cover the times From to To, with Places []PlaceStats, Transitions []TransitionStats and Resources []ResourceStats.
 type Stats = stats.Stats
 
 // PlaceStats have a Name, Arrivals, MeanCount, PeakCount, Stay *Summary, and for a sink Chars []CharStats.
@@ -41,6 +42,9 @@ type CharStats = stats.CharStats
 
 // A Summary describes a sample: Count, Mean, SD, Min, P50, P90, P95, P99 and Max.
 type Summary = stats.Summary
+
+// ResourceStats have a Name, MeanCapacity, MeanBusy, PeakBusy, Utilisation, and for an indexed resource its Pools.
+type ResourceStats = stats.ResourceStats
 
 // TransitionStats have a Name, and the number of Firings that moved a token.
 type TransitionStats = stats.TransitionStats

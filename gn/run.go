@@ -45,8 +45,16 @@ func (p *Program) Net() *Net { return p.code.Net }
 // Params returns the parameters with their final values.
 func (p *Program) Params() []Field { return p.code.Params }
 
-// Time returns the time of a step.
-func (p *Program) Time(step int64) float64 { return p.code.Clock.Time(step) }
+// Tick returns the time that a step takes. It is 0 if time is exact.
+func (p *Program) Tick() float64 { return p.code.Clock.Tick }
+
+// Time returns the time of a step. With exact time only the run knows that, and Time returns the start.
+func (p *Program) Time(step int64) float64 {
+	if p.code.Clock.Exact() {
+		return p.code.Clock.Start
+	}
+	return p.code.Clock.Time(step)
+}
 
 // DefaultMaxTokens is how many tokens a net may hold at once, unless RunOptions says otherwise.
 const DefaultMaxTokens = engine.DefaultMaxTokens
@@ -59,6 +67,9 @@ type RunOptions struct {
 	Steps     *int64   // end after this step
 	Until     *float64 // end at this time, instead of the clock's until
 	MaxTokens int
+	// MaxMemory is how many bytes the process may use. The run ends as Limit in time to be saved.
+	// The default is what the machine, the container, ulimit and GOMEMLIMIT allow.
+	MaxMemory int64
 	// Listed, if not 0, is the most tokens that a Result lists for each place. Listing a token
 	// takes more memory than running it. Counts stay exact, and Run.WriteJSON lists them all.
 	Listed int
@@ -92,7 +103,7 @@ func (p *Program) Start(o RunOptions) (*Run, error) {
 }
 
 // Resume continues a run from a snapshot of the same net, or of an earlier form of it, with the same parameters.
-// The seed, replication and warm-up are the snapshot's, and the rest is o's. Bounds count from the first start.
+// The seed, replication, tick and warm-up are the snapshot's, and the rest is o's. Bounds count from the first start.
 func (p *Program) Resume(from io.Reader, o RunOptions) (*Run, error) {
 	r, err := engine.Resume(p.code, from, engine.Options(o))
 	return (*Run)(r), err

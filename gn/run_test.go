@@ -47,7 +47,7 @@ func TestRuns(t *testing.T) {
 		{"a deadline is reached in one leap", guarded("time - n > 1000") + one + "clock: {start: 10, tick: 1e-6}", 0, "quiet 990000001 {}"},
 		{"a shift is reached in a few leaps", guarded("time % 24 >= 16 and time > 30") + one + "clock: {tick: 1e-6}\nreport: {t: round(time)}", 0, "quiet 40000000 {t: 40}"},
 		{"a fault that is recovered loses no wake-up", guarded("time >= 5 or (W ?? false)") + one + "predicates: {W: b.n > 1}", 0, "quiet 5 {}"},
-		{"nor does one in an action", "transitions: {Z: {action: {x: b.n}, matrix: {a: {b: (Z.x ?? 0) > 1 or waited(3)}}}}\n" + one, 0, "quiet 3 {}"},
+		{"nor does one in an action", "transitions: {Z: {action: {x: b.n}, matrix: {a: {b: (Z.x ?? 0) > 1 or waited(3)}}}}\nclock: {tick: 1}\n" + one, 0, "quiet 3 {}"},
 		{"a sum is the value before the next write", pass + `
 places: {b: {merge: {v: sum}, set: {v: v - 1, p: prev(v)}}}
 tokens: [{place: b, chars: {v: 10}}, {place: a, chars: {v: 5}}]
@@ -76,7 +76,7 @@ report:
   total: count(yes) + count(no)
   fair: abs(count(yes) - 500) < 60
   agree: all([t.w for t in tokens(yes)]) and not any([t.w for t in tokens(no)])`, 0, "quiet 1 {total: 1000, fair: true, agree: true}"},
-		{"an early end leaves out what is not known", pass + one + "report: {n: b.n, c: count(a)}\nplaces: {a: {delay: 9}}", 3, "steps 3 {c: 1}"},
+		{"an early end leaves out what is not known", pass + one + "report: {n: b.n, c: count(a)}\nplaces: {a: {delay: 9}}\nclock: {tick: 1}", 3, "steps 3 {c: 1}"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var o gn.RunOptions
@@ -126,8 +126,7 @@ func TestErrorsSayWhereAndWhat(t *testing.T) {
 		{pass + one + "report: {x: 1 / count(a)}\nclock: {until: 1}", "division by zero"},
 		{pass + one + "report: {x: a.n}", "a is empty"},
 		{pass + one + "places: {b: {delay: n - 1}}", "is negative"},
-		{pass + one + "places: {b: {delay: exponential(1)}}", "tick: 1e-6"},
-		{pass + "places: {b: {delay: 0.5}}", "tick: 1e-6"},
+		{pass + "clock: {until: 0.5}", "tick: 0"},
 		{pass + one + "places: {b: {source: (foo)}}", "another tool's language"},
 		{pass + "places: {b: {merge: true, capacity: 1}}", "both a capacity and merge"},
 		{pass + "places: {a: {sink: true}}", "a is a sink, but Z reads it"},
@@ -201,7 +200,7 @@ func TestRoundingIsNoted(t *testing.T) {
 func TestStatisticsOfAKnownSchedule(t *testing.T) {
 	// Token i enters at time 10i and stays i + 1, for i = 0..3. The warm-up leaves out the first.
 	r := run(t, pass+`
-clock: {until: 45}
+clock: {tick: 1, until: 45}
 stop: time > 99
 places: {a: {delay: n}, b: {sink: true}}
 tokens: [{place: a, every: 10, count: 4, set: {n: index + 1}}]

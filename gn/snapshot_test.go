@@ -24,7 +24,10 @@ func storedProgram(t *testing.T, params map[string]gn.Value) *gn.Program {
 func TestStoredSnapshotResumes(t *testing.T) {
 	p := storedProgram(t, nil)
 	got := must(must(p.Resume(bytes.NewReader(must(os.ReadFile(stored+".snapshot"))), gn.RunOptions{})).Finish(t.Context()))
-	same(t, must(p.Run(t.Context(), gn.RunOptions{Seed: 7})), got)
+	// The file states no tick, so a new run has exact time. The stored one keeps its tick of 1.
+	ticking := *p.Net()
+	ticking.Clock.Tick = gn.E("1")
+	same(t, must(must(gn.Compile(&ticking, gn.Options{})).Run(t.Context(), gn.RunOptions{Seed: 7})), got, "Notes")
 	same(t, string(must(os.ReadFile(stored+".want.json"))), string(must(got.MarshalJSON())))
 }
 

@@ -15,7 +15,7 @@ params:
   dressing_share: 0.4
   duration: 10000
 
-clock: {tick: 0.000001, until: duration}
+clock: {unit: min, until: duration}
 
 predicates:
   Triaged: {means: the nurse's task was triage, when: task == 'triage'}

@@ -13,6 +13,8 @@ params:
   mutation: 0.1     # the chance that a gene flips
   last: {expr: len(weights) - 1}
 
+clock: {tick: 1}   # the parents wait for the three steps that their children take
+
 predicates:
   Over: {means: the last generation has been reached, when: generation == generations}
   Fittest: {means: no individual is fitter, when: "id == Select.ranked[0].id"}

@@ -155,16 +155,16 @@ func TestAutomaton(t *testing.T) {
 }
 
 func TestProducerAndConsumer(t *testing.T) {
-	// A slow consumer starts a step after the first item is made, and takes a step to hand over each item.
+	// A slow consumer starts when the first item is made, and never waits again.
 	o := run(t, "producer-consumer", gn.RunOptions{}, "items=20", "slots=4", "making_time=2", "using_time=5")
-	expect(t, o, map[string]float64{"finished_at": 2 + 20*(5+1), "fullest_buffer": 4})
+	expect(t, o, map[string]float64{"finished_at": 2 + 20*5, "fullest_buffer": 4})
 	order, _ := o.report["order"].Numbers()
 	if len(order) != 20 || !slices.IsSorted(order) || order[0] != 1 || order[19] != 20 {
 		t.Errorf("the items were used in the order %v", order)
 	}
 	// A slow producer never gets ahead.
 	o = run(t, "producer-consumer", gn.RunOptions{}, "items=20", "making_time=5", "using_time=2")
-	expect(t, o, map[string]float64{"finished_at": 20*5 + 1 + 2, "fullest_buffer": 1})
+	expect(t, o, map[string]float64{"finished_at": 20*5 + 2, "fullest_buffer": 0})
 }
 
 func TestPhilosophers(t *testing.T) {

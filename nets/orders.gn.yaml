@@ -9,7 +9,7 @@ params:
   pick_time: 2    # the mean time to pick one item
   patience: 30    # how long the shop waits for payment
 
-clock: {tick: 0.000001}
+clock: {unit: min}
 
 predicates:
   Paid:

@@ -12,8 +12,7 @@ params:
   fixed: false    # whether every service takes the same time
   duration: 10000
 
-# Idle steps cost nothing, so a fine tick keeps rounding out of the statistics.
-clock: {tick: 0.000001, until: duration}
+clock: {until: duration}
 
 places:
   waiting: {doc: the time of arrival}

@@ -15,7 +15,7 @@ params:
   trainload: 400
   duration: 2000
 
-clock: {tick: 0.000001, until: duration}
+clock: {unit: h, until: duration}
 
 predicates:
   Room: {means: the cargo fits in the reservoir, when: crude.tonnes + tonnes <= reservoir}

@@ -14,12 +14,12 @@ const (
 	pageMargin   = 14.0
 )
 
-// moment names a step, and its time if that says more.
+// moment names a step by its number, or by its time if that says more.
 func moment(step int64, time float64) string {
 	if time == float64(step) {
 		return fmt.Sprint("step ", step)
 	}
-	return fmt.Sprintf("step %d, time %.6g", step, time)
+	return fmt.Sprintf("time %.6g", time)
 }
 
 // page returns an overlay with the legend under the figure. Its last line is left for a caption

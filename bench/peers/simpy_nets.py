@@ -1,4 +1,4 @@
-"""The engine's three workloads in SimPy. usage: simpy_nets.py ring|sparse|queue
+"""The engine's workloads in SimPy. usage: simpy_nets.py ring|sparse|queue|waits
 
 Prints, as JSON, the moves per CPU second, or customers for the queue. Set-up is not timed.
 """
@@ -33,13 +33,19 @@ def ring(env: simpy.Environment, places: int, tokens: int, moves: int = 200_000)
     return moves
 
 
-def queue(env: simpy.Environment, customers: int = 200_000) -> int:
-    """Set up M/M/1 with arrival rate 0.9 and service rate 1, and return the number of customers."""
+def queue(env: simpy.Environment, waits: list[float] | None, customers: int = 200_000) -> int:
+    """Set up M/M/1 with arrival rate 0.9 and service rate 1, and return the number of customers.
+
+    Each customer's wait is added to waits, if that is a list.
+    """
     server = simpy.Resource(env)
 
     def customer() -> Process:
+        came = env.now
         with server.request() as turn:
             yield turn
+            if waits is not None:
+                waits.append(env.now - came)
             yield env.timeout(random.expovariate(1.0))
 
     def source() -> Process:
@@ -54,7 +60,8 @@ def queue(env: simpy.Environment, customers: int = 200_000) -> int:
 def main() -> None:
     """Time the workload on the command line."""
     env, rings = simpy.Environment(), {"ring": (100, 50), "sparse": (10_000, 1)}
-    work = queue(env) if sys.argv[1] == "queue" else ring(env, *rings[sys.argv[1]])
+    name = sys.argv[1]
+    work = ring(env, *rings[name]) if name in rings else queue(env, [] if name == "waits" else None)
     began = time.process_time()
     env.run()
     print(json.dumps({"rate": work / (time.process_time() - began)}))

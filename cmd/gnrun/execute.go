@@ -52,7 +52,11 @@ func (f *outputFlags) execute(cmd *cobra.Command, program *gn.Program, options g
 	line := newProgress()
 	if !f.trace {
 		options.Progress = func(p gn.Progress) {
-			line.show("step %s, time %s, %s", grouped(p.Step), rounded(p.Time), counted(p.Moves, "move"))
+			if program.Tick() == 1 {
+				line.show("step %s, %s", grouped(p.Step), counted(p.Moves, "move"))
+			} else {
+				line.show("time %s, %s", rounded(p.Time), counted(p.Moves, "move"))
+			}
 		}
 	}
 	run, soFar, err := r.start(program, options)

@@ -35,8 +35,15 @@ func printStats(w io.Writer, stats *gn.Stats) {
 	for _, t := range stats.Transitions {
 		transitions = append(transitions, []string{t.Name, grouped(t.Firings)})
 	}
+	resources := [][]string{{"resource", "capacity", "mean busy", "utilisation", "peak"}}
+	for _, whole := range stats.Resources {
+		for _, r := range append([]gn.ResourceStats{whole}, whole.Pools[:min(len(whole.Pools), maxPlaces)]...) {
+			row := append([]string{r.Name}, significant(0, r.MeanCapacity, r.MeanBusy, r.Utilisation)...)
+			resources = append(resources, append(row, grouped(r.PeakBusy)))
+		}
+	}
 	fmt.Fprintf(w, "\nStatistics from time %s to %s", rounded(stats.From), rounded(stats.To))
-	for _, rows := range [][][]string{places, sinks, transitions} {
+	for _, rows := range [][][]string{places, resources, sinks, transitions} {
 		if len(rows) > 1 {
 			fmt.Fprintln(w)
 			printTable(w, "lr", rows)

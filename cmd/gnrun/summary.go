@@ -37,6 +37,7 @@ func printResult(out io.Writer, net *gn.Net, result *gn.Result, with detail) {
 	if result.Stuck() {
 		printWaits(w, result.Waits)
 	}
+	printStranded(w, result.Stranded)
 	if len(result.Report) > 0 {
 		fmt.Fprint(w, "\nReport\n")
 		printTable(w, "l", fieldRows(result.Report))
@@ -88,6 +89,15 @@ func printWaits(w io.Writer, waits []gn.Wait) {
 	}
 	if len(waits) > maxWaits {
 		fmt.Fprintf(w, "  and %s more\n", grouped(len(waits)-maxWaits))
+	}
+}
+
+func printStranded(w io.Writer, sentences []string) {
+	for _, sentence := range sentences[:min(len(sentences), maxWaits)] {
+		fmt.Fprintf(w, "  %s\n", printable(sentence))
+	}
+	if len(sentences) > maxWaits {
+		fmt.Fprintf(w, "  and so are tokens in %s\n", counted(len(sentences)-maxWaits, "more place"))
 	}
 }
 

@@ -18,7 +18,6 @@ type tracer struct {
 	out     *bufio.Writer
 	flushed time.Time
 	steps   span
-	program *gn.Program
 	words   *explain.Narrator
 	timed   bool  // whether times differ from step numbers, and so get a column
 	widths  []int // of step, time, transition and token; they grow, as rows are printed at once
@@ -27,10 +26,10 @@ type tracer struct {
 
 func newTracer(w io.Writer, program *gn.Program, steps span) *tracer {
 	t := &tracer{
-		out: bufio.NewWriter(w), steps: steps, program: program, words: explain.New(program.Net()),
-		timed: program.Time(0) != 0 || program.Time(1) != 1, widths: []int{4, 8, 5, 5, 0},
+		out: bufio.NewWriter(w), steps: steps, words: explain.New(program.Net()),
+		timed: program.Time(0) != 0 || program.Tick() != 1, widths: []int{4, 8, 5, 5, 0},
 	}
-	if program.Time(1)-program.Time(0) < 0.01 {
+	if program.Tick() > 0 && program.Tick() < 0.01 {
 		t.widths[0] = 10
 	}
 	for _, z := range program.Net().Transitions {
@@ -60,13 +59,13 @@ func (t *tracer) Observe(s *gn.Step) error {
 			r := &f.Routes[i]
 			t.row(tokenLabel(r.Name, r.Token), t.words.Route(r))
 			for _, a := range results[r.Token] {
-				t.arrival(s, r, a)
+				t.arrival(r, a)
 			}
 		}
 	}
 	t.heads[2] = ""
 	for _, a := range entries {
-		what := "enters " + a.Place + t.until(s, a)
+		what := "enters " + a.Place + t.until(a)
 		if len(a.Token.Chars) == 0 {
 			t.row(tokenLabel(a.Token.Name, a.Token.ID), what)
 		}
@@ -105,7 +104,7 @@ func underLastParent(s *gn.Step) (results map[int64][]*gn.Arrival, entries []*gn
 }
 
 // arrival prints what the route's own row has not said: a new identity, a wait, or new values.
-func (t *tracer) arrival(s *gn.Step, r *gn.Route, a *gn.Arrival) {
+func (t *tracer) arrival(r *gn.Route, a *gn.Arrival) {
 	what := "→ " + a.Place
 	plain := what
 	if len(a.Parents) > 1 {
@@ -114,7 +113,10 @@ func (t *tracer) arrival(s *gn.Step, r *gn.Route, a *gn.Arrival) {
 	if a.Token.ID != r.Token || a.Token.Name != r.Name {
 		what += " as " + tokenLabel(a.Token.Name, a.Token.ID)
 	}
-	what += t.until(s, a)
+	if len(a.Token.Holds) > 0 {
+		what += " with " + explain.Holds(a.Token.Holds)
+	}
+	what += t.until(a)
 	written := slices.DeleteFunc(slices.Clone(a.Token.Chars), func(c gn.Field) bool { return !slices.Contains(a.Written, c.Name) })
 	if len(written) > 0 {
 		t.values("", what+":", written)
@@ -123,14 +125,14 @@ func (t *tracer) arrival(s *gn.Step, r *gn.Route, a *gn.Arrival) {
 	}
 }
 
-func (t *tracer) until(s *gn.Step, a *gn.Arrival) string {
+func (t *tracer) until(a *gn.Arrival) string {
 	switch {
 	case a.Dropped:
 		return ", where it leaves the net"
-	case a.Token.Ready <= s.Step+1:
+	case !a.Token.Delayed:
 		return ""
 	case t.timed:
-		return " until time " + rounded(t.program.Time(a.Token.Ready))
+		return " until time " + rounded(a.Token.Until)
 	}
 	return fmt.Sprintf(" until step %d", a.Token.Ready)
 }

@@ -188,6 +188,7 @@ func (t *tracer) checkPlace(p *place) {
 	}
 	who := "a token in " + p.Name
 	t.checkReads(p.Delay, who, here.union(t.held[p]))
+	t.checkReads(p.Order, who, here.union(t.held[p]))
 	if p.reader == nil {
 		return
 	}
@@ -197,7 +198,21 @@ func (t *tracer) checkPlace(p *place) {
 	for _, a := range p.out {
 		if a.used() {
 			t.checkReads(a.When, who, t.held[p])
+			t.checkNeeds(a, who)
 		}
+	}
+}
+
+// checkNeeds reports what an output's needs read that the token lacks. In a join another member may have it.
+func (t *tracer) checkNeeds(a *arc, who string) {
+	if a.from.reader.Join {
+		return
+	}
+	for _, need := range a.to.Needs {
+		if _, index := need.Parse(); index != nil {
+			t.checkReads(gn.Expr{Text: need.Pool.Of(index), Pos: need.Pool.At(index)}, who, t.held[a.from])
+		}
+		t.checkReads(need.Units, who, t.held[a.from])
 	}
 }
 

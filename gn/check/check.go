@@ -33,6 +33,7 @@ func Net(net *gn.Net) []Finding {
 		c.characteristics()
 	}
 	c.structure()
+	c.resources()
 	c.slips()
 	c.unused()
 	c.plainData()

@@ -29,7 +29,7 @@ func (c *checker) structure() {
 			if from := c.place[row.From]; len(from.out) == 0 {
 				c.warn("false-row", row.Pos, "the row %s of %s is all false, so a token in %[1]s never leaves", row.From, t.Name).Under(row.From).
 					Remedy("open a cell; for a token that is meant to stay, send it back to %s", row.From)
-			} else if t.Split == gn.SplitFree {
+			} else if t.Split == gn.SplitUnstated {
 				c.fork(t, from)
 			}
 		}
@@ -43,20 +43,20 @@ const maxBranches = 100
 func (c *checker) fork(t *transition, from *place) {
 	always := func(a *arc) bool { return !a.When.Given() || a.When.Text == "true" }
 	for _, a := range from.out {
-		if a.to == from || !a.to.Capacity.Given() && !a.Capacity.Given() {
+		if a.to == from || !a.to.Capacity.Given() && a.to.Needs == nil && !a.Capacity.Given() {
 			continue
 		}
 		for _, b := range from.out[:min(len(from.out), maxBranches)] {
-			// A token that also returns to its place tries again, and a cell that reads the place is meant for its overflow.
-			if b == a || b.to == from || !always(a) && !always(b) && a.When.Text != b.When.Text || c.names(b.When, a.To) || c.names(a.When, a.To) {
+			// A cell that reads the place is meant for its overflow.
+			if b == a || !always(a) && !always(b) && a.When.Text != b.When.Text || c.names(b.When, a.To) || c.names(a.When, a.To) {
 				continue
 			}
 			full := a.To
-			if !a.to.Capacity.Given() {
+			if !a.to.Capacity.Given() && a.to.Needs == nil {
 				full = "the arc to " + a.To
 			}
-			c.warn("dropped-branch", a.Pos, "when %s is full, a token from %s goes to %s alone, and its branch to %s is dropped", full, from.Name, b.To, a.To).
-				Remedy("give %s split: all to wait for room, or split: false to take one output only", t.Name)
+			c.warn("dropped-branch", a.Pos, "a token from %s may go to both %s and %s, and %s may be full, so a run will stop to ask how it splits", from.Name, a.To, b.To, full).
+				Remedy("give %s split: all to wait for room, split: false to take one output only, or split: true to drop the branch", t.Name)
 			return
 		}
 	}

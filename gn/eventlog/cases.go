@@ -1,6 +1,8 @@
 package eventlog
 
 import (
+	"cmp"
+	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -12,132 +14,202 @@ import (
 )
 
 // Cases writes a CSV log for process mining: a row for each case that a firing moves, with the
-// transition as the activity, and one for each entry.
+// transition as the activity, and one for each entry. docs/studies.md lists the columns.
 //
-// A case is a token that entered the net, and is known by that token's ID. The parts of a split stay
-// in the case, and a united token goes on with the case of its first part. Resources belong to no
-// case: a nurse who joins one patient after another does not tie their visits together.
+// A case is a token that entered the net. The parts of a split stay in the case, and a united token
+// goes on with the case of its first part. Shared tokens belong to no case: a nurse who joins one
+// patient after another is their resource, and does not tie their visits together.
 type Cases struct {
-	out       *sheet.Writer
-	resources map[string]bool // by place
-	derived   map[int64]int64 // the case of each token that has moved
+	outline
+	out     *sheet.Writer
+	tokens  map[int64]*standing // those in the net, by ID
+	named   map[string]bool     // the ids that cases have brought
+	stamped struct {            // the latest timestamp, as many rows share one
+		time float64
+		text string
+	}
 
 	// These last for one step.
-	lent   map[int64]bool // tokens that left a resource place
-	logged map[int64]bool // cases that the firing at hand has logged
+	arrivals map[int64]int   // the first arrival that each moving token is a parent of
+	next     []standing      // of each arrival
+	logged   map[string]bool // cases that the firing at hand has logged
 }
+
+// A standing is what the log knows of a token in a place.
+type standing struct {
+	id       string // of its case; "" for a shared token
+	since    float64
+	resource string // the units and the shared tokens that it has with it
+}
+
+var columns = []string{"case", "activity", "time", "timestamp", "token", "from", "to", "start_time", "start_timestamp", "resource"}
 
 // NewCases starts the log of a run of net.
 func NewCases(w io.Writer, net *gn.Net) *Cases {
 	c := &Cases{
-		out: sheet.NewWriter(w), resources: resourcePlaces(net),
-		derived: map[int64]int64{}, lent: map[int64]bool{}, logged: map[int64]bool{},
+		outline: newOutline(net), out: sheet.NewWriter(w),
+		tokens: map[int64]*standing{}, named: map[string]bool{}, arrivals: map[int64]int{}, logged: map[string]bool{},
 	}
-	c.out.Text("case", "activity", "time", "timestamp", "token", "from", "to")
+	c.out.Text(columns...)
+	for _, name := range c.attributes {
+		if slices.Contains(columns, name) {
+			name = "attribute " + name
+		}
+		c.out.Text(name)
+	}
 	c.out.EndRow()
 	return c
 }
 
-// resourcePlaces finds the pools that lend tokens to a join: places where tokens both enter and
-// come back, and whose join has an input of another kind.
-func resourcePlaces(net *gn.Net) map[string]bool {
-	entered, pool, resources := map[string]bool{}, map[string]bool{}, map[string]bool{}
-	for _, e := range net.Tokens {
-		entered[e.Place.Name] = true
-	}
-	for i := range net.Transitions {
-		for _, place := range net.Transitions[i].Columns() {
-			pool[place] = entered[place]
-		}
-	}
-	for i := range net.Transitions {
-		inputs := net.Transitions[i].Inputs()
-		if net.Transitions[i].Join && slices.ContainsFunc(inputs, func(place string) bool { return !pool[place] }) {
-			for _, place := range inputs {
-				resources[place] = pool[place]
-			}
-		}
-	}
-	return resources
-}
-
 // Observe adds a step.
-func (c *Cases) Observe(s *gn.Step) error {
-	stamp := timestamp(s.Time)
-	var err error
-	row := func(id int64, activity, token, from, to string) {
-		c.out.Number(float64(id))
-		c.out.Text(activity)
-		c.out.Number(s.Time)
-		c.out.Text(stamp, token, from, to)
-		err = c.out.EndRow()
-	}
+func (c *Cases) Observe(s *gn.Step) (err error) {
+	c.follow(s)
 	for _, f := range s.Firings {
 		for i := range f.Routes {
 			r := &f.Routes[i]
-			switch id := c.caseOf(r.Token); {
-			case len(r.To) == 0:
-			case c.resources[r.From]:
-				c.lent[r.Token] = true
-			case !c.logged[id]:
-				c.logged[id] = true
-				row(id, f.Transition, r.Name, r.From, strings.Join(r.To, " "))
+			if len(r.To) == 0 || c.serving[r.From] {
+				continue
 			}
+			before, k := c.standing(r.Token, s.Time), c.arrivals[r.Token]
+			if c.logged[before.id] {
+				continue
+			}
+			c.logged[before.id] = true
+			event := standing{before.id, s.Time, c.next[k].resource}
+			if c.works[r.From] {
+				event.since, event.resource = before.since, before.resource
+			}
+			to := slices.DeleteFunc(slices.Clone(r.To), func(place string) bool { return c.serving[place] })
+			err = c.row(event, f.Transition, s.Time, r.Name, r.From, strings.Join(to, " "), s.Arrivals[k].Token)
 		}
 		clear(c.logged)
 	}
 	for i := range s.Arrivals {
-		if a := &s.Arrivals[i]; a.Entered && !c.resources[a.Place] {
-			row(c.inherited(a), "enter "+a.Place, a.Token.Name, "", a.Place)
+		if a := &s.Arrivals[i]; a.Entered && !c.serving[a.Place] {
+			err = c.row(c.next[i], "enter "+a.Place, s.Time, a.Token.Name, "", a.Place, a.Token)
 		}
 	}
-	c.follow(s.Arrivals)
-	clear(c.lent)
+	c.commit(s)
 	return err
 }
 
-// follow hands cases on to the arrivals, and forgets the tokens that are no more.
-func (c *Cases) follow(arrivals []gn.Arrival) {
-	// All the parts of a split read their parent before it is forgotten.
-	for i := range arrivals {
-		if a := &arrivals[i]; len(a.Parents) > 0 {
-			c.derived[a.Token.ID] = c.inherited(a)
+func (c *Cases) row(event standing, activity string, now float64, name, from, to string, after gn.Token) error {
+	c.out.Text(event.id, activity)
+	c.out.Number(now)
+	c.out.Text(c.timestamp(now), name, from, to)
+	c.out.Number(event.since)
+	c.out.Text(c.timestamp(event.since), event.resource)
+	for _, attribute := range c.attributes {
+		if v, ok := after.Char(attribute); ok && isPlain(v) {
+			c.out.Value(v)
+		} else {
+			c.out.Text("")
 		}
 	}
-	for i := range arrivals {
-		a := &arrivals[i]
-		for _, parent := range a.Parents {
-			if parent != a.Token.ID {
-				delete(c.derived, parent)
+	return c.out.EndRow()
+}
+
+func isPlain(v gn.Value) bool {
+	_, isNumber := v.Number()
+	_, isText := v.Text()
+	_, isTruth := v.Truth()
+	return isNumber || isText || isTruth
+}
+
+// standing returns what is known of a token. One from before a checkpoint starts a case of its own.
+func (c *Cases) standing(token int64, now float64) *standing {
+	if c.tokens[token] == nil {
+		c.tokens[token] = &standing{id: fmt.Sprint(token), since: now}
+	}
+	return c.tokens[token]
+}
+
+// follow finds the case and the resources of each arrival.
+func (c *Cases) follow(s *gn.Step) {
+	for _, f := range s.Firings {
+		for i := range f.Routes {
+			if r := &f.Routes[i]; len(r.To) > 0 && c.serving[r.From] {
+				*c.standing(r.Token, s.Time) = standing{resource: r.Name}
 			}
 		}
-		if a.Dropped {
-			delete(c.derived, a.Token.ID)
+	}
+	clear(c.arrivals)
+	c.next = c.next[:0]
+	for i := range s.Arrivals {
+		a, next := &s.Arrivals[i], standing{since: s.Time}
+		var resources []string
+		for _, held := range a.Token.Holds {
+			resources = append(resources, held.Pool)
 		}
+		for _, parent := range a.Parents {
+			before := c.standing(parent, s.Time)
+			next.id = cmp.Or(next.id, before.id)
+			if before.id == "" {
+				resources = append(resources, before.resource)
+			}
+			if k, ok := c.arrivals[parent]; !ok || c.serving[s.Arrivals[k].Place] {
+				c.arrivals[parent] = i
+			}
+		}
+		if next.id == "" && !c.serving[a.Place] {
+			next.id = c.newCase(a.Token)
+		}
+		next.resource = strings.Join(resources, " + ")
+		c.next = append(c.next, next)
 	}
 }
 
-func (c *Cases) inherited(a *gn.Arrival) int64 {
-	for _, parent := range a.Parents {
-		if !c.lent[parent] {
-			return c.caseOf(parent)
+// newCase returns the id that a token brings, or else its number. An id that another case has had
+// gets the number too, unless the net joins on it.
+func (c *Cases) newCase(token gn.Token) string {
+	for _, name := range slices.Concat(c.keys, []string{"case", "case_id", "id", token.Name, token.Name + "_id"}) {
+		v, ok := token.Char(name)
+		if !ok || !isPlain(v) {
+			continue
 		}
-	}
-	return a.Token.ID
-}
-
-func (c *Cases) caseOf(token int64) int64 {
-	if id, ok := c.derived[token]; ok {
+		id, isText := v.Text()
+		if !isText {
+			id = v.String()
+		}
+		if id == "" || c.named[id] && !slices.Contains(c.keys, name) {
+			return fmt.Sprint(id, "#", token.ID)
+		}
+		c.named[id] = true
 		return id
 	}
-	return token
+	if len(c.named) > 0 {
+		return fmt.Sprint("#", token.ID)
+	}
+	return fmt.Sprint(token.ID)
+}
+
+// commit forgets the tokens that are no more, and notes those that have come.
+func (c *Cases) commit(s *gn.Step) {
+	for i := range s.Arrivals {
+		for _, parent := range s.Arrivals[i].Parents {
+			if parent != s.Arrivals[i].Token.ID {
+				delete(c.tokens, parent)
+			}
+		}
+	}
+	for i := range s.Arrivals {
+		if a := &s.Arrivals[i]; a.Dropped {
+			delete(c.tokens, a.Token.ID)
+		} else {
+			*c.standing(a.Token.ID, s.Time) = c.next[i]
+		}
+	}
 }
 
 // Flush writes what is still held back.
 func (c *Cases) Flush() error { return c.out.Flush() }
 
-// timestamp writes a time as seconds since 1970, for the tools that insist on dates.
-func timestamp(t float64) string {
-	seconds, fraction := math.Modf(t)
-	return time.Unix(int64(seconds), int64(math.Round(fraction*1e6))*1e3).UTC().Format("2006-01-02T15:04:05.000000Z")
+// timestamp writes the date and time of a time on the net's clock.
+func (c *Cases) timestamp(t float64) string {
+	if c.stamped.text == "" || c.stamped.time != t {
+		seconds, fraction := math.Modf((t - c.start) * c.unit)
+		at := time.Unix(c.origin.Unix()+int64(seconds), int64(c.origin.Nanosecond())+int64(math.Round(fraction*1e6))*1e3)
+		c.stamped.time, c.stamped.text = t, at.In(c.origin.Location()).Format("2006-01-02T15:04:05.000000Z07:00")
+	}
+	return c.stamped.text
 }

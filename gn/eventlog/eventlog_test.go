@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -169,6 +170,42 @@ tokens:
 	}
 }
 
+func TestReworkInventsNoEvents(t *testing.T) {
+	got := variants(t, written(t, `
+places: {busy: {delay: 2, set: {tries: tries + 1}}, wiping: {delay: 1}, done: {sink: true}}
+transitions:
+  Start: {join: true, matrix: {machine: {busy: true}, queue: {busy: true}}}
+  Finish: {matrix: {busy: {wiping: true, made: true}}}
+  Wipe: {matrix: {wiping: {machine: true}}}
+  Inspect: {split: false, matrix: {made: {queue: tries <= id, done: true}}}
+tokens: [{name: job, place: queue, count: 2, set: {id: index, tries: 0}}, {name: m, place: machine}]`))
+	const pass = "Start;Finish;Inspect;"
+	if diff := cmp.Diff(map[string]string{"0": "enter queue;" + pass, "1": "enter queue;" + pass + pass}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestRowsHaveIDsResourcesAndTrueTimes(t *testing.T) {
+	program, err := netfile.CompileFS(fstest.MapFS{
+		"jobs.csv": {Data: []byte("at,job,hours\n2026-02-20 08:00,J1,2\n2026-02-20 08:30,J2,0.25\n")},
+		"net.yaml": {Data: []byte(`
+clock: {unit: h}
+resources: {saw: 1}
+places: {cut: {needs: saw, delay: hours}}
+transitions: {Start: {matrix: {queue: {cut: true}}}, End: {matrix: {cut: {done: true}}}}
+tokens: [{name: job, place: queue, from: jobs.csv}]`)},
+	}, "net.yaml", gn.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var out bytes.Buffer
+	record(t, program, eventlog.NewCases(&out, program.Net()))
+	const last = "J2,End,2.25,2026-02-20T10:15:00.000000Z,job,cut,done,2,2026-02-20T10:00:00.000000Z,saw,J2,0.25\n"
+	if !strings.HasSuffix(out.String(), last) {
+		t.Errorf("got\n%swant it to end with\n%s", &out, last)
+	}
+}
+
 func TestCaseRows(t *testing.T) {
 	program := written(t, `
 clock: {tick: 0.25}
@@ -176,9 +213,9 @@ transitions: {Z: {matrix: {a: {b: true, c: true}}}}
 tokens: [{name: "=cmd()", place: a, at: 61}]`)
 	var out bytes.Buffer
 	record(t, program, eventlog.NewCases(&out, program.Net()))
-	want := `case,activity,time,timestamp,token,from,to
-1,enter a,61,1970-01-01T00:01:01.000000Z,'=cmd(),,a
-1,Z,61.25,1970-01-01T00:01:01.250000Z,'=cmd(),a,b c
+	want := `case,activity,time,timestamp,token,from,to,start_time,start_timestamp,resource
+1,enter a,61,1970-01-01T00:01:01.000000Z,'=cmd(),,a,61,1970-01-01T00:01:01.000000Z,
+1,Z,61.25,1970-01-01T00:01:01.250000Z,'=cmd(),a,b c,61.25,1970-01-01T00:01:01.250000Z,
 `
 	if diff := cmp.Diff(want, out.String()); diff != "" {
 		t.Error(diff)

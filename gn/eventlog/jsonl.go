@@ -115,7 +115,15 @@ func arrival(b, when []byte, a *gn.Arrival) []byte {
 	if a.Token.Priority != 0 {
 		b = gn.Number(a.Token.Priority).AppendJSON(append(b, `,"priority":`...))
 	}
-	b = strconv.AppendInt(append(b, `,"ready":`...), a.Token.Ready, 10)
+	if a.Token.Ready > 0 {
+		b = strconv.AppendInt(append(b, `,"ready":`...), a.Token.Ready, 10)
+	}
+	if a.Token.Delayed {
+		b = gn.Number(a.Token.Until).AppendJSON(append(b, `,"until":`...))
+	}
+	b = group(b, `,"holds":`, "{}", a.Token.Holds, func(b []byte, h gn.Hold) []byte {
+		return strconv.AppendInt(append(text(b, "", h.Pool), ':'), h.Units, 10)
+	})
 	b = fields(b, `,"chars":`, a.Token.Chars)
 	b = texts(b, `,"written":`, a.Written)
 	if a.Dropped {

@@ -19,6 +19,7 @@ type Narrator struct {
 	docs   map[string]string
 	means  map[string]string
 	cells  map[string]*expr.Node // parsed predicates, by text
+	needed map[string][]gn.Need  // by place
 }
 
 // An input is a place as the transition that reads it sees it.
@@ -29,7 +30,7 @@ type input struct {
 
 // New returns a Narrator for a net that compiles.
 func New(net *gn.Net) *Narrator {
-	n := &Narrator{map[string]input{}, map[string]string{}, map[string]string{}, map[string]*expr.Node{}}
+	n := &Narrator{map[string]input{}, map[string]string{}, map[string]string{}, map[string]*expr.Node{}, map[string][]gn.Need{}}
 	for i := range net.Transitions {
 		t := &net.Transitions[i]
 		for j := range t.Matrix {
@@ -37,7 +38,7 @@ func New(net *gn.Net) *Narrator {
 		}
 	}
 	for _, p := range net.Places {
-		n.docs[p.Name] = clause(p.Doc)
+		n.docs[p.Name], n.needed[p.Name] = clause(p.Doc), p.Needs
 	}
 	for _, p := range net.Predicates {
 		n.means[p.Name] = clause(p.Means)
@@ -99,7 +100,11 @@ func (n *Narrator) findings(r *gn.Route, verb string) (held, refused, blocked []
 		case gn.False:
 			refused = add(refused, n.condition(r, cell, verb))
 		case gn.Full:
-			blocked = append(blocked, cell.To+" was full")
+			if cell.Lacks != "" {
+				blocked = append(blocked, cell.To+" needs "+cell.Lacks+", which was not free")
+			} else {
+				blocked = append(blocked, cell.To+" was full")
+			}
 		case gn.Spent:
 			blocked = append(blocked, "the arc to "+cell.To+" had used up its capacity")
 		}
@@ -179,12 +184,25 @@ func (n *Narrator) Stay(place string, why gn.Reason) string {
 		return "is ready in " + place + ", and waits for " + t.Name + " to join it to partners" + sameKey(t)
 	case why == gn.Queued:
 		return "is ready in " + place + ", and waits for its turn at " + t.Name
+	case why == gn.Blocked && n.needs(t) != "":
+		return "stays in " + place + ": it waits for " + n.needs(t) + ", or for room in an output of " + t.Name
 	case why == gn.Blocked:
 		return "stays in " + place + ": an output of " + t.Name + " is full, or an arc has used up its capacity"
 	case why == gn.Unmatched:
 		return "stays in " + place + ": " + t.Name + " has no partner" + sameKey(t) + " that can move with it"
 	}
 	return "stays in " + place + ": no predicate in its row holds"
+}
+
+// needs lists what a transition's outputs need.
+func (n *Narrator) needs(t *gn.Transition) string {
+	var all []string
+	for _, output := range t.Columns() {
+		for _, need := range n.needed[output] {
+			all = add(all, oneLine(need.String()))
+		}
+	}
+	return strings.Join(all, " and ")
 }
 
 // HeldUp begins the phrase for a ready token whose transition cannot fire. What the transition
@@ -204,12 +222,27 @@ func (n *Narrator) Arrival(a *gn.Arrival) string {
 		phrase = "leaves the net at " + a.Place
 	case len(a.Parents) > 1:
 		phrase = fmt.Sprintf("is united from %d tokens in %s", len(a.Parents), a.Place)
-	case doc != "" || len(a.Written) > 0:
+	case doc != "" || len(a.Written) > 0 || len(a.Token.Holds) > 0:
 		phrase = "arrives in " + a.Place
 	default:
 		return ""
 	}
+	if len(a.Token.Holds) > 0 {
+		phrase += ", holding " + Holds(a.Token.Holds)
+	}
 	return because(phrase, add(nil, n.docs[a.Place]))
+}
+
+// Holds writes the units that a token holds: "nurse, 2 × core".
+func Holds(holds []gn.Hold) string {
+	parts := make([]string, len(holds))
+	for i, h := range holds {
+		parts[i] = h.Pool
+		if h.Units != 1 {
+			parts[i] = fmt.Sprint(h.Units, " × ", h.Pool)
+		}
+	}
+	return strings.Join(parts, ", ")
 }
 
 func because(phrase string, reasons []string) string {

@@ -69,7 +69,11 @@ func Ending(r *gn.Result) string {
 	default:
 		why = "it was interrupted"
 	}
-	return fmt.Sprintf("The run ended at %s: %s.", moment(r.Step, r.Time), why)
+	when := moment(r.Step, r.Time)
+	if r.Clock {
+		when = "time " + gn.Number(r.Time).Short()
+	}
+	return fmt.Sprintf("The run ended at %s: %s.", when, why)
 }
 
 // moment names a step by its number, or by its time if the clock makes the two differ.

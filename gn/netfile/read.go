@@ -12,14 +12,14 @@ type node = yamlfile.Node
 
 // The keys of each kind of mapping.
 var (
-	netKeys        = []string{"name", "doc", "params", "predicates", "clock", "stop", "report", "history", "places", "transitions", "tokens", "tour", "$schema"}
+	netKeys        = []string{"name", "doc", "params", "predicates", "clock", "stop", "report", "history", "resources", "places", "transitions", "tokens", "tour", "$schema"}
 	predicateKeys  = []string{"means", "when", "source"}
 	clockKeys      = []string{"start", "tick", "until", "unit"}
-	placeKeys      = []string{"doc", "set", "source", "keep", "name", "capacity", "priority", "merge", "delay", "sink"}
+	placeKeys      = []string{"doc", "set", "source", "keep", "name", "capacity", "priority", "merge", "delay", "order", "needs", "sink"}
 	transitionKeys = []string{"doc", "matrix", "outputs", "type", "action", "split", "join", "batch", "capacities", "active", "priority", "layout"}
 	windowKeys     = []string{"at", "for", "every"}
 	layoutKeys     = []string{"column", "row"}
-	tokenKeys      = []string{"place", "name", "priority", "chars", "set", "at", "every", "when", "count", "from"}
+	tokenKeys      = []string{"place", "name", "priority", "chars", "set", "at", "every", "rate", "together", "when", "count", "from"}
 )
 
 // unlimited are the words for no limit. Papers write ∞.
@@ -65,6 +65,7 @@ func (r *reader) net(root *node) *gn.Net {
 	for _, p := range r.Pairs(keys.Get("history"), "history") {
 		net.History = append(net.History, gn.History{Name: p.Name, Last: r.exprUnless(p.Value, "the history of "+p.Name, "all"), Pos: p.Pos})
 	}
+	net.Resources = r.assigns(keys, "resources")
 	net.Places = each(r.Pairs(keys.Get("places"), "places"), r.place)
 	net.Transitions = each(r.Pairs(keys.Get("transitions"), "transitions"), r.transition)
 	r.entries(net, keys.Get("tokens"))
@@ -162,6 +163,8 @@ func (r *reader) place(p yamlfile.Pair) gn.Place {
 		Capacity: r.expr(keys, "capacity", unlimited...),
 		Priority: r.expr(keys, "priority"),
 		Delay:    r.expr(keys, "delay", "none"),
+		Order:    r.expr(keys, "order"),
+		Needs:    r.needs(keys.Get("needs")),
 		Sink:     r.Truth(keys.Get("sink"), "sink"),
 		Pos:      p.Pos,
 	}
@@ -181,6 +184,23 @@ func (r *reader) place(p yamlfile.Pair) gn.Place {
 		r.Want(merge, "merge", "true, false, or a mapping such as {amount: sum}")
 	}
 	return place
+}
+
+// needs reads a pool, a mapping of pools to their units, or a list of either.
+func (r *reader) needs(n *node) (needs []gn.Need) {
+	if n == nil {
+		return nil
+	}
+	for _, item := range r.Items(n) {
+		if !yamlfile.IsMap(item) {
+			needs = append(needs, gn.Need{Pool: r.Expr(item, "needs")})
+			continue
+		}
+		for _, p := range r.Pairs(item, "needs") {
+			needs = append(needs, gn.Need{Pool: gn.Expr{Text: p.Name, Pos: p.Pos}, Units: r.Expr(p.Value, "the units of "+p.Name)})
+		}
+	}
+	return needs
 }
 
 func (r *reader) combine(p yamlfile.Pair) gn.Combine {
@@ -220,7 +240,9 @@ func (r *reader) transition(p yamlfile.Pair) gn.Transition {
 		t.Split = gn.SplitAll
 	case yamlfile.Word(split) == "false":
 		t.Split = gn.SplitFirst
-	case split != nil && yamlfile.Word(split) != "true":
+	case yamlfile.Word(split) == "true":
+		t.Split = gn.SplitFree
+	case split != nil:
 		r.Want(split, "split", "true, false or all")
 	}
 	if join := keys.Get("join"); join != nil && yamlfile.Word(join) != "false" {
@@ -258,10 +280,12 @@ func (r *reader) entries(net *gn.Net, list *node) {
 			Set:      r.assigns(keys, "set"),
 			At:       r.expr(keys, "at", "start", "clock.start"),
 			Every:    r.expr(keys, "every", "never", "none"),
+			Rate:     r.expr(keys, "rate"),
+			Together: r.expr(keys, "together"),
 			When:     r.expr(keys, "when"),
 			Pos:      r.Pos(item),
 		}
-		if count := keys.Get("count"); !r.is(count, unlimited...) || !entry.Every.Given() && !entry.When.Given() {
+		if count := keys.Get("count"); !r.is(count, unlimited...) || !entry.Every.Given() && !entry.Rate.Given() && !entry.When.Given() {
 			entry.Count = r.Expr(count, "count")
 		}
 		if entry.Place.Name == "" {

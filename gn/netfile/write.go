@@ -64,7 +64,7 @@ func (w *writer) net(net *gn.Net) *tree {
 	predicates.tall, places.tall, transitions.tall = true, true, true
 	return new(tree).text("name", net.Name).text("doc", net.Doc).some("params", &params).some("clock", &clock).
 		expr("stop", net.Stop).assigns("report", net.Report).some("history", &history).some("predicates", &predicates).
-		some("places", &places).add("transitions", &transitions).some("tokens", tokens).some("tour", tourTree(net.Tour))
+		assigns("resources", net.Resources).some("places", &places).add("transitions", &transitions).some("tokens", tokens).some("tour", tourTree(net.Tour))
 }
 
 func placeTree(p *gn.Place) *tree {
@@ -74,7 +74,16 @@ func placeTree(p *gn.Place) *tree {
 		combine.text(c.Name, c.By)
 	}
 	t.some("merge", &combine).flag("merge", "true", p.Merge && len(p.Combine) == 0).flag("sink", "true", p.Sink)
-	t.assigns("set", p.Set).expr("delay", p.Delay)
+	t.assigns("set", p.Set).expr("delay", p.Delay).expr("order", p.Order)
+	needs := &tree{list: true}
+	for _, need := range p.Needs {
+		if need.Units.Given() {
+			needs.add("", new(tree).expr(need.Pool.Text, need.Units))
+		} else {
+			needs.expr("", need.Pool)
+		}
+	}
+	t.some("needs", needs)
 	if p.Keep != nil {
 		t.add("keep", names(p.Keep))
 	}
@@ -84,7 +93,7 @@ func placeTree(p *gn.Place) *tree {
 func transitionTree(t *gn.Transition) *tree {
 	out := &tree{tall: true}
 	out.text("doc", t.Doc).expr("type", t.Type).expr("priority", t.Priority).expr("batch", t.Batch)
-	out.flag("split", "all", t.Split == gn.SplitAll).flag("split", "false", t.Split == gn.SplitFirst)
+	out.flag("split", "all", t.Split == gn.SplitAll).flag("split", "false", t.Split == gn.SplitFirst).flag("split", "true", t.Split == gn.SplitFree)
 	out.flag("join", "true", t.Join && t.JoinOn.Name == "").text("join", t.JoinOn.Name)
 	if a := t.Active; a != nil {
 		out.add("active", new(tree).expr("at", a.At).expr("for", a.For).expr("every", a.Every))
@@ -158,7 +167,7 @@ func width(s string) int { return utf8.RuneCountInString(s) }
 
 func (w *writer) entry(e *gn.Entry) *tree {
 	t := new(tree).text("name", e.Name).text("place", e.Place.Name).expr("priority", e.Priority).
-		expr("at", e.At).expr("every", e.Every).expr("when", e.When).expr("count", e.Count)
+		expr("at", e.At).expr("every", e.Every).expr("rate", e.Rate).expr("together", e.Together).expr("when", e.When).expr("count", e.Count)
 	if e.From != nil {
 		if e.From.File == "" {
 			w.err = fmt.Errorf("cannot write the table of tokens for %s: it has no file", e.Place.Name)

@@ -3,6 +3,7 @@ package study
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -20,7 +21,7 @@ type Timeline struct {
 	program    *gn.Program
 	places     []*level
 	byName     map[string]*level
-	first, now int64 // steps
+	first, now float64 // times
 }
 
 // A level is one place's count, summed over slices of time that double in length as the run grows.
@@ -28,16 +29,20 @@ type level struct {
 	name   string
 	merges bool
 	count  float64
-	summed int64     // the steps that areas covers
-	length int64     // of a slice, in steps
-	areas  []float64 // token-steps
+	summed float64   // the time that areas covers, in ticks if there are any
+	length float64   // of a slice, likewise
+	areas  []float64 // under the count
 }
 
 // NewTimeline starts from an empty net. Give its Observe method to the run.
 func NewTimeline(program *gn.Program) *Timeline {
-	t := &Timeline{program: program, byName: map[string]*level{}}
+	t := &Timeline{program: program, byName: map[string]*level{}, first: program.Time(0), now: program.Time(0)}
+	length := 1.0
+	if program.Tick() == 0 {
+		length = 0x1p-40
+	}
 	for _, p := range program.Net().AllPlaces() {
-		l := &level{name: p.Name, merges: p.Merge, length: 1}
+		l := &level{name: p.Name, merges: p.Merge, length: length}
 		t.places = append(t.places, l)
 		t.byName[p.Name] = l
 	}
@@ -46,7 +51,7 @@ func NewTimeline(program *gn.Program) *Timeline {
 
 // Restore starts from where a resumed run stands.
 func (t *Timeline) Restore(sofar *gn.Result) {
-	t.first, t.now = sofar.Step, sofar.Step
+	t.first, t.now = sofar.Time, sofar.Time
 	for _, p := range sofar.Places {
 		t.byName[p.Name].count = float64(p.Count)
 	}
@@ -54,7 +59,7 @@ func (t *Timeline) Restore(sofar *gn.Result) {
 
 // Observe adds a step.
 func (t *Timeline) Observe(s *gn.Step) error {
-	t.now = s.Step
+	t.now = s.Time
 	for _, f := range s.Firings {
 		for i := range f.Routes {
 			if r := &f.Routes[i]; len(r.To) > 0 {
@@ -76,12 +81,22 @@ func (t *Timeline) Observe(s *gn.Step) error {
 
 func (t *Timeline) changing(place string) *level {
 	l := t.byName[place]
-	l.sumTo(t.now - t.first)
+	l.sumTo(t.elapsed())
 	return l
 }
 
-func (l *level) sumTo(steps int64) {
-	for (steps-1)/l.length >= maxSlices {
+// unit returns the time that levels count as 1.
+func (t *Timeline) unit() float64 { return cmp.Or(t.program.Tick(), 1) }
+
+func (t *Timeline) elapsed() float64 {
+	if t.program.Tick() == 0 {
+		return t.now - t.first
+	}
+	return math.Round((t.now - t.first) / t.unit())
+}
+
+func (l *level) sumTo(steps float64) {
+	for steps > maxSlices*l.length {
 		half := (len(l.areas) + 1) / 2
 		for i := range half {
 			l.areas[i] = floats.Sum(l.areas[2*i : min(2*i+2, len(l.areas))])
@@ -89,12 +104,12 @@ func (l *level) sumTo(steps int64) {
 		l.areas, l.length = l.areas[:half], 2*l.length
 	}
 	for l.summed < steps {
-		i := l.summed / l.length
-		if int(i) == len(l.areas) {
+		i := int(l.summed / l.length)
+		if i == len(l.areas) {
 			l.areas = append(l.areas, 0)
 		}
-		end := min((i+1)*l.length, steps)
-		l.areas[i] += l.count * float64(end-l.summed)
+		end := min(float64(i+1)*l.length, steps)
+		l.areas[i] += l.count * (end - l.summed)
 		l.summed = end
 	}
 }
@@ -102,7 +117,10 @@ func (l *level) sumTo(steps int64) {
 // Charts gives a chart for each of the places that held the most tokens, the fullest first.
 // Call it when the run has ended.
 func (t *Timeline) Charts() []chart.Chart {
-	steps := t.now - t.first + 1 // the last marking gets a step of its own
+	steps := t.elapsed()
+	if t.program.Tick() > 0 || steps == 0 {
+		steps++ // the last marking gets a step of its own
+	}
 	held := map[*level]float64{}
 	for _, l := range t.places {
 		if l.count > 0 || len(l.areas) > 0 {
@@ -115,24 +133,24 @@ func (t *Timeline) Charts() []chart.Chart {
 	var charts []chart.Chart
 	for _, l := range places[:min(len(places), maxCharts/2)] {
 		// A place that tokens only pass through would be a flat line.
-		if len(charts) == 0 || held[l] > 1e-5*float64(steps) {
+		if len(charts) == 0 || held[l] > 1e-5*steps {
 			charts = append(charts, t.chart(l, steps))
 		}
 	}
 	return charts
 }
 
-func (t *Timeline) chart(l *level, steps int64) chart.Chart {
+func (t *Timeline) chart(l *level, steps float64) chart.Chart {
 	l.sumTo(steps)
-	curve := chart.Series{X: []float64{t.program.Time(t.first)}}
+	curve := chart.Series{X: []float64{t.first}}
 	for i, area := range l.areas {
-		from := int64(i) * l.length
+		from := float64(i) * l.length
 		to := min(from+l.length, steps)
-		curve.X = append(curve.X, t.program.Time(t.first+to))
-		curve.Y = append(curve.Y, area/float64(to-from))
+		curve.X = append(curve.X, t.first+to*t.unit())
+		curve.Y = append(curve.Y, area/(to-from))
 	}
 	c := chart.Chart{Kind: chart.Steps, Title: l.name, XLabel: "time", YLabel: "tokens", Series: []chart.Series{curve}}
-	if l.length > 1 {
+	if l.length > 1 || t.program.Tick() == 0 {
 		c.YLabel = fmt.Sprintf("tokens, averaged over each %.3g", curve.X[1]-curve.X[0])
 	}
 	return c

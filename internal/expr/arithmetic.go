@@ -73,7 +73,7 @@ func (t *Term) charAndNumber() (id int, k float64, ok bool) {
 // shift compiles x + k and x - k, and returns nil for any other term.
 func (t *Term) shift() func(*Env) Value {
 	id, k, ok := t.charAndNumber()
-	if op := t.node.Op; !ok || op != OpAdd && op != OpSub {
+	if op := t.node.Op; !ok || t.decimal || op != OpAdd && op != OpSub {
 		return nil
 	} else if op == OpSub {
 		k = -k
@@ -100,6 +100,9 @@ func (t *Term) arithmetic() func(*Env) float64 {
 		return func(e *Env) float64 { return s.checked(f(a(e))) }
 	}
 	b := t.args[1].Number()
+	if t.decimal {
+		return t.decimalArithmetic(a, b)
+	}
 	switch t.node.Op {
 	case OpAdd:
 		return func(e *Env) float64 { return s.checked(a(e) + b(e)) }

@@ -18,6 +18,7 @@ const (
 	UsesToken  Uses = 1 << iota // the token at hand
 	UsesPlaces                  // the marking
 	UsesClock
+	UsesFlow // the clock itself, and not only a comparison with it or its whole part, so it changes at every moment
 	UsesDraw // a random draw, a person's answer, or a Go function, which may draw
 	usesLocal
 )
@@ -49,14 +50,15 @@ type Binder struct {
 type Term struct {
 	Uses Uses
 	site
-	kind   termKind
-	args   []*Term
-	value  Value // a constant
-	index  int   // a characteristic, a local counted from the innermost, or a stream
-	fn     *Func
-	read   func(*Env) Value
-	absent func(*Env) string
-	plain  *Term // the condition that a reading or a folded constant stands for
+	kind    termKind
+	args    []*Term
+	value   Value // a constant
+	index   int   // a characteristic, a local counted from the innermost, or a stream
+	fn      *Func
+	read    func(*Env) Value
+	absent  func(*Env) string
+	plain   *Term // the condition that a reading or a folded constant stands for
+	decimal bool  // it is arithmetic on times; see decimal.go
 }
 
 type termKind uint8
@@ -139,6 +141,9 @@ func (b *Binder) Local(name string) bool { return slices.Contains(b.locals, name
 // Bind resolves n, adding any errors to b.Errors.
 func (b *Binder) Bind(n *Node) *Term { return b.bind(&origin{b.Source, b.Where}, n) }
 
+// InComprehension reports whether the node at hand is evaluated for each item of a list.
+func (b *Binder) InComprehension() bool { return len(b.locals) > 0 }
+
 // BindOwn is Bind for a Scope that wants the language's own reading of the node it was offered.
 func (b *Binder) BindOwn(n *Node) *Term { return b.operation(&origin{b.Source, b.Where}, n) }
 
@@ -206,6 +211,9 @@ func (b *Binder) operation(o *origin, n *Node) *Term {
 	}
 	if n.Op == OpCall && !b.function(t) {
 		t.kind = broken
+	}
+	if slices.ContainsFunc(t.args, (*Term).isTime) {
+		t.markDecimal()
 	}
 	if foldable && t.kind == operation && t.Uses == 0 {
 		// A fault is left for the run: the part may be in a branch that is never taken.

@@ -53,7 +53,7 @@ func (t *Term) yields(kind Kind) bool {
 	}
 	switch op := t.node.Op; {
 	case op == OpAdd: // it also joins lists and text, but never with a number
-		return kind == KindNumber && (t.args[1].yields(kind) || t.args[0].yields(kind))
+		return kind == KindNumber && (t.decimal || t.args[1].yields(kind) || t.args[0].yields(kind))
 	case op == OpNeg || op >= OpSub && op <= OpPow:
 		return kind == KindNumber
 	case op >= OpNot && op <= OpChain || op >= OpEq:

@@ -163,7 +163,7 @@ func (d *describer) entries() (items []item) {
 	}
 	for i, token := range d.net.TokenNames() {
 		e := d.net.Tokens[i]
-		place, single := d.places[e.Place.Name], !e.Every.Given() && !e.When.Given() && !e.Count.Given() && e.From == nil
+		place, single := d.places[e.Place.Name], !e.Every.Given() && !e.Rate.Given() && !e.When.Given() && !e.Count.Given() && e.From == nil
 		text := say("Tokens named ", name(token), " enter")
 		if single {
 			text = say("Token ", name(token), " enters")
@@ -182,6 +182,7 @@ func (d *describer) entries() (items []item) {
 				series(each(e.From.Columns, func(c string) phrase { return styled(code, c) })), "."))
 		}
 		details = append(details, sentences(when("Number: ", e.Count, "."), first, when("Time between them: ", e.Every, "."),
+			when("They come at random, at the rate ", e.Rate, "."), when("Number in each arrival: ", e.Together, "."),
 			when("Each waits until ", e.When, "."), when("Priority: ", e.Priority, "."))...)
 		details = append(details, each(e.Chars, func(c gn.Field) phrase { return datum(c.Name, c.Value) })...)
 		details = append(details, each(e.Set, assignment)...)
@@ -235,6 +236,10 @@ func (d *describer) obtains(p gn.Place) item {
 // holding says how a place holds its tokens.
 func holding(p gn.Place) []phrase {
 	notes := sentences(when("A token waits here for ", p.Delay, "."), when("The place's capacity is ", p.Capacity, "."), when("The place's priority is ", p.Priority, "."))
+	notes = append(notes, sentences(when("Tokens queue in rising order of ", p.Order, "."))...)
+	if len(p.Needs) > 0 {
+		notes = append(notes, say("A token here holds ", series(each(p.Needs, func(n gn.Need) phrase { return styled(code, n.String()) })), "."))
+	}
 	if len(p.Combine) > 0 {
 		ways := map[string]string{"sum": "the sum of ", "min": "the least ", "max": "the greatest "}
 		notes = append(notes, say("Tokens unite here, with ", series(each(p.Combine, func(c gn.Combine) phrase { return say(ways[c.By], styled(code, c.Name)) })), "."))
@@ -249,9 +254,16 @@ func holding(p gn.Place) []phrase {
 
 func (d *describer) running() (items []item) {
 	clock := d.net.Clock
-	for _, text := range sentences(when("Time starts at ", clock.Start, "."), when("A step takes the time ", clock.Tick, "."),
+	tick := when("A step takes the time ", clock.Tick, ".")
+	if clock.Tick.Text == "0" {
+		tick = say("Time is exact: a step takes none.")
+	}
+	for _, text := range sentences(when("Time starts at ", clock.Start, "."), tick,
 		when("The last time is ", clock.Until, "."), when("The run ends when ", d.net.Stop, ".")) {
 		items = append(items, item{text: text})
+	}
+	if len(d.net.Resources) > 0 {
+		items = append(items, item{say("Places share these resources, with so many units:"), each(d.net.Resources, assignment)})
 	}
 	for _, h := range d.net.History {
 		extent := say("every value")

@@ -110,6 +110,8 @@ func firing(t *gn.Transition) (rules []phrase) {
 	switch t.Split {
 	case gn.SplitAll:
 		rules = append(rules, say("A token waits until all its true outputs have room."))
+	case gn.SplitFree:
+		rules = append(rules, say("A token goes to each true output that has room."))
 	case gn.SplitFirst:
 		rules = append(rules, say("A token does not split, and takes the first true output."))
 	}

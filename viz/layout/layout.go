@@ -140,6 +140,10 @@ func newGraph(net *gn.Net) (*graph, error) {
 	for i, p := range places {
 		index[p.Name] = i
 		label := newText(p.Name, PlaceFont)
+		if len(p.Needs) > 0 {
+			needs := newText(needsLabel(p), PlaceFont)
+			label = text{append(label.lines, needs.lines...), max(label.width, needs.width)}
+		}
 		g.edges = append(g.edges, edge{name: p.Name, label: label, from: none, to: none})
 		g.centred = g.centred || label.width > cornerWidth
 	}

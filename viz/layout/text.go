@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"gnrun/gn"
 	"gnrun/viz/typeface"
 )
 
@@ -42,6 +43,16 @@ func newText(name string, size float64) text {
 		t.width = max(t.width, typeface.Width(line, size))
 	}
 	return t
+}
+
+// needsLabel names the resources that a place needs, without their indexes: "[nurse, 2 × bed]".
+func needsLabel(p gn.Place) string {
+	var names []string
+	for _, need := range p.Needs {
+		need.Pool.Text, _ = need.Parse()
+		names = append(names, need.String())
+	}
+	return "[" + strings.Join(names, ", ") + "]"
 }
 
 // lineLength returns how many runes go on the next line. It breaks between words, and inside

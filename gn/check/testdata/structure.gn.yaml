@@ -28,7 +28,7 @@ transitions:
       queue: {left: true, right: true} # warning dropped-branch "split: all"
   Draw:
     matrix:
-      tank: {load: true, tank: true}
+      tank: {load: true, tank: true} # warning dropped-branch "split: true"
   Loop: # error never-fires "only Loop itself feeds turn"
     join: true
     matrix:

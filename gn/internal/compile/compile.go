@@ -25,19 +25,36 @@ type Options struct {
 
 // Net checks a net and compiles it for a runtime. The error is a diag.List.
 func Net(net *netdef.Net, o Options, runtime Runtime) (*Program, error) {
-	c := declareConstants(net, o, runtime)
+	return declareConstants(net, o, runtime).compile()
+}
+
+// WithTick returns the program with another tick. A resumed run keeps the one that it was saved with.
+func (p *Program) WithTick(tick float64) (*Program, error) {
+	if tick == p.Clock.Tick {
+		return p, nil
+	}
+	c := declareConstants(p.Net, p.Options, p.runtime)
+	c.savedTick = &tick
+	return c.compile()
+}
+
+func (c *compiler) compile() (*Program, error) {
+	c.waits = c.boundNet().Waits()
 	c.declareChars()
 	c.compileClock()
 	c.declarePlaces()
 	c.declareTransitions()
+	c.declareResources()
 	for i := range c.Transitions {
 		c.compileTransition(&c.Transitions[i])
 	}
 	for i := range c.Places {
 		c.compilePlace(&c.Places[i])
 	}
+	c.compileNeeds()
+	c.compileSharedPlaces()
 	c.compileEntries()
-	c.Stop = c.condition(net.Stop, scope{where: where{"stop"}, owner: &owner{label: "stop"}})
+	c.Stop = c.condition(c.Net.Stop, scope{where: where{"stop"}, owner: &owner{label: "stop"}})
 	c.compileReport()
 	c.checkUnusedPredicates()
 	c.checkTour()
@@ -55,7 +72,7 @@ func declareConstants(net *netdef.Net, o Options, runtime Runtime) *compiler {
 	c.symbols = symbols{
 		paramIndex: map[string]int{}, predicates: map[string]*netdef.Predicate{}, CharIndex: map[string]int{},
 		PlaceIndex: map[string]int32{}, transitionIndex: map[string]int32{}, funcs: map[string]*expr.Func{},
-		NameIndex: map[string]int32{},
+		NameIndex: map[string]int32{}, ResourceIndex: map[string]int{},
 	}
 	for _, f := range o.Library.Funcs {
 		c.funcs[f.Name] = compileFunc(f)
@@ -88,11 +105,14 @@ type compiler struct {
 	faultyParam map[string]bool
 	readsStats  bool
 	owners      []owner // one for each transition
+	drawIndex   map[string]int32
+	waits       netdef.Waits
+	savedTick   *float64 // see WithTick
 }
 
 func newCompiler(p *Program) *compiler {
 	return &compiler{
-		Program: p, Layout: Layout{slices.Clip(p.Streams), p.Memos},
+		Program: p, Layout: Layout{slices.Clip(p.Streams), slices.Clip(p.Draws), p.Memos}, drawIndex: map[string]int32{},
 		parsed: map[string]*expr.Node{}, named: map[predicateUse]*Predicate{},
 		referred: map[*expr.Term]*Predicate{}, checked: map[string]bool{}, faultyParam: map[string]bool{},
 	}
@@ -172,16 +192,27 @@ func (c *compiler) moment(src expr.Source, at where, otherwise float64) float64 
 	return t
 }
 
-func (c *compiler) duration(src expr.Source, s scope) *Duration {
+// quantity compiles an optional number. If it is a constant, check may refuse it now.
+func (c *compiler) quantity(src expr.Source, s scope, check func(*expr.Term, float64) *expr.Fault) *Quantity {
 	if !src.Given() {
 		return nil
 	}
 	term := c.typed(src, &s, expr.KindNumber)
-	v, _ := term.Constant()
-	if length, ok := v.Number(); ok {
-		c.fail(c.Clock.CheckDuration(term, length))
+	v, isConstant := term.Constant()
+	if x, ok := v.Number(); ok && isConstant && check != nil {
+		c.fail(check(term, x))
 	}
-	return &Duration{term, term.Number()}
+	return &Quantity{term, term.Number()}
+}
+
+// boundNet returns the net with the predicates that the options have bound.
+func (c *compiler) boundNet() *netdef.Net {
+	net := *c.Net
+	net.Predicates = nil
+	for _, p := range c.Net.Predicates {
+		net.Predicates = append(net.Predicates, *c.predicates[p.Name])
+	}
+	return &net
 }
 
 // typed binds an expression, and refuses now a constant that would fail every run.
@@ -279,7 +310,7 @@ func (c *compiler) declareChars() {
 		}
 		if e.From != nil {
 			for _, name := range e.From.Columns {
-				if name != dueColumn {
+				if name != netdef.DueColumn {
 					add(name, e.Pos)
 				}
 			}
@@ -338,13 +369,19 @@ func (c *compiler) attachHistories() {
 	for i := range c.Places {
 		p := &c.Places[i]
 		attach(p.Set)
-		for _, id := range p.Keep {
-			if past := c.Chars[id].HistoryID; past != None {
-				p.Keep = append(p.Keep, past)
-			}
-		}
-		slices.Sort(p.Keep)
+		p.Keep, p.Own = c.withHistories(p.Keep), c.withHistories(p.Own)
 	}
+}
+
+// withHistories adds to some characteristics those that hold their histories, and sorts them.
+func (c *compiler) withHistories(ids []int) []int {
+	for _, id := range ids {
+		if past := c.Chars[id].HistoryID; past != None {
+			ids = append(ids, past)
+		}
+	}
+	slices.Sort(ids)
+	return ids
 }
 
 func (c *compiler) assignments(set []netdef.Assign, s scope, of string) []Assignment {
@@ -356,21 +393,6 @@ func (c *compiler) assignments(set []netdef.Assign, s scope, of string) []Assign
 		compiled = append(compiled, Assignment{Eval: c.bind(a.Expr, &s).Value(), ID: c.CharIndex[a.Name]})
 	}
 	return compiled
-}
-
-func (c *compiler) compileClock() {
-	k := c.Net.Clock
-	c.Clock = Clock{Tick: c.number(k.Tick, where{"the tick"}, 1), TickGiven: k.Tick.Given()}
-	if c.Clock.Tick <= 0 {
-		c.errs.Errorf(k.Tick.Pos, "got %v for the tick, want a number above 0", c.Clock.Tick).Under(k.Tick.Text)
-		c.Clock.Tick = 1
-	}
-	c.Clock.Start = c.moment(k.Start, where{"the clock's start"}, 0)
-	if until := c.moment(k.Until, where{"the clock's until"}, math.Inf(1)); until < c.Clock.Start {
-		c.errs.Errorf(k.Until.Pos, "the clock ends at %v, before it starts", until).Under(k.Until.Text)
-	} else if k.Until.Given() {
-		c.Until = &until
-	}
 }
 
 func (c *compiler) compileReport() {

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"gnrun/gn/internal/netdef"
 	"gnrun/internal/expr"
 )
-
-// dueColumn is the column of a table that says when each row is due.
-const dueColumn = "at"
 
 func (c *compiler) compileEntries() {
 	all := c.Net.Tokens
@@ -32,7 +30,7 @@ func (c *compiler) compileEntries() {
 
 func descending(a, b float64) int { return cmp.Compare(b, a) }
 
-// Rank returns the leading bits of the key of a token with this priority.
+// Rank returns the leading bits of the rank of a token with this priority.
 func (p *Program) Rank(priority float64) (uint64, bool) {
 	rank, ok := slices.BinarySearchFunc(p.Priorities, priority, descending)
 	return uint64(rank) << RankShift, ok
@@ -43,11 +41,14 @@ func (c *compiler) compileEntry(e *Entry, name string, o *owner) {
 		e.Set = append(e.Set, Assignment{Eval: expr.Constant(f.Value).Value(), ID: c.CharIndex[f.Name]})
 	}
 	e.Set = append(e.Set, c.assignments(e.Def.Set, scope{owner: o, token: true}, name)...)
-	e.Every = c.duration(e.Def.Every, scope{where: where{"the every of %s", name}, key: []string{"every"}, owner: o, token: true})
+	e.Every = c.quantity(e.Def.Every, scope{where: where{"the every of %s", name}, key: []string{"every"}, owner: o, token: true}, CheckDuration)
+	e.Together = c.quantity(e.Def.Together, scope{where: where{"the together of %s", name}, key: []string{"together"}, owner: o}, checkTogether)
+	c.compileRate(e, name, o)
+	c.checkEntry(e, name)
 	e.When = c.condition(e.Def.When, scope{where: where{"the when of %s", name}, key: []string{"when"}, owner: o})
-	e.First = c.Clock.StepAt(c.moment(e.Def.At, where{"the at of %s", name}, c.Clock.Start))
+	e.First = c.Clock.At(c.moment(e.Def.At, where{"the at of %s", name}, c.Clock.Start))
 	e.Count = 1
-	if e.Every != nil || e.When != nil || e.Def.From != nil {
+	if e.Every != nil || e.Rate != nil || e.When != nil || e.Def.From != nil {
 		e.Count = Unlimited
 	}
 	e.Count = c.whole(e.Def.Count, where{"the count of %s", name}, 0, e.Count)
@@ -62,8 +63,63 @@ func (c *compiler) compileEntry(e *Entry, name string, o *owner) {
 	}
 }
 
+func checkTogether(term *expr.Term, n float64) *expr.Fault {
+	if n == 0 {
+		return term.Fault("got 0, want at least 1")
+	}
+	return CheckCount(term, n)
+}
+
+// CheckRate refuses a negative rate.
+func CheckRate(term *expr.Term, rate float64) *expr.Fault {
+	if rate >= 0 {
+		return nil
+	}
+	fault := term.Fault("the rate %s is negative", expr.Number(rate).Short())
+	fault.Hint = "use max(0, …)"
+	return fault
+}
+
+func (c *compiler) compileRate(e *Entry, name string, o *owner) {
+	src := e.Def.Rate
+	if !src.Given() {
+		return
+	}
+	s := scope{where: where{"the rate of %s", name}, key: []string{"rate"}, owner: o}
+	term := c.typed(src, &s, expr.KindNumber)
+	e.Rate = &Rate{Quantity{term, term.Number()}, nil, s.Stream(), distinct(s.watched)}
+	switch v, isConstant := term.Constant(); {
+	case term.Broken():
+	case isConstant:
+		rate, _ := v.Number()
+		c.fail(CheckRate(term, rate))
+	case term.Uses&expr.UsesDraw != 0:
+		c.errs.Errorf(src.Pos, "%s cannot draw", s.where).Under(src.Text).Remedy("the arrivals are random already; for gaps of your own, use every")
+	case term.Uses&expr.UsesFlow != 0:
+		e.Rate.Bounds = term.Bounds()
+		if e.Rate.Bounds == nil {
+			c.errs.Errorf(src.Pos, "cannot tell how %s changes with the time", s.where).Under(src.Text).Remedy(FlowRemedy)
+		}
+	}
+}
+
+// FlowRemedy says how to use the time so that the clock can jump.
+const FlowRemedy = "use time once, in arithmetic, comparisons, floor, min, max, sin or interp, or hold it in steps, as in time // 15 * 15"
+
+func (c *compiler) checkEntry(e *Entry, name string) {
+	switch def := e.Def; {
+	case def.Rate.Given() && def.Every.Given():
+		c.errs.Errorf(def.Rate.Pos, "the token %s has both a rate and every", name).Under(def.Rate.Text).Remedy("remove one: a rate of r is every: exponential(1 / r)")
+	case def.Together.Given() && !def.Rate.Given() && !def.Every.Given():
+		c.errs.Errorf(def.Together.Pos, "the token %s has together, but no every or rate", name).Under(def.Together.Text).Remedy("for one group, write count")
+	case e.Place != None && c.Places[e.Place].Needs != nil:
+		c.errs.Errorf(def.Place.Pos, "the token %s cannot enter %s, which has needs", name, def.Place.Name).Under(def.Place.Name).
+			Remedy("let it enter a place before that one, where it can wait for its turn")
+	}
+}
+
 func (c *compiler) compileTable(e *Entry) {
-	at := slices.Index(e.Def.From.Columns, dueColumn)
+	at := slices.Index(e.Def.From.Columns, netdef.DueColumn)
 	for i, name := range e.Def.From.Columns {
 		column := Assignment{ID: None}
 		if i != at {
@@ -85,12 +141,12 @@ func (c *compiler) compileTable(e *Entry) {
 				t += c.Clock.Start
 			}
 			if !ok {
-				c.errs.Errorf(row.Pos, "got %s in the column %s, want a number", row.Values[at].Short(), dueColumn).
+				c.errs.Errorf(row.Pos, "got %s in the column %s, want a number", row.Values[at].Short(), netdef.DueColumn).
 					Remedy("write times as numbers on the net's clock")
 			} else if err := c.Clock.CheckTime(t); err != nil {
 				c.errs.Errorf(row.Pos, "%v", err).Remedy(TickRemedy)
 			}
-			due = c.Clock.StepAt(t)
+			due = c.Clock.At(t)
 		}
 		e.Rows = append(e.Rows, EntryRow{due, row.Values})
 	}

@@ -31,7 +31,7 @@ func (p *Program) Fingerprint() (sum [sha256.Size]byte) {
 		fmt.Fprintln(h)
 	}
 	n := p.Net
-	put(p.Clock.Start, p.Clock.Tick, n.Stop)
+	put(p.Clock.Start, p.statedTick, n.Stop)
 	for _, f := range p.Params {
 		put("param", f.Name, f.Value)
 	}
@@ -43,6 +43,12 @@ func (p *Program) Fingerprint() (sum [sha256.Size]byte) {
 	}
 	for _, l := range n.AllPlaces() {
 		put("place", l.Name, l.Set, l.Rename, l.Capacity, l.Priority, l.Delay, l.Merge || len(l.Combine) > 0, l.Sink, l.Keep == nil)
+		if l.Order.Given() {
+			put("order", l.Order)
+		}
+		for _, need := range l.Needs {
+			put("needs", need.Pool, need.Units)
+		}
 		for _, ref := range l.Keep {
 			put("keep", ref.Name)
 		}
@@ -51,6 +57,9 @@ func (p *Program) Fingerprint() (sum [sha256.Size]byte) {
 		}
 	}
 	for _, t := range n.Transitions {
+		if t.Split == netdef.SplitFree {
+			t.Split = netdef.SplitUnstated // so that a run stopped for want of split: true can resume with it
+		}
 		put("transition", t.Name, t.Columns(), t.Type, t.Action, int(t.Split), t.Join, t.JoinOn.Name, t.Batch)
 		if t.Active != nil {
 			put(t.Active.At, t.Active.For, t.Active.Every)
@@ -63,6 +72,9 @@ func (p *Program) Fingerprint() (sum [sha256.Size]byte) {
 	}
 	for _, e := range n.Tokens {
 		put("token", e.Place.Name, e.Name, e.Priority, expr.Record(e.Chars...), e.Set, e.At, e.Every, e.When, e.Count)
+		if e.Rate.Given() || e.Together.Given() {
+			put("rate", e.Rate, e.Together)
+		}
 		if e.From != nil {
 			put(e.From.Columns)
 			for _, row := range e.From.Rows {
@@ -70,9 +82,15 @@ func (p *Program) Fingerprint() (sum [sha256.Size]byte) {
 			}
 		}
 	}
+	if n.Resources != nil {
+		put("resources", n.Resources)
+	}
 	h.Sum(sum[:0])
 	return sum
 }
+
+// StatedTick returns the tick in the net's file, or 1.
+func (p *Program) StatedTick() float64 { return p.statedTick }
 
 // Form returns the form of the net that has this fingerprint: p itself, an earlier one, or nil.
 // An earlier form has only its definition, parameters and clock, as its expressions may no longer compile.

@@ -11,7 +11,7 @@ import (
 type netFunc struct {
 	usage string
 	// args has a letter for each argument: p a place, c a characteristic of the token at hand,
-	// t a transition, f a place's characteristic (l.x), and n a number.
+	// t a transition, r a resource, f a place's characteristic (l.x), and n a number.
 	args string
 	bind func(s *scope, a *Call) *expr.Term
 }
@@ -23,6 +23,7 @@ type Call struct {
 	Places     []int32
 	Char       int
 	Transition int32
+	Resource   int
 	Number     *expr.Term
 }
 
@@ -40,6 +41,7 @@ var netFuncs = map[string]netFunc{
 	"mean_count":      {"mean_count(place)", "p", (*scope).statistic},
 	"peak_count":      {"peak_count(place)", "p", (*scope).statistic},
 	"firings":         {"firings(transition)", "t", (*scope).statistic},
+	"utilisation":     {"utilisation(resource)", "r", (*scope).statistic},
 	"mean_stay":       {"mean_stay(place)", "p", (*scope).statistic},
 	"stay_percentile": {"stay_percentile(place, percent)", "pn", (*scope).statistic},
 	"percentile_of":   {"percentile_of(sink.characteristic, percent)", "fn", (*scope).sinkStatistic},
@@ -94,6 +96,12 @@ func (s *scope) argument(a *Call, kind byte, n *expr.Node, usage string) *expr.T
 			return b.Unknown(n, "transition", name, keysOf(s.transitionIndex))
 		}
 		a.Transition = t
+	case kind == 'r':
+		i, ok := s.ResourceIndex[name]
+		if !ok {
+			return b.Unknown(n, "resource", name, keysOf(s.ResourceIndex))
+		}
+		a.Resource = i
 	default:
 		id, ok := s.CharIndex[name]
 		if !ok {
@@ -157,13 +165,17 @@ func (s *scope) waited(a *Call) *expr.Term {
 	}
 	term := a.Number
 	if v, ok := term.Constant(); ok && v.Kind() == expr.KindNumber {
-		s.fail(s.Clock.CheckDuration(term, term.Number()(nil)))
+		s.fail(CheckDuration(term, term.Number()(nil)))
 	}
 	s.owned = true
 	if s.arrival {
 		return a.Binder.Fail(a.Node, "use it in a predicate; to measure a stay, store time with set and subtract", "the token has only just come, so waited is always false")
 	}
-	return expr.Reading(term.Uses|expr.UsesToken|expr.UsesClock, s.runtime.Waited(term), nil)
+	draw := int32(None)
+	if term.Uses&expr.UsesDraw != 0 {
+		draw, s.drawsPatience = s.drawAt(a.Node), true
+	}
+	return expr.Reading(term.Uses&^expr.UsesDraw|expr.UsesToken|expr.UsesClock, s.runtime.Waited(term, draw), nil)
 }
 
 func (s *scope) has(a *Call) *expr.Term {

@@ -20,7 +20,7 @@ func (c *compiler) declarePlaces() {
 		c.PlaceIndex[p.Name] = int32(i)
 		c.Places[i] = Place{
 			Def: p, Index: int32(i), Reader: None, Writer: None, Rename: None, Merge: p.Merge, Sink: p.Sink,
-			priority: c.number(p.Priority, where{"the priority of %s", p.Name}, 0),
+			Priority: c.number(p.Priority, where{"the priority of %s", p.Name}, 0),
 			Capacity: c.whole(p.Capacity, where{"the capacity of %s", p.Name}, 0, Unlimited),
 		}
 	}
@@ -60,7 +60,7 @@ func (c *compiler) declareTransitions() {
 	c.Transitions, c.owners = make([]Transition, len(all)), make([]owner, len(all))
 	for i, from := range order {
 		t := &c.Transitions[i]
-		*t = Transition{Def: &all[from], Index: int32(i), Split: all[from].Split, JoinOn: None}
+		*t = Transition{Def: &all[from], Index: int32(i), Split: all[from].Split, JoinOn: None, Contest: None}
 		c.owners[i] = owner{label: t.Def.Name, transition: t}
 		if _, taken := c.transitionIndex[t.Def.Name]; taken || t.Def.Name == "" {
 			c.errs.Errorf(t.Def.Pos, "got %q, want each transition to have a name of its own", t.Def.Name)
@@ -83,7 +83,7 @@ func (c *compiler) declareTransitions() {
 }
 
 func (c *compiler) byPriority(a, b int32) int {
-	return cmp.Compare(c.Places[b].priority, c.Places[a].priority)
+	return cmp.Compare(c.Places[b].Priority, c.Places[a].Priority)
 }
 
 func (c *compiler) connect(end *int32, t *Transition, place netdef.Ref, role, remedy string) bool {
@@ -124,8 +124,8 @@ func (c *compiler) compileTransition(t *Transition) {
 	for i := range t.Def.Matrix {
 		c.compileRow(t, &t.Def.Matrix[i], column)
 	}
-	t.Watched, t.TrueMayStay = distinct(t.Watched), t.Def.Join || t.Split == netdef.SplitAll
-	t.Conditional = t.Window != nil || t.Type != nil || len(t.Counted) > 0
+	t.Watched = distinct(t.Watched)
+	t.Conditional = t.Window != nil || t.Type != nil || len(t.Counted) > 0 || t.HasTimeouts
 }
 
 func (c *compiler) typeDef(t netdef.Type) Type {
@@ -146,11 +146,18 @@ func (c *compiler) compileWindow(t *Transition) {
 	}
 	at := where{"the active window of %s", t.Def.Name}
 	t.Window = &Window{c.moment(w.At, at, c.Clock.Start), c.moment(w.For, at, math.Inf(1)), c.moment(w.Every, at, math.Inf(1))}
-	if t.Window.length < 0 {
+	switch {
+	case t.Window.length < 0:
 		c.errs.Errorf(w.For.Pos, "%s has a negative length", at).Under(w.For.Text)
-	}
-	if t.Window.period < c.Clock.Tick*(1-slack) {
+	case t.Window.period <= 0:
+		c.errs.Errorf(w.Every.Pos, "%s must repeat after a time above 0", at).Under(w.Every.Text)
+	case t.Window.period < c.Clock.Tick*(1-slack):
 		c.errs.Errorf(w.Every.Pos, "%s must repeat no more often than every tick (%v)", at, c.Clock.Tick).Under(w.Every.Text)
+	default:
+		if opens, found := t.Window.firstEmpty(&c.Clock); found {
+			c.errs.Errorf(w.For.Pos, "%s that opens at %s holds no step", at, expr.Number(opens).Short()).Under(w.For.Text).
+				Remedy("make it longer; one that falls between ticks needs exact time, with clock: {tick: 0}")
+		}
 	}
 }
 
@@ -168,93 +175,23 @@ func (c *compiler) compileAction(t *Transition) {
 	}
 }
 
-func (c *compiler) compileRow(t *Transition, row *netdef.Row, column map[string]int) {
-	from := &c.Places[c.PlaceIndex[row.From]]
-	cells := slices.Clone(row.Cells)
-	slices.SortStableFunc(cells, func(a, b netdef.Cell) int {
-		return cmp.Or(c.byPriority(c.PlaceIndex[a.To], c.PlaceIndex[b.To]), column[a.To]-column[b.To])
-	})
-	from.FirstArc = int32(len(c.Arcs))
-	for i, cell := range cells {
-		if _, ok := column[cell.To]; !ok {
-			c.errs.Unknown(cell.Pos, "output", cell.To, "of "+t.Def.Name, keysOf(column))
-			continue
-		}
-		if i > 0 && cells[i-1].To == cell.To {
-			c.errs.Errorf(cell.Pos, "the cell from %s to %s is given twice", row.From, cell.To).Remedy("remove one")
-		}
-		a := Arc{
-			From: from.Index, To: c.PlaceIndex[cell.To], Bit: 1 << (len(c.Arcs) - int(from.FirstArc)),
-			Capacity: c.whole(cell.Capacity, where{"the capacity from %s to %s", row.From, cell.To}, 0, Unlimited),
-		}
-		if cell.When.Given() && !c.compileCell(t, &a, cell.When, where{"the predicate from %s to %s", row.From, cell.To}) {
-			continue
-		}
-		if a.Capacity != Unlimited {
-			t.Counted = append(t.Counted, int32(len(c.Arcs)))
-		}
-		c.Arcs = append(c.Arcs, a)
-	}
-	from.EndArc = int32(len(c.Arcs))
-}
-
-// compileCell gives an arc its predicate, and reports whether a token could ever cross it.
-func (c *compiler) compileCell(t *Transition, a *Arc, when expr.Source, at where) bool {
-	s := scope{where: at, key: []string{"cell", c.Places[a.From].Def.Name, c.Places[a.To].Def.Name}, owner: &c.owners[t.Index], token: true}
-	term := c.typed(when, &s, expr.KindTruth)
-	if v, ok := term.Constant(); ok && term.Node().Op == expr.OpLiteral {
-		truth, _ := v.Truth()
-		return truth
-	}
-	a.When, a.Witnessed = term.Truth(), term.Witnessed("")
-	t.Watched = append(t.Watched, s.watched...)
-	t.Draws = t.Draws || term.Uses&expr.UsesDraw != 0
-	t.ReadsClock = t.ReadsClock || term.Uses&expr.UsesClock != 0
-	a.Own = term.Uses
-	if shared, own := c.sharedParts(term); term.Uses&expr.UsesDraw == 0 && len(shared) <= maxShared {
-		for _, part := range shared {
-			a.Shared = append(a.Shared, part.Truth())
-		}
-		a.Own = own
-	}
-	return true
-}
-
-// sharedParts finds the largest parts of a condition that read no token, and what the rest of it uses.
-func (c *compiler) sharedParts(term *expr.Term) (shared []*expr.Term, own expr.Uses) {
-	if term.Uses&expr.UsesToken == 0 && term.Uses != 0 {
-		return []*expr.Term{term}, 0
-	}
-	if term.Uses&^expr.UsesToken == 0 || term.Broken() {
-		return nil, term.Uses
-	}
-	switch n := term.Node(); n.Op {
-	case expr.OpName:
-		code := c.referred[term]
-		return code.shared, code.own
-	case expr.OpAnd, expr.OpOr, expr.OpNot:
-		for _, part := range term.Args() {
-			more, uses := c.sharedParts(part)
-			shared = append(shared, more...)
-			own = own | uses
-		}
-		return shared[:min(len(shared), maxShared+1)], own
-	}
-	return nil, term.Uses
-}
-
 var combiners = map[string]func(x, y float64) float64{
 	"sum": func(x, y float64) float64 { return x + y }, "min": math.Min, "max": math.Max,
 }
 
 func (c *compiler) compilePlace(p *Place) {
+	if p.Writer != None { // an arriving token forgets its draws and its alarms
+		p.HasExtras = c.Transitions[p.Writer].Draws || c.Transitions[p.Writer].ReadsClock || c.Transitions[p.Writer].ordered
+	}
 	s := scope{key: []string{"place", p.Def.Name}, owner: &owner{label: p.Def.Name}, token: true, arrival: true}
 	if p.Writer != None {
 		s.owner = &c.owners[p.Writer]
 	}
 	p.Set = c.assignments(p.Def.Set, s, p.Def.Name)
 	s.where = where{"the delay of %s", p.Def.Name}
-	p.Delay = c.duration(p.Def.Delay, s)
+	p.Delay = c.quantity(p.Def.Delay, s, CheckDuration)
+	s.where, s.key = where{"the order of %s", p.Def.Name}, append(s.key, "order")
+	p.Order = c.quantity(p.Def.Order, s, nil)
 	if p.Def.Keep != nil {
 		p.Keep = []int{}
 	}
@@ -266,7 +203,7 @@ func (c *compiler) compilePlace(p *Place) {
 	if p.Def.Rename != "" {
 		p.Rename = c.tokenName(p.Def.Rename)
 	}
-	p.HasExtras = p.Delay != nil || p.Keep != nil || p.Rename != None || p.Def.Source != "" && p.Def.Set == nil
+	p.HasExtras = p.HasExtras || p.Delay != nil || p.Order != nil || p.Keep != nil || p.Rename != None || p.Def.Source != "" && p.Def.Set == nil
 	for i, how := range p.Def.Combine {
 		if combiners[how.By] == nil {
 			c.errs.Unknown(how.Pos, "way to merge", how.By, "for "+how.Name, keysOf(combiners))

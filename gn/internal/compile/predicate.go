@@ -14,14 +14,16 @@ type predicateUse struct {
 
 // A Predicate is a named predicate, compiled.
 type Predicate struct {
-	Name    string
-	Holds   func(*expr.Env) bool
-	Uses    expr.Uses
-	shared  []*expr.Term // as in Arc
-	own     expr.Uses
-	watched []int32
-	owned   bool
-	Memo    int
+	Name          string
+	Holds         func(*expr.Env) bool
+	Uses          expr.Uses
+	shared        []*expr.Term // as in Arc
+	own           expr.Uses
+	watched       []int32
+	owned         bool
+	drawsPatience bool
+	term          *expr.Term
+	Memo          int
 	// Witnessed is Holds for a run that is observed. A prose predicate has none.
 	Witnessed func(*expr.Env) bool
 }
@@ -44,6 +46,7 @@ func (s *scope) predicate(b *expr.Binder, n *expr.Node) *expr.Term {
 	}
 	s.watched = append(s.watched, code.watched...)
 	s.owned = s.owned || code.owned
+	s.drawsPatience = s.drawsPatience || code.drawsPatience
 	term := expr.Reading(code.Uses, s.runtime.Predicate(code), nil)
 	s.referred[term] = code
 	return term
@@ -60,16 +63,19 @@ func (s *scope) compilePredicate(n *expr.Node, p *netdef.Predicate, user expr.So
 	}
 	code := &Predicate{Name: p.Name, Memo: s.newMemo(), Uses: expr.UsesDraw}
 	if p.When.Given() {
-		inner := scope{where: where{"the predicate %s", p.Name}, key: []string{"predicate", p.Name}, owner: s.owner, token: true, arrival: s.arrival}
+		inner := scope{where: where{"the predicate %s", p.Name}, key: []string{"predicate", p.Name}, owner: s.owner, token: true, arrival: s.arrival, keeps: true}
 		s.checked[p.Name] = true
 		term := s.typed(p.When, &inner, expr.KindTruth)
 		code.Uses, code.watched, code.owned = term.Uses, distinct(inner.watched), inner.owned
+		code.term, code.drawsPatience = term, inner.drawsPatience
 		if !term.Broken() {
 			code.Holds, code.Witnessed = term.Truth(), term.Witnessed(p.Name)
 			code.shared, code.own = s.sharedParts(term)
 		}
 	} else {
-		code.Holds = s.runtime.Ask(p, s.owner.transition, user, n)
+		ask := s.runtime.Ask(p, s.owner.transition, user, n)
+		answer := s.runtime.Kept(s.draw(s.owner.label+"\x00predicate\x00"+p.Name), func(e *expr.Env) expr.Value { return expr.Truth(ask(e)) })
+		code.Holds = func(e *expr.Env) bool { return answer(e) == expr.Truth(true) }
 	}
 	s.checked[p.Name] = false
 	switch {

@@ -20,7 +20,9 @@ type Program struct {
 	runtime Runtime
 	symbols
 	Clock       Clock
+	statedTick  float64
 	Until       *float64
+	Resources   []Resource
 	Places      []Place
 	Transitions []Transition // by priority, then file order
 	Arcs        []Arc        // row by row, each in the order in which its cells are tried
@@ -44,12 +46,14 @@ type symbols struct {
 	PlaceIndex      map[string]int32
 	transitionIndex map[string]int32
 	NameIndex       map[string]int32
+	ResourceIndex   map[string]int
 	funcs           map[string]*expr.Func
 }
 
 // Layout is the working memory that compiled expressions expect of a run.
 type Layout struct {
 	Streams []string // a label for each random stream, which seeds it
+	Draws   []string // and for each value that a waiting token may keep
 	Memos   int
 }
 
@@ -74,12 +78,22 @@ type Place struct {
 	Merge        bool
 	Sink         bool
 	ContentsRead bool // an expression reads its tokens while the net runs
-	HasExtras    bool // it has a delay, keep, name or source
-	Delay        *Duration
-	Keep         []int // sorted; nil keeps all
-	Rename       int32
-	Combine      []Combination
-	priority     float64
+	HasExtras    bool // a token that comes needs more than its set, such as a delay, keep or name
+	Delay        *Quantity
+	Order        *Quantity
+	Needs        []Need
+	// Of its row:
+	Eager       bool   // a cell is evaluated though its output is not free
+	Chooses     bool   // a cell draws, other than the length of a waited
+	Contests    bool   // it is an input of a transition that claims resources
+	HasTimeouts bool   // its tokens may leave by a timeout while they wait for a delay or a join
+	Guard       *Guard // or nil
+	// Own is, for a place of netdef.Net.SharedPlaces, the characteristics that its tokens lend, sorted. Otherwise it is nil.
+	Own      []int
+	Keep     []int // sorted; nil keeps all
+	Rename   int32
+	Combine  []Combination
+	Priority float64
 	// The transitions that it is an input and an output of, and its row's range in Program.Arcs.
 	Reader, Writer   int32
 	FirstArc, EndArc int32
@@ -106,14 +120,17 @@ type Transition struct {
 	Batch       int64
 	Split       netdef.Split
 	Index       int32
-	Conditional bool // it has a window, a written type or counted arcs
+	Conditional bool // it has a window, a written type, counted arcs or timeouts
 	Draws       bool // a cell may draw
 	ReadsClock  bool // a cell reads the clock
-	TrueMayStay bool // a token may stay though a cell is true, in a join or with split: all
-	Window      *Window
-	Type        *Type   // nil for the default
-	JoinOn      int     // the key of a join, or None
-	Rows        []int32 // its inputs, in the order in which they are taken
+	HasTimeouts bool // some input has
+	ordered     bool // and an order
+	// Contest is the same for transitions that compete for resources, and None if it claims none.
+	Contest int32
+	Window  *Window
+	Type    *Type   // nil for the default
+	JoinOn  int     // the key of a join, or None
+	Rows    []int32 // its inputs, in the order in which they are taken
 	// Counted are its arcs that have a capacity or are named by moved().
 	Counted []int32
 	Watched []int32 // the places that its cells read
@@ -150,6 +167,11 @@ type Arc struct {
 	Bit      uint64 // its bit in a mask of its row's cells; 0 past the 64th cell
 	Capacity int64
 	From, To int32
+	Timeout  bool
+	Limited  bool // it or its output may have no room
+	// FixedNeeds is set if the output needs the same units for every token, none of which holds any of them.
+	FixedNeeds bool
+	guard      *Guard
 }
 
 // A Condition is a stop or an entry's when.
@@ -160,22 +182,32 @@ type Condition struct {
 
 // An Entry is a compiled entry.
 type Entry struct {
-	Place int32
-	Name  int32
-	Rank  uint64 // of its priority, shifted as in a token's key
-	Set   []Assignment
-	Slots int // how many characteristics to make room for
-	First int64
-	Count int64
-	Every *Duration
-	When  *Condition
-	Rows  []EntryRow // from a table, by time
+	Place    int32
+	Name     int32
+	Rank     uint64 // of its priority, shifted as in a token's rank
+	Set      []Assignment
+	Slots    int // how many characteristics to make room for
+	First    int64
+	Count    int64
+	Every    *Quantity
+	Rate     *Rate
+	Together *Quantity
+	When     *Condition
+	Rows     []EntryRow // from a table, by time
 	// Columns has an assignment, without Eval, for each column of the table; its ID is None for `at`.
 	Columns []Assignment
 	Def     *netdef.Entry
 }
 
-// An EntryRow is a row of a table, and the step at which it is due.
+// A Rate is the rate of an entry's Poisson process.
+type Rate struct {
+	Quantity
+	Bounds  expr.Bounds // if it flows with the clock
+	Stream  int
+	Watched []int32
+}
+
+// An EntryRow is a row of a table, and the moment at which it is due.
 type EntryRow struct {
 	Due    int64
 	Values []expr.Value
@@ -187,7 +219,7 @@ type ReportLine struct {
 	Eval Read
 }
 
-// The leading bits of a token's key are the rank of its priority.
+// The leading bits of a token's rank are those of its priority.
 const (
 	RankShift = 48
 	maxRanks  = 1 << (64 - RankShift)

@@ -11,7 +11,7 @@ type Read = func(*expr.Env) expr.Value
 // A Runtime makes the closures through which expressions read a run. The compiler resolves the
 // names and the engine supplies the code, so a read in a run is one direct call.
 type Runtime interface {
-	Time() Read
+	Time(b *expr.Binder, n *expr.Node) Read
 	Step() Read
 	Index() Read
 	Count(place int32) Read
@@ -20,7 +20,12 @@ type Runtime interface {
 	// First reads l.x. If that is missing, absent says why.
 	First(place int32, char int) (read Read, absent func(*expr.Env) string)
 	Moved(arc int32) Read
-	Waited(length *expr.Term) Read
+	// Waited keeps the length under the number draw, if it is drawn.
+	Waited(length *expr.Term, draw int32) Read
+	// Kept evaluates a part that may draw. A token that is being routed keeps its value.
+	Kept(draw int32, eval Read) Read
+	// KeptAction is Kept for a line of an action, which the set of the token's output then reads too.
+	KeptAction(draw int32, eval Read) Read
 	Prev(char Char) Read
 	History(char Char) Read
 	Predicate(code *Predicate) Read
@@ -28,6 +33,6 @@ type Runtime interface {
 	Ask(p *netdef.Predicate, t *Transition, user expr.Source, n *expr.Node) func(*expr.Env) bool
 	Action(t *Transition, line int) Read
 	Reported(line int) Read
-	Deadline(d *Deadline) Read
+	Stepwise(s *Stepwise) Read
 	Statistic(call *Call) Read
 }

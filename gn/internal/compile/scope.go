@@ -44,10 +44,12 @@ type scope struct {
 	token   bool // there is a token at hand
 	arrival bool // the set or delay of a place
 	action  bool
+	keeps   bool // a waiting token keeps what it draws here
 	stream  int
 
-	watched []int32 // the places that it reads
-	owned   bool    // it reads something of its owner, such as an action, so it cannot be shared
+	watched       []int32 // the places that it reads
+	drawsPatience bool    // it has a waited whose length is drawn
+	owned         bool    // it reads something of its owner, such as an action, so it cannot be shared
 }
 
 // Bind implements expr.Scope.
@@ -59,10 +61,12 @@ func (s *scope) Bind(b *expr.Binder, n *expr.Node) *expr.Term {
 		return nil
 	case n.Op == expr.OpField && n.Args[0].Op == expr.OpName && !b.Local(n.Args[0].Name):
 		return s.field(b, n, n.Args[0].Name)
+	case s.mayDraw(b, n):
+		return s.kept(b.BindOwn(n), n)
+	case expr.MayBeStepwise(n):
+		return s.stepwise(b.BindOwn(n))
 	case n.Op == expr.OpCall && s.funcs[n.Name] == nil:
 		return s.call(b, n)
-	case n.Op >= expr.OpEq && n.Op <= expr.OpGe || n.Op == expr.OpChain:
-		return s.timeComparison(b, n)
 	}
 	return nil
 }
@@ -95,10 +99,12 @@ func (s *scope) Known() (names, funcs []string) {
 func (s *scope) Stream() int {
 	if s.stream == None && !s.fixed {
 		s.stream = len(s.compiler.Layout.Streams)
-		s.compiler.Layout.Streams = append(s.compiler.Layout.Streams, s.owner.label+"\x00"+strings.Join(s.key, "\x00"))
+		s.compiler.Layout.Streams = append(s.compiler.Layout.Streams, s.label())
 	}
 	return s.stream
 }
+
+func (s *scope) label() string { return s.owner.label + "\x00" + strings.Join(s.key, "\x00") }
 
 // meanings lists what a bare name stands for here.
 func (s *scope) meanings(name string) (kinds []string) {
@@ -177,9 +183,12 @@ func (s *scope) earlierLine(name string) *expr.Term {
 func (s *scope) reserved(b *expr.Binder, n *expr.Node) *expr.Term {
 	switch n.Name {
 	case "time":
-		return expr.Reading(expr.UsesClock, s.runtime.Time(), nil)
+		return expr.Reading(expr.UsesClock|expr.UsesFlow, s.runtime.Time(b, n), nil)
 	case "step":
-		return expr.Reading(expr.UsesClock, s.runtime.Step(), nil)
+		if s.Clock.Exact() {
+			return expr.Reading(expr.UsesClock, s.runtime.Step(), nil)
+		}
+		return expr.Reading(expr.UsesClock|expr.UsesFlow, s.runtime.Step(), nil)
 	}
 	s.owned = true
 	if !s.owner.entry && !s.owner.unused {
@@ -244,5 +253,9 @@ func (s *scope) actionResult(b *expr.Binder, n *expr.Node, t *Transition) *expr.
 func (s *scope) result(t *Transition, line int) *expr.Term {
 	s.owned = true
 	s.watched = append(s.watched, t.Action[line].watched...)
-	return expr.Reading(t.Action[line].uses|expr.UsesPlaces, s.runtime.Action(t, line), nil)
+	a, read := &t.Action[line], s.runtime.Action(t, line)
+	if a.uses&expr.UsesDraw != 0 && s.token {
+		read = s.runtime.KeptAction(s.draw(t.Def.Name+"\x00action\x00"+a.Name), read)
+	}
+	return expr.Reading(a.uses|expr.UsesPlaces, read, nil)
 }

@@ -7,22 +7,30 @@ import (
 	"gnrun/internal/expr"
 )
 
-// measure evaluates a duration to steps, and adds its rounding to tally.
-func (r *Run) measure(d *compile.Duration, tally *rounding) int64 {
+// measure evaluates a duration and returns the moment at which it ends. It adds its rounding to tally.
+func (r *Run) measure(d *compile.Quantity, tally *rounding) int64 {
+	r.attempt++
 	length := d.Eval(&r.env)
-	steps := r.span(d.Term, length)
-	tally.Asked += length
-	tally.Steps += float64(steps)
-	return steps
+	end := r.after(r.now, d.Term, length)
+	if !r.exact {
+		tally.Asked += length
+		tally.Steps += float64(end - r.now)
+	}
+	return end
 }
 
-func (r *Run) span(term *expr.Term, length float64) int64 {
-	if length < 0 || !r.clock.TickGiven {
-		if fault := r.clock.CheckDuration(term, length); fault != nil {
-			panic(fault)
-		}
+func (r *Run) after(from int64, term *expr.Term, length float64) int64 {
+	if length < 0 {
+		panic(compile.CheckDuration(term, length))
 	}
-	return r.clock.Steps(length)
+	return r.clock.After(from, length)
+}
+
+// must fails with a fault, if there is one.
+func must(fault *expr.Fault) {
+	if fault != nil {
+		panic(fault)
+	}
 }
 
 // rounding compares the time that durations asked for with the steps that they took.
@@ -34,6 +42,6 @@ func (t rounding) note(c compile.Clock, what string) []string {
 	if !c.TickGiven || t.Asked == 0 || added <= 0.01 {
 		return nil
 	}
-	return []string{fmt.Sprintf("the tick of %s added %.1f%% to %s; a finer one costs nothing",
+	return []string{fmt.Sprintf("the tick of %s added %.1f%% to %s; a tick of 0 rounds nothing",
 		expr.Number(c.Tick).Short(), 100*added, what)}
 }

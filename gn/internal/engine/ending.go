@@ -16,36 +16,40 @@ const overshoot = 1 << 20
 
 // termination holds a run's limits, and how it ended.
 type termination struct {
-	last       int64  // the last step, or Never
+	last       int64  // the last moment, or Never
+	lastStep   int64  // with exact time, the last step, or Never
 	bound      Ending // Until or Steps, whichever set last
 	maxTokens  int64
-	lastActive int64 // the last step in which a token moved or entered
-	lastExpiry int64 // the last step in which a delay ended
+	lastActive int64 // the last moment at which a token moved or entered
+	lastExpiry int64 // the last moment at which a delay ended
 	openSteps  int64 // steps taken since an entry with a finite count brought a token
-	overLimit  bool  // there are more than maxTokens
-	midStep    bool  // it ended half way through a step's entries, so it cannot go on or be saved
+	overLimit  bool  // there are more than maxTokens, or memory is short
+	memory     memoryWatch
+	midStep    bool // it ended half way through a step's entries, so it cannot go on or be saved
 	ending     Ending
 	failure    error
 }
 
-// next returns the next step in which something may happen. If there is none, it ends the run.
+// next returns the moment of the next step in which something may happen. If there is none, it ends the run.
 func (r *Run) next() int64 {
-	next := r.step + 1
-	if len(r.agenda.used) == 0 && len(r.dueEntries) == 0 && r.step >= 0 {
+	next := max(r.soon(), 0)
+	if r.idle || len(r.agenda.used) == 0 && len(r.dueEntries) == 0 && r.now >= 0 {
 		next = r.nextTimer()
 	}
 	switch {
-	case r.overLimit && r.step < r.last:
+	case r.steps >= r.lastStep:
+		r.ending = Steps
+	case r.overLimit && r.soon() <= r.last:
 		r.ending = Limit
 	case next >= compile.Never && r.bound == "":
 		r.ending = Quiet
 	case next > r.last || next >= compile.Never:
 		// It takes one step without a move to show that a net is quiet.
 		r.ending = Quiet
-		if max(r.lastActive+1, r.lastExpiry) >= r.last || r.pending() {
-			r.step, r.ending = max(r.step, r.last), r.bound
+		if max(r.lastActive+r.soon()-r.now, r.lastExpiry) >= r.last || r.pending() {
+			r.now, r.ending = max(r.now, r.last), r.bound
 		}
-	case r.openSteps >= maxOpenSteps && r.bound == "":
+	case r.openSteps >= maxOpenSteps && r.bound == "" && (r.lastStep == compile.Never || r.idleSteps >= maxOpenSteps):
 		r.ending = Limit
 	default:
 		return next
@@ -56,15 +60,15 @@ func (r *Run) next() int64 {
 // pending reports whether anything might still happen after the last step. For waiting tokens it
 // looks at the marking and not at their timers, which depend on what happens to have been cached.
 func (r *Run) pending() bool {
-	if len(r.dueEntries) > 0 || slices.ContainsFunc(r.timers.heap, func(e keyed[timer]) bool {
-		return !r.outdated(e) && (e.item.kind != aTransition || e.item.token != nil && e.item.token.delayed)
+	if len(r.dueEntries) > 0 && !r.exact || slices.ContainsFunc(r.timers.heap, func(e keyed[timer]) bool {
+		return !r.outdated(e) && e.item.kind != aTransition && e.item.kind != aRefusal && e.rank < compile.Never
 	}) {
 		return true
 	}
 	v := r.view(r.prog.Layout)
-	v.step = r.last
+	v.now = r.last
 	for i := range r.transitions {
-		if t := &r.transitions[i]; t.marked() && (t.Type == nil || r.holds(t.Type)) && v.mayMoveLater(t) {
+		if t := &r.transitions[i]; t.overdue() && t.alarm != 0 || t.marked() && (t.Type == nil || r.holds(t.Type)) && v.mayMoveLater(t) {
 			return true
 		}
 	}
@@ -75,7 +79,7 @@ func (r *Run) pending() bool {
 func (r *Run) mayMoveLater(t *transition) bool {
 	reopens := false
 	if t.Window != nil {
-		_, active, next := t.Window.Locate(r.clock, r.step)
+		_, active, next := t.Window.Locate(&r.clock, r.now)
 		reopens = next < compile.Never
 		if !active && !reopens {
 			return false

@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"math"
 	"slices"
 
 	"gnrun/gn/internal/compile"
+	"gnrun/internal/diag"
 	"gnrun/internal/expr"
 )
 
@@ -11,11 +13,15 @@ import (
 type entry struct {
 	compile.Entry
 	sleeper
-	target   *place
-	due      int64
-	brought  int64
-	queued   bool
-	rounding rounding
+	target  *place
+	due     int64
+	brought int64
+	coming  int64 // how many tokens of the latest arrival have still to enter
+	// With a rate: the one in force, and the time of the next event at that rate.
+	rate, event float64
+	rateUntil   int64 // see rateChange
+	queued      bool
+	rounding    rounding
 }
 
 // wakeEntry has an entry looked at: in this step if its turn is still to come, or else in the next.
@@ -29,8 +35,8 @@ func (r *Run) wakeEntry(e *entry) {
 		at, _ := slices.BinarySearch(r.dueEntries, e.number)
 		e.queued = true
 		r.dueEntries = slices.Insert(r.dueEntries, at, e.number)
-	case e.due <= r.step+1 && e.brought < e.Count:
-		r.sleep(&e.sleeper, dependence{wake: r.step + 1})
+	case e.due <= r.now+1 && e.brought < e.Count:
+		r.polled = append(r.polled, e.number)
 	}
 }
 
@@ -45,14 +51,30 @@ func (r *Run) enter() {
 		r.sleep(&e.sleeper, r.bringDue(e))
 	}
 	r.entering, r.dueEntries = nil, r.dueEntries[:0]
+	for _, i := range r.polled {
+		r.wakeEntry(&r.entries[i])
+	}
+	r.polled = r.polled[:0]
 }
 
 // bringDue brings in an entry's due tokens, and returns what it then waits for.
 func (r *Run) bringDue(e *entry) dependence {
 	for e.brought < e.Count {
-		switch {
-		case e.due > r.step:
+		if e.due > r.now {
 			return dependence{wake: e.due}
+		}
+		if e.coming == 0 {
+			if e.Rate != nil {
+				if arrived, seen := r.arrives(e); !arrived {
+					return seen
+				}
+			}
+			r.beginArrival(e)
+			if e.coming == 0 {
+				continue
+			}
+		}
+		switch {
 		case e.target.room <= 0 && e.target.Sink:
 			return dependence{}
 		case e.target.room <= 0:
@@ -63,21 +85,112 @@ func (r *Run) bringDue(e *entry) dependence {
 		}
 		if e.When != nil {
 			if holds, seen := r.test(e.When); !holds {
-				if e.target.Capacity != compile.Unlimited {
-					seen.on |= onPlace
-				}
-				return seen
+				return r.awaitWhen(e, seen)
 			}
 		}
 		r.bring(e)
+		if e.coming == 0 && e.due <= r.now && e.brought < e.Count && e.Rate == nil && (e.Every != nil || e.When != nil) {
+			return dependence{on: onStep} // one arrival in a step
+		}
 	}
 	return dependence{}
 }
 
+// beginArrival settles how many tokens come together. If none do, it waits for the next arrival.
+func (r *Run) beginArrival(e *entry) {
+	e.coming = 1
+	if e.Together == nil {
+		return
+	}
+	r.token = nil
+	r.attempt++
+	n := e.Together.Eval(&r.env)
+	must(compile.CheckCount(e.Together.Term, n))
+	e.coming = int64(n)
+	if n == 0 && e.Every != nil {
+		r.setToken(e.target, &token{name: e.Name})
+		e.due = max(r.measure(e.Every, &e.rounding), r.now+1)
+	}
+}
+
+func (r *Run) awaitWhen(e *entry, seen dependence) dependence {
+	if r.exact && seen.on&onDraw != 0 {
+		when := e.Def.When
+		d := diag.Errorf(when.Pos, "chance made the when of %s false, and with exact time nothing makes it draw again", r.prog.Names[e.Name]).
+			Under(when.Text).Remedy("for random arrivals use rate or every; to draw in each step, give the net a tick")
+		panic(&expr.Fault{Diagnostic: d})
+	}
+	if e.target.Capacity != compile.Unlimited {
+		seen.on |= onPlace
+	}
+	return seen
+}
+
+// arrives reports whether an entry's Poisson process has an event by now, and if not, what to wait for.
+// The reference stepper explains the method.
+func (r *Run) arrives(e *entry) (bool, dependence) {
+	def := e.Rate
+	r.token, r.seen = nil, dependence{}
+	r.attempt++
+	rate := def.Eval(&r.env)
+	must(compile.CheckRate(def.Term, rate))
+	seen := r.seen
+	for {
+		due := int64(compile.Never)
+		if e.rate > 0 {
+			due = r.clock.At(e.event)
+		}
+		if due <= r.now {
+			random := r.draw(def.Stream)
+			counts := def.Bounds == nil || random.Float64()*e.rate < rate
+			e.event += random.ExpFloat64() / e.rate
+			if counts {
+				return true, seen
+			}
+			continue
+		}
+		ceiling := rate
+		if def.Bounds != nil {
+			var end float64
+			ceiling, end = def.Bounds.Ceiling(&r.env, r.clock.Time(r.now))
+			if !(ceiling < math.Inf(1)) {
+				panic(def.Term.Fault("the rate has no bound"))
+			}
+			seen.until(max(r.clock.At(end), r.now+1))
+		}
+		if ceiling == e.rate {
+			if seen.on&onStepwise != 0 {
+				seen.until(r.rateChange(e))
+			}
+			if due < compile.Never {
+				seen.until(due)
+			}
+			return false, seen
+		}
+		e.rate = ceiling
+		if ceiling > 0 {
+			e.event = r.clock.Time(r.now) + r.draw(def.Stream).ExpFloat64()/ceiling
+		}
+	}
+}
+
+// rateChange returns the moment at which a stepwise part of a rate changes.
+func (r *Run) rateChange(e *entry) int64 {
+	// If the rate reads only the clock, the last answer holds until it comes true.
+	if e.rateUntil <= r.now || e.Rate.Term.Uses&expr.UsesPlaces != 0 {
+		r.seen, r.predicting = dependence{}, true
+		r.attempt++
+		e.Rate.Eval(&r.env)
+		r.predicting = false
+		e.rateUntil = r.seen.wake
+	}
+	return e.rateUntil
+}
+
 // exceedsLimit reports whether an entry would go so far past the limit on tokens that the step cannot be finished.
 func (e *entry) exceedsLimit(r *Run) bool {
-	coming := int64(1)
-	if e.Every == nil && e.When == nil && e.Rows == nil {
+	coming := min(e.coming, e.Count-e.brought, e.target.room)
+	if e.Every == nil && e.Rate == nil && e.When == nil && e.Rows == nil {
 		coming = min(e.Count-e.brought, e.target.room)
 	}
 	return r.tokenCount+coming > r.maxTokens+overshoot
@@ -94,10 +207,13 @@ func (r *Run) test(c *compile.Condition) (bool, dependence) {
 }
 
 func (r *Run) bring(e *entry) {
-	p, t := e.target, r.pool.get(e.Slots)
+	p, t := e.target, r.tokens.get(e.Slots)
 	r.arrivals++
 	r.lastID++
-	t.key, t.id, t.name, t.arrived, t.due = e.Rank|r.arrivals, r.lastID, e.Name, r.step, 0
+	t.turn, t.id, t.name, t.arrived, t.due = turn{e.Rank, r.arrivals}, r.lastID, e.Name, r.now, 0
+	if r.resources != nil {
+		t.visiting().born = t.id
+	}
 	r.setToken(p, t)
 	r.assign(t, e.Set[:len(e.Def.Chars)])
 	if e.Rows != nil {
@@ -108,25 +224,27 @@ func (r *Run) bring(e *entry) {
 		}
 	}
 	r.assign(t, e.Set[len(e.Def.Chars):])
+	e.coming--
 	r.scheduleNext(e)
 	e.brought++
-	r.lastActive = r.step
+	r.lastActive, r.idle = r.now, false
 	if e.Count != compile.Unlimited {
 		r.openSteps = 0
+		r.allowance += movesPerToken
 	}
 
 	if own := p.resident; own != nil {
 		if r.trace != nil {
 			r.trace.addParent(own)
 		}
-		united := r.pool.clone(own)
+		united := r.tokens.clone(own)
 		r.unite(united, t, p)
 		united.id, united.due = t.id, 0
-		r.pool.put(t)
+		r.tokens.put(t)
 		t = united
 		r.setToken(p, t)
 	}
-	r.delay(p, t)
+	r.startStay(p, t)
 	if r.trace != nil {
 		r.trace.arrive(r, p, t, e.Set, true)
 	}
@@ -147,11 +265,8 @@ func (r *Run) scheduleNext(e *entry) {
 	switch {
 	case e.brought+1 == e.Count:
 		return
-	case e.Every != nil:
-		r.attempt++
-		e.due = min(r.step+r.measure(e.Every, &e.rounding), compile.Never)
-	case e.When != nil:
-		e.due = r.step + 1
+	case e.coming == 0 && e.Every != nil:
+		e.due = r.measure(e.Every, &e.rounding)
 	}
 	if e.Rows != nil {
 		e.due = max(e.due, e.Rows[e.brought+1].Due)

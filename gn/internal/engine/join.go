@@ -14,6 +14,9 @@ import (
 type join struct {
 	members []member
 	returns []*place // the inputs that a token may return to
+	holds   bool     // an input has needs
+	lends   bool     // an input is a shared place
+	current *bucket  // of the group at hand
 	numbers map[float64]*bucket
 	texts   map[string]*bucket
 	others  map[string]*bucket
@@ -42,6 +45,8 @@ func newJoin(t *transition) *join {
 		if slices.ContainsFunc(p.row, func(a arc) bool { return a.target == p }) {
 			j.returns = append(j.returns, p)
 		}
+		j.lends = j.lends || p.Own != nil
+		j.holds = j.holds || p.Needs != nil
 		p.special = p.special || input > 0 && t.JoinOn != compile.None
 	}
 	if t.JoinOn != compile.None {
@@ -125,7 +130,7 @@ func (r *Run) offerPartner(p *place, tok *token) {
 	b := r.bucketOf(p, tok)
 	b.queues[p.input].push(tok)
 	if r.front(p, &b.queues[p.input]) == tok {
-		r.regroup(p.reader, b, 0)
+		r.regroup(p.reader, b, turn{})
 	}
 	r.releaseLeader(p.reader, b)
 }
@@ -154,12 +159,24 @@ func (r *Run) findPartners(t *transition, b *bucket) bool {
 }
 
 func (r *Run) fireJoin(t *transition) {
-	j, first := t.join, t.inputs[0]
-	// If no cell draws, groups that cannot move may be skipped without changing later draws.
-	mayPass := !t.Draws
 	left := t.Batch
-	for left > 0 && t.marked() {
-		r.checkGrowth()
+	for ; left > 0 && r.offerGroup(t) != nil; left-- {
+		r.takeGroup(t)
+	}
+	t.join.assumeRoom(false)
+	// The leaders that stayed may do better with the partners that are first now.
+	if (left == 0 || left < t.Batch && len(r.stayed) > 0) && t.marked() {
+		r.agenda.add(t.Index)
+	}
+	r.requeue()
+}
+
+// offerGroup finds and routes the first group that can move, and returns its leader, or nil.
+func (r *Run) offerGroup(t *transition) *token {
+	j, first := t.join, t.inputs[0]
+	// If nothing is drawn or claimed, groups that cannot move may be skipped without changing what follows.
+	mayPass := !t.Draws && t.Contest == compile.None
+	for t.marked() {
 		j.assumeRoom(true)
 		if mayPass && r.groupsBlocked(t) {
 			break
@@ -168,34 +185,40 @@ func (r *Run) fireJoin(t *transition) {
 		if leader == nil {
 			break
 		}
-		var b *bucket
+		j.current = nil
 		if t.JoinOn != compile.None {
-			b = r.bucketOf(first, leader)
+			j.current = r.bucketOf(first, leader)
 		}
 		j.members[0].token, j.members[0].queue = leader, q
-		if !r.findPartners(t, b) {
-			r.awaitPartner(first, q, leader, b)
+		if !r.findPartners(t, j.current) {
+			r.awaitPartner(first, q, leader, j.current)
 			continue
 		}
 		stuck, regardless := r.routeGroup(t)
 		if stuck == compile.None {
-			r.moveGroup(t)
-			left--
-			r.regroup(t, b, leader.key)
-		} else if !r.holdGroup(t, b, known, stuck, mayPass && regardless) {
+			return leader
+		}
+		if !r.holdGroup(t, j.current, known, stuck, mayPass && regardless) {
 			break
 		}
-		if b != nil {
-			r.releaseLeader(t, b)
-			j.dropIfEmpty(b)
-		}
+		r.tidyBucket(t)
 	}
-	j.assumeRoom(false)
-	// The leaders that stayed may do better with the partners that are first now.
-	if (left == 0 || left < t.Batch && len(r.stayed) > 0) && t.marked() {
-		r.agenda.add(t.Index)
+	return nil
+}
+
+// takeGroup moves the group that offerGroup has found.
+func (r *Run) takeGroup(t *transition) {
+	r.moveGroup(t)
+	r.regroup(t, t.join.current, t.join.members[0].token.turn)
+	r.tidyBucket(t)
+	r.checkGrowth()
+}
+
+func (r *Run) tidyBucket(t *transition) {
+	if b := t.join.current; b != nil {
+		r.releaseLeader(t, b)
+		t.join.dropIfEmpty(b)
 	}
-	r.requeue()
 }
 
 func (j *join) assumeRoom(assumed bool) {
@@ -212,7 +235,7 @@ func (r *Run) groupsBlocked(t *transition) bool {
 	}
 	for _, p := range t.inputs {
 		i := 0
-		for i < len(p.row) && !r.free(t, &p.row[i]) {
+		for i < len(p.row) && (p.row[i].Timeout || !r.free(t, &p.row[i])) {
 			i++
 		}
 		if i == len(p.row) {
@@ -241,10 +264,15 @@ func (r *Run) awaitPartner(p *place, q *queue, leader *token, b *bucket) {
 func (r *Run) routeGroup(t *transition) (stuck int, certain bool) {
 	j := t.join
 	for regardless := true; ; regardless = false {
-		r.taken, r.verdicts = r.taken[:0], r.verdicts[:0]
+		r.beginRouting(j.members[0].token)
+		if j.holds {
+			for _, m := range j.members[1:] {
+				r.claims.bring(m.token)
+			}
+		}
 		for i, p := range t.inputs {
 			m, start := &j.members[i], len(r.taken)
-			ok := r.route(t, p, m.token)
+			ok := r.route(t, p, m.token, false)
 			m.taken, m.verdicts, m.outputs, m.crossed = len(r.taken), len(r.verdicts), len(r.taken)-start, 0
 			if !ok {
 				return i, regardless
@@ -279,7 +307,7 @@ func (r *Run) holdGroup(t *transition, b *bucket, known record, stuck int, certa
 	case certain && b != nil:
 		why.input = stuck
 		wake = r.recordVerdicts(t, t.inputs[stuck], members[stuck].token, &why.partner, r.verdicts[members[stuck-1].verdicts:]).wake
-		if held := (keyed[*token]{leader.key, leader}); len(b.held) == 0 || b.held[len(b.held)-1] != held {
+		if held := (keyed[*token]{leader.turn, leader}); len(b.held) == 0 || b.held[len(b.held)-1] != held {
 			if len(b.held) == cap(b.held) {
 				b.held.prune(departed)
 				b.held = slices.Grow(b.held, len(b.held))
@@ -297,18 +325,18 @@ func (r *Run) holdGroup(t *transition, b *bucket, known record, stuck int, certa
 }
 
 // regroup is called when the first partner in a bucket changes. The leaders that the old one held
-// up are tried again: in this firing if their key is after turn, which is that of the leader that
+// up are tried again: in this firing if their turn is after that of the leader that
 // has just left, and otherwise in the next.
-func (r *Run) regroup(t *transition, b *bucket, turn uint64) {
+func (r *Run) regroup(t *transition, b *bucket, leader turn) {
 	if b == nil || len(b.held) == 0 {
 		return
 	}
 	b.held.prune(departed)
 	for _, e := range b.held {
 		switch p := t.inputs[0]; {
-		case e.key > turn:
+		case leader.before(e.turn):
 			r.makeReady(p, r.extract(p, e.item))
-		case e.key < turn:
+		case e.before(leader):
 			r.stayed = append(r.stayed, stayer{token: r.extract(p, e.item), place: p})
 			p.ready++
 		}
@@ -330,7 +358,7 @@ func (r *Run) awaitGroup(t *transition, last int) {
 
 // moveGroup records the moves of a group, output by output: those to one output unite, a returning member first.
 func (r *Run) moveGroup(t *transition) {
-	members := t.join.members
+	members, firstMove := t.join.members, len(r.moves)
 	for i := range members {
 		members[i].queue.pop(members[i].token)
 	}
@@ -358,6 +386,21 @@ func (r *Run) moveGroup(t *transition) {
 					}
 				}
 			}
+		}
+		if t.join.lends {
+			lend(r.moves[start:])
+		}
+	}
+	if len(r.claims.wanted) > 0 {
+		r.grant(firstMove)
+	}
+}
+
+// lend marks the shared tokens among those that will unite, if there is a case among them.
+func lend(uniting []move) {
+	if slices.ContainsFunc(uniting, func(m move) bool { return m.arc.source.Own == nil }) {
+		for i := range uniting {
+			uniting[i].lent = uniting[i].arc.source.Own != nil
 		}
 	}
 }

@@ -30,7 +30,7 @@ func (r *Run) WriteJSON(w io.Writer, res *Result) error {
 	return res.writeJSON(w, func(place int) iter.Seq[event.Token] {
 		return func(yield func(event.Token) bool) {
 			for t := range v.ordered(&r.places[place]) {
-				token := v.export(t, fields[:0])
+				token := v.export(&r.places[place], t, fields[:0])
 				fields = token.Chars
 				if !yield(token) {
 					return
@@ -42,10 +42,11 @@ func (r *Run) WriteJSON(w io.Writer, res *Result) error {
 
 func (res *Result) writeJSON(to io.Writer, tokens func(place int) iter.Seq[event.Token]) error {
 	rest, err := json.Marshal(struct {
-		Waits []Wait       `json:"waits,omitempty"`
-		Notes []string     `json:"notes,omitempty"`
-		Stats *stats.Stats `json:"stats,omitempty"`
-	}{res.Waits, res.Notes, res.Stats})
+		Waits    []Wait       `json:"waits,omitempty"`
+		Stranded []string     `json:"stuck,omitempty"`
+		Notes    []string     `json:"notes,omitempty"`
+		Stats    *stats.Stats `json:"stats,omitempty"`
+	}{res.Waits, res.Stranded, res.Notes, res.Stats})
 	if err != nil {
 		return err
 	}

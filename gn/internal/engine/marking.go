@@ -26,7 +26,7 @@ func (r *Run) marking(listed int) event.Marking {
 			if len(m[i].Tokens) == listed {
 				break
 			}
-			m[i].Tokens = append(m[i].Tokens, r.export(t, make([]expr.Field, 0, len(t.chars))))
+			m[i].Tokens = append(m[i].Tokens, r.export(p, t, make([]expr.Field, 0, len(t.chars))))
 		}
 	}
 	return m

@@ -21,3 +21,12 @@ func (s *savedRun) migrate(from, to *compile.Program) {
 		s.Entries = append(s.Entries, e)
 	}
 }
+
+// upgrade fills in what version 1 left out. It knew no exact time, so its tick was the file's or 1.
+func (s *savedRun) upgrade(form *compile.Program) {
+	s.Tick = form.StatedTick()
+	for name, p := range s.Places {
+		p.Stats.Changed = float64(p.Stats.Since)
+		s.Places[name] = p
+	}
+}

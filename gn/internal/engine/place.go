@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"slices"
 
 	"gnrun/gn/internal/compile"
@@ -9,7 +8,7 @@ import (
 )
 
 // A place is the state of a place in a run. Each of its tokens is in one of: the run's timers
-// (delayed), untried, a class (tried and stayed), or a bucket of a keyed join.
+// (delayed), untried, a class (tried and stayed), its guard's index, or a bucket of a keyed join.
 type place struct {
 	untried        queue // ready, and not tried since they came
 	count          int64
@@ -24,7 +23,7 @@ type place struct {
 	writerWaits    bool // its writer found it full
 	outputsFull    bool // its reader found all its outputs full, so an arrival is no reason to look again
 	assumedRoom    bool // see routeGroup
-	special        bool // it merges, is a sink, has its tokens read, holds keyed partners or feeds a wide transition
+	special        bool // it merges, is a sink, has its tokens read or ordered, has timeouts, holds keyed partners or feeds a wide transition
 	compile.Place
 
 	input      int          // its position among its reader's inputs
@@ -35,6 +34,10 @@ type place struct {
 	order      heap[*token] // all its tokens, if expressions read them
 	listed     *expr.Value  // tokens(l), until it changes
 	rounding   rounding
+	parked     map[refusal]*class // classes that wait at a pool, and are not among classes
+	guarded    guardIndex
+	overdue    heap[*token] // the tokens whose timeouts are to be looked at, in no order
+	fixed      []claim      // its needs, if they are constants
 }
 
 type arc struct {
@@ -59,16 +62,19 @@ func (r *Run) admit(p *place, t *token) {
 	r.stampArrival(t)
 	if p.Sink {
 		r.tokenCount--
-		r.pool.put(t)
+		r.tokens.put(t)
 		return
 	}
 	p.count++
 	if p.special {
+		if p.sorted() {
+			t.setOrder(t.visit.order)
+		}
 		r.register(p, t)
 	}
-	t.delayed = t.due > r.step+1 && p.reader != nil
+	t.delayed = t.due > r.soon() && p.reader != nil
 	if t.delayed {
-		r.setTokenTimer(p, t)
+		r.setTokenTimer(aDelay, t.due, p, t)
 	} else {
 		r.makeReady(p, t)
 	}
@@ -77,8 +83,11 @@ func (r *Run) admit(p *place, t *token) {
 // stampArrival dates an arrival.
 func (r *Run) stampArrival(t *token) {
 	r.arrivals++
-	t.key, t.arrived, t.gone = t.key&compile.RankMask|r.arrivals, r.step, false
+	t.turn, t.arrived, t.gone = turn{t.rank & compile.RankMask, r.arrivals}, r.now, false
 }
+
+// sorted reports whether tokens of one priority may queue otherwise than by arrival.
+func (p *place) sorted() bool { return p.Order != nil || p.Contests && p.Delay != nil }
 
 // wakeReader has the next firing of p's reader looked at.
 func (r *Run) wakeReader(p *place) {
@@ -96,8 +105,12 @@ func (r *Run) register(p *place, t *token) {
 		if int64(len(p.order)) > 2*p.count+16 {
 			p.order.prune(departed)
 		}
-		p.order.push(t.key, t)
+		p.order.push(t.turn, t)
 		p.listed = nil
+	}
+	if p.HasTimeouts {
+		t.leaving = false
+		r.checkTimeouts(p, t)
 	}
 }
 
@@ -105,7 +118,7 @@ func departed(e keyed[*token]) bool { return e.item.key != e.key || e.item.gone 
 
 // makeReady offers a token to the transition that reads its place.
 func (r *Run) makeReady(p *place, t *token) {
-	t.delayed, t.due = false, 0
+	t.delayed = false
 	p.ready++
 	if p.input > 0 && p.reader.JoinOn != compile.None {
 		r.offerPartner(p, t)
@@ -121,7 +134,7 @@ func (r *Run) makeReady(p *place, t *token) {
 // evict takes a token out of a place from wherever it waits there. It does not change the count.
 func (r *Run) evict(p *place, t *token) {
 	if t.delayed {
-		r.pool.put(t) // which puts its timer out of date
+		r.tokens.put(t) // which puts its timer out of date
 		return
 	}
 	t.gone = true
@@ -134,8 +147,8 @@ func (r *Run) evict(p *place, t *token) {
 
 // extract takes a ready token out of the middle of its queue, by leaving a tombstone and returning a copy.
 func (r *Run) extract(p *place, t *token) *token {
-	same := r.pool.clone(t)
-	same.gone, same.due = false, 0
+	same := r.tokens.clone(t)
+	same.gone = false
 	r.evict(p, t)
 	r.register(p, same)
 	return same
@@ -150,7 +163,7 @@ func (r *Run) front(p *place, q *queue) *token {
 		}
 		q.pop(t)
 		p.tombstones--
-		r.pool.put(t)
+		r.tokens.put(t)
 	}
 }
 
@@ -159,6 +172,12 @@ func (p *place) queues(visit func(*queue)) {
 	visit(&p.untried)
 	for _, c := range p.classes {
 		visit(&c.queue)
+	}
+	for _, c := range p.parked {
+		visit(&c.queue)
+	}
+	for _, q := range p.guarded.byValue {
+		visit(q)
 	}
 	if p.reader != nil && p.reader.JoinOn != compile.None {
 		p.reader.join.each(func(b *bucket) { visit(&b.queues[p.input]) })
@@ -171,7 +190,7 @@ func (r *Run) dropTombstones(p *place) {
 		q.drain(func(t *token) {
 			if t.gone {
 				p.tombstones--
-				r.pool.put(t)
+				r.tokens.put(t)
 			} else {
 				q.push(t)
 			}
@@ -209,7 +228,7 @@ func (r *Run) contents(p *place) []*token {
 	if r.gathered == nil {
 		r.gathered, r.sorted = make([][]*token, len(r.places)), make([]bool, len(r.places))
 		for _, e := range r.timers.heap {
-			if t := e.item.token; t != nil && t.delayed && !r.outdated(e) {
+			if t := e.item.token; e.item.kind == aDelay && !r.outdated(e) {
 				r.gathered[e.item.index] = append(r.gathered[e.item.index], t)
 			}
 		}
@@ -224,7 +243,7 @@ func (r *Run) contents(p *place) []*token {
 				}
 			})
 		})
-		slices.SortFunc(tokens, func(a, b *token) int { return cmp.Compare(a.key, b.key) })
+		slices.SortFunc(tokens, func(a, b *token) int { return a.compare(b.turn) })
 		r.gathered[p.Index] = tokens
 	}
 	return tokens

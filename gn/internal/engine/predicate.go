@@ -14,10 +14,11 @@ type memo struct {
 	stamp int64 // the attempt or the epoch that it is good for
 	value expr.Value
 	seen  dependence
-	// drawn holds the results that came from a draw in this epoch, by token key. A join may
-	// try a token many times, and a set may ask again, but a token gets one answer in a firing.
-	drawn map[uint64]bool
-	key   uint64
+	// The answers of a predicate that drew in the epoch answered, by token key: the latest, and the others.
+	answered int64
+	key      uint64
+	answer   bool
+	answers  map[uint64]bool
 }
 
 // evaluate fills a memo, keeping apart what this evaluation depended on.
@@ -52,58 +53,67 @@ func (r *Run) predicate(code *compile.Predicate) expr.Value {
 	return m.value
 }
 
-// drawnPredicate evaluates a named predicate that may draw or ask. A token keeps a drawn answer for the firing.
+// drawnPredicate evaluates a named predicate that may draw or ask. An answer that was drawn stands
+// for the step, so that a set sees the one that routed its token.
 func (r *Run) drawnPredicate(code *compile.Predicate) expr.Value {
 	m, key := &r.memos[code.Memo], uint64(0)
 	if r.token != nil {
 		key = r.token.key
 	}
-	if m.stamp != r.epoch {
-		if len(m.drawn) > 0 {
-			m.drawn = nil
+	if m.answered == r.epoch && !r.routing() {
+		answer, ok := m.answer, m.key == key
+		if !ok {
+			answer, ok = m.answers[key]
 		}
-	} else if m.key != key && m.seen.on&onDraw != 0 {
-		if m.drawn == nil {
-			m.drawn = map[uint64]bool{}
+		if ok {
+			r.seen.on |= onDraw
+			return expr.Truth(answer)
 		}
-		m.drawn[m.key] = m.value == expr.Truth(true)
 	}
-	if truth, ok := m.drawn[key]; ok {
-		m.value, m.seen = expr.Truth(truth), dependence{on: onDraw}
-	} else if m.stamp != r.epoch || m.key != key || r.settling && m.seen.on&onDraw == 0 {
-		r.evaluate(m, code)
+	v := r.predicate(code)
+	if m.seen.on&drawn != 0 {
+		m.remember(r.epoch, key, v == expr.Truth(true))
 	}
-	m.stamp, m.key = r.epoch, key
-	if r.trace != nil {
-		r.trace.predicate(code.Name, m.value)
-	}
-	return r.reuse(m)
+	return v
 }
 
-// reuse returns a memo's value. It cannot be evaluated again to predict when a comparison with the
-// time changes, so whatever waits on one is woken in the next step.
-func (r *Run) reuse(m *memo) expr.Value {
-	r.seen.add(m.seen)
-	if m.seen.on&onDeadline != 0 {
-		r.seen.until(r.step + 1)
+func (m *memo) remember(epoch int64, key uint64, answer bool) {
+	switch {
+	case m.answered != epoch:
+		m.answers = nil
+	case m.key == key:
+	case m.answers == nil:
+		m.answers = map[uint64]bool{m.key: m.answer}
+	default:
+		m.answers[m.key] = m.answer
 	}
-	return m.value
+	m.answered, m.key, m.answer = epoch, key, answer
 }
 
 // action returns a line of a transition's action, running the action that far if this firing has not.
 func (r *Run) action(t *compile.Transition, line int) expr.Value {
-	if m := &r.memos[t.Action[line].Memo]; m.stamp == r.epoch {
-		return r.reuse(m)
+	m := &r.memos[t.Action[line].Memo]
+	if m.stamp != r.epoch {
+		r.runAction(t, line, m)
 	}
+	r.seen.add(m.seen)
+	return m.value
+}
+
+// runAction predicts as it goes, because an action cannot be run again for that.
+func (r *Run) runAction(t *compile.Transition, line int, m *memo) {
 	defer r.restore(r.seen, r.token)
-	r.seen, r.token = dependence{}, nil
+	defer func(predicting bool) {
+		r.predicting = predicting
+		r.attempt++
+	}(r.predicting)
+	r.seen, r.token, r.predicting = dependence{}, nil, !r.settling
+	r.attempt++
 	if line > 0 {
 		r.action(t, line-1)
 	}
-	m := &r.memos[t.Action[line].Memo]
 	m.value = t.Action[line].Eval(&r.env)
 	m.stamp, m.seen = r.epoch, r.seen
-	return r.reuse(m)
 }
 
 // ask puts a prose predicate to the person running the net. The use is at n in user.
@@ -114,12 +124,12 @@ func (r *Run) ask(p *netdef.Predicate, t *compile.Transition, user expr.Source, 
 			Remedy("bind it, as with --set '%s=chance(0.5)', or answer it in gnrun step", p.Name)
 		panic(&expr.Fault{Diagnostic: d})
 	}
-	q := event.Question{Predicate: p.Name, Means: p.Means, Step: r.step}
+	q := event.Question{Predicate: p.Name, Means: p.Means, Step: r.step()}
 	if t != nil {
 		q.Transition = t.Def.Name
 	}
 	if r.token != nil {
-		q.Token, q.Place = new(r.export(r.token, nil)), r.place.Def.Name
+		q.Token, q.Place = new(r.export(r.place, r.token, nil)), r.place.Def.Name
 	}
 	truth, err := r.options.Ask(q)
 	if err != nil {

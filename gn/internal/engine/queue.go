@@ -2,10 +2,39 @@ package engine
 
 import (
 	"cmp"
+	"math"
 	"slices"
+
+	"gnrun/gn/internal/compile"
 )
 
-// A queue gives out tokens in the order of their keys. Nearly all come in that order and go on
+// A turn orders the tokens of a place, as one number of 128 bits: 16 for the priority, 64 for the
+// place's order and 48 for the number of the arrival. No two arrivals share a key, so a pointer that
+// is stored with the key is out of date once the two differ.
+type turn struct{ rank, key uint64 }
+
+func (a turn) before(b turn) bool { return a.rank < b.rank || a.rank == b.rank && a.key < b.key }
+
+func (a turn) compare(b turn) int {
+	return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.key, b.key))
+}
+
+// setOrder fills in the order of a turn that has none.
+func (a *turn) setOrder(order float64) {
+	bits := sortable(order)
+	a.rank |= bits >> (64 - compile.RankShift)
+	a.key |= bits << compile.RankShift
+}
+
+// sortable numbers the floats in order.
+func sortable(x float64) uint64 {
+	if x < 0 {
+		return ^math.Float64bits(x)
+	}
+	return math.Float64bits(x) | 1<<63
+}
+
+// A queue gives out tokens in the order of their turns. Nearly all come in that order and go on
 // a list; those that overtake, by priority or by a shorter delay, go on a heap.
 type queue struct {
 	head, tail *token
@@ -17,16 +46,16 @@ func (q *queue) push(t *token) {
 	switch {
 	case q.head == nil:
 		q.head, q.tail = t, t
-	case t.key >= q.tail.key:
+	case !t.before(q.tail.turn):
 		q.tail.next, q.tail = t, t
 	default:
-		q.early.push(t.key, t)
+		q.early.push(t.turn, t)
 	}
 }
 
 // front returns the first token, which may be a tombstone, or nil.
 func (q *queue) front() *token {
-	if len(q.early) > 0 && (q.head == nil || q.early[0].key < q.head.key) {
+	if len(q.early) > 0 && (q.head == nil || q.early[0].before(q.head.turn)) {
 		return q.early[0].item
 	}
 	return q.head
@@ -60,22 +89,22 @@ func (q *queue) drain(visit func(*token)) {
 	old.each(visit)
 }
 
-// A heap gives out the item of least key. Keys are stored beside the items, and compared
+// A heap gives out the item of least turn. Turns are stored beside the items, and compared
 // inline, which container/heap cannot do.
 type heap[T comparable] []keyed[T]
 
 type keyed[T comparable] struct {
-	key  uint64
+	turn
 	item T
 }
 
-func (h *heap[T]) push(key uint64, item T) {
+func (h *heap[T]) push(at turn, item T) {
 	*h = append(*h, keyed[T]{})
 	s, i := *h, len(*h)-1
-	for ; i > 0 && s[(i-1)/2].key > key; i = (i - 1) / 2 {
+	for ; i > 0 && at.before(s[(i-1)/2].turn); i = (i - 1) / 2 {
 		s[i] = s[(i-1)/2]
 	}
-	s[i] = keyed[T]{key, item}
+	s[i] = keyed[T]{at, item}
 }
 
 func (h *heap[T]) pop() {
@@ -88,10 +117,10 @@ func (h *heap[T]) pop() {
 	}
 	i := 0
 	for child := 1; child < len(s); child = 2*i + 1 {
-		if child+1 < len(s) && s[child+1].key < s[child].key {
+		if child+1 < len(s) && s[child+1].before(s[child].turn) {
 			child++
 		}
-		if s[child].key >= last.key {
+		if !s[child].before(last.turn) {
 			break
 		}
 		s[i], i = s[child], child
@@ -102,6 +131,6 @@ func (h *heap[T]) pop() {
 // prune drops the items that are out of date. What is left is sorted, and so still a heap.
 func (h *heap[T]) prune(stale func(keyed[T]) bool) {
 	*h = slices.DeleteFunc(*h, stale)
-	slices.SortFunc(*h, func(a, b keyed[T]) int { return cmp.Compare(a.key, b.key) })
+	slices.SortFunc(*h, func(a, b keyed[T]) int { return a.compare(b.turn) })
 	*h = slices.Compact(*h) // after a token is recycled, an old item may equal a new one
 }

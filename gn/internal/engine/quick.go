@@ -3,6 +3,7 @@ package engine
 import (
 	"slices"
 
+	"gnrun/gn/internal/compile"
 	"gnrun/gn/internal/netdef"
 )
 
@@ -16,6 +17,10 @@ import (
 func (r *Run) fireDue() {
 	for _, i := range r.firing {
 		t := &r.transitions[i]
+		if t.Contest != compile.None {
+			r.claimants = append(r.claimants, t)
+			continue
+		}
 		if !t.quick || r.trace != nil || t.outdated || t.alarm != 0 {
 			r.fire(t)
 			continue
@@ -31,6 +36,41 @@ func (r *Run) fireDue() {
 			r.suspend(t)
 		}
 	}
+	if len(r.claimants) > 0 {
+		r.fireClaimants()
+	}
+}
+
+// claimQuickly fires a transition with one plain arc that needs units of one pool, and reports whether it is such.
+func (r *Run) claimQuickly(t *transition) bool {
+	p := t.inputs[0]
+	if len(p.row) != 1 || len(p.classes)|int(p.tombstones) != 0 {
+		return false
+	}
+	a := &p.row[0]
+	to := a.target
+	if a.When != nil || !a.FixedNeeds || len(to.fixed) != 1 || to.Capacity != compile.Unlimited {
+		return false
+	}
+	need := to.fixed[0]
+	for left := t.Batch; p.ready > 0; left-- {
+		p.outputsFull = !r.available(t, need)
+		if p.outputsFull {
+			return true
+		}
+		if left == 0 {
+			r.agenda.add(t.Index)
+			return true
+		}
+		tok := p.untried.front()
+		p.untried.pop(tok)
+		need.pool.used += need.units
+		r.drained = append(r.drained, need)
+		r.grants = append(r.grants, grant{need, to, len(r.moves)})
+		r.cross(a, tok, true, false)
+	}
+	p.outputsFull = false
+	return true
 }
 
 func (r *Run) sendQuickly(t *transition, p *place) {
@@ -44,7 +84,7 @@ func (r *Run) sendQuickly(t *transition, p *place) {
 			return
 		}
 		tok := p.untried.head
-		if len(p.classes)|len(p.untried.early)|int(p.tombstones) != 0 || len(p.row) == 0 {
+		if len(p.classes)|len(p.untried.early)|len(p.guarded.byValue)|int(p.tombstones) != 0 || len(p.row) == 0 {
 			r.send(t, p, left)
 			return
 		}
@@ -80,7 +120,7 @@ func (r *Run) onlyArc(t *transition, p *place) (only *arc) {
 	for i := range p.row {
 		switch a := &p.row[i]; {
 		case a.target.room <= 0:
-			if a.target == p || t.Split == netdef.SplitAll {
+			if a.target == p || p.Eager {
 				return nil
 			}
 		case a.When != nil && !a.When(&r.env):

@@ -13,12 +13,28 @@ type Reads struct{}
 
 func host(e *expr.Env) *Run { return e.Host.(*Run) }
 
-func (Reads) Time() compile.Read {
-	return func(e *expr.Env) expr.Value { return expr.Number(host(e).clock.Time(host(e).readStep())) }
+func (Reads) Time(b *expr.Binder, n *expr.Node) compile.Read {
+	use := func(message string) *expr.Fault { return b.Fault(n, "%s", message) }
+	return func(e *expr.Env) expr.Value {
+		r := host(e)
+		r.seen.on |= onFlow
+		if r.predicting {
+			r.clockUse = use
+		}
+		return expr.Number(r.clock.Time(r.now))
+	}
 }
 
 func (Reads) Step() compile.Read {
-	return func(e *expr.Env) expr.Value { return expr.Number(float64(host(e).readStep())) }
+	return func(e *expr.Env) expr.Value {
+		r := host(e)
+		if r.exact {
+			r.seen.on |= onStep
+		} else {
+			r.seen.on |= onFlow
+		}
+		return expr.Number(float64(r.step()))
+	}
 }
 
 func (Reads) Index() compile.Read {
@@ -60,15 +76,38 @@ func (Reads) Moved(arc int32) compile.Read {
 	return func(e *expr.Env) expr.Value { return expr.Number(float64(host(e).arcs[arc].moved(host(e).epoch))) }
 }
 
-func (Reads) Waited(term *expr.Term) compile.Read {
+func (Reads) Waited(term *expr.Term, draw int32) compile.Read {
 	length := term.Number()
+	if draw != compile.None {
+		fresh := length
+		eval := func(e *expr.Env) expr.Value { return expr.Number(fresh(e)) }
+		length = func(e *expr.Env) float64 {
+			x, _ := host(e).keep(draw, eval, true).Number()
+			return x
+		}
+	}
 	return func(e *expr.Env) expr.Value {
 		r := host(e)
-		due := r.token.arrived + r.span(term, length(e))
-		if due > r.step {
+		due := r.after(r.token.arrived, term, length(e))
+		if due > r.now {
 			r.seen.until(due)
 		}
-		return expr.Truth(due <= r.step)
+		return expr.Truth(due <= r.now)
+	}
+}
+
+func (Reads) Kept(draw int32, eval compile.Read) compile.Read {
+	return func(e *expr.Env) expr.Value { return host(e).keep(draw, eval, false) }
+}
+
+func (Reads) KeptAction(draw int32, eval compile.Read) compile.Read {
+	return func(e *expr.Env) expr.Value {
+		r := host(e)
+		if d := r.token.kept(draw); d != nil {
+			r.seen.on |= onKept
+			return d.value
+		}
+		return r.keep(draw, eval, false)
 	}
 }
 
@@ -109,22 +148,8 @@ func (Reads) Reported(line int) compile.Read {
 	return func(e *expr.Env) expr.Value { return host(e).reported(line) }
 }
 
-func (Reads) Deadline(d *compile.Deadline) compile.Read {
-	return func(e *expr.Env) expr.Value {
-		r := host(e)
-		wake := r.seen.wake
-		result := d.Holds(e)
-		// Reading the clock has asked for a wake-up in the next step. A deadline can do better.
-		if r.predicting {
-			change := r.nextChange(d)
-			r.seen.wake = wake
-			r.seen.until(change)
-		} else {
-			r.seen.wake = wake
-			r.seen.on |= onDeadline
-		}
-		return expr.Truth(result)
-	}
+func (Reads) Stepwise(s *compile.Stepwise) compile.Read {
+	return func(e *expr.Env) expr.Value { return host(e).stepwise(s) }
 }
 
 func (Reads) Statistic(call *compile.Call) compile.Read {

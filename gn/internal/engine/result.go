@@ -33,6 +33,7 @@ type Result struct {
 	Stop  Ending
 	Step  int64 // for a quiet net, the last in which a token moved or entered
 	Time  float64
+	Clock bool  // its times say more than its steps, as the tick is not 1
 	Moves int64 // arcs crossed, so a split into two is 2
 	// Report lacks the statistics that have no observation, and after an early end
 	// the values that cannot be evaluated yet. Notes names them.
@@ -40,8 +41,10 @@ type Result struct {
 	Places event.Marking
 	Arcs   []Crossing
 	Waits  []Wait // for a quiet net
-	Notes  []string
-	Stats  *stats.Stats // if they were gathered
+	// Stranded has a sentence for each place whose tokens are stuck, which says why.
+	Stranded []string
+	Notes    []string
+	Stats    *stats.Stats // if they were gathered
 
 	stuck bool
 }
@@ -73,18 +76,19 @@ func (r *Run) view(l compile.Layout) *Run {
 	v.token, v.trace, v.memos = nil, nil, make([]memo, l.Memos)
 	v.streams = newStreams(r.streams.states, l.Streams, r.options.Seed, r.options.Replication)
 	v.env = expr.Env{Host: &v, Rand: v.draw, Context: context.Background()}
+	v.committed = true // so that no token keeps a draw
 	v.epoch++
 	v.attempt++
-	v.step, v.lines = r.resultStep(), map[int]expr.Value{}
+	v.now, v.lines = r.resultMoment(), map[int]expr.Value{}
 	return &v
 }
 
-// resultStep is the step that a Result reports.
-func (r *Run) resultStep() int64 {
+// resultMoment is the moment that a Result reports.
+func (r *Run) resultMoment() int64 {
 	if r.ending == Quiet {
 		return r.lastActive
 	}
-	return max(r.step, 0)
+	return max(r.now, 0)
 }
 
 // reported returns a line of the report. r must be a view.
@@ -101,7 +105,7 @@ func (r *Run) reported(i int) expr.Value {
 func (r *Run) Result() (*Result, error) {
 	v := r.view(r.prog.Layout)
 	res := &Result{
-		Stop: r.ending, Step: v.step, Time: r.clock.Time(v.step), Moves: r.moved, Notes: r.notes(),
+		Stop: r.ending, Step: max(v.step(), 0), Clock: r.timed(), Time: r.clock.Time(v.now), Moves: r.moved, Notes: r.notes(),
 		stuck: r.ending == Limit || r.ending == Quiet && r.prog.Stop != nil,
 	}
 	for i, line := range r.prog.Report {
@@ -123,6 +127,7 @@ func (r *Run) Result() (*Result, error) {
 	if r.ending == Quiet {
 		res.Waits = r.Waits()
 	}
+	res.Stranded = v.stranded()
 	if r.stats != nil {
 		res.Stats = r.stats.summary(v)
 	}
@@ -146,12 +151,14 @@ func (r *Run) omits(fault *expr.Fault) bool {
 func (r *Run) notes() (notes []string) {
 	switch {
 	case r.ending != Limit:
+	case r.memory.short:
+		notes = append(notes, fmt.Sprintf("the net was about to use up the %d MB of memory that it may have; drop finished tokens in a sink, or keep less on them", r.memory.limit>>20))
 	case r.overLimit:
 		notes = append(notes, fmt.Sprintf("the net would have more than %d tokens at once; drop finished ones in a sink, or raise --max-tokens", r.maxTokens))
 	default:
 		notes = append(notes, fmt.Sprintf("the net took %d steps with no end in sight; give it a stop, or use --until or --steps", maxOpenSteps))
 	}
-	if r.stats != nil && r.ending != "" && r.stats.From > 0 && r.stats.From >= r.resultStep() {
+	if r.stats != nil && r.ending != "" && r.stats.From > 0 && r.stats.From >= r.resultMoment() {
 		notes = append(notes, "the run ended within its warm-up, so the statistics hold nothing; shorten the warm-up, or run for longer")
 	}
 	for i := range r.places {

@@ -1,7 +1,8 @@
 // Package engine runs a compiled net. It follows the rules of package reference, at a cost that
 // depends on the tokens that move and not on the size of the net.
 //
-// A step (Run.advance) has four phases. Transitions decide where their tokens go (fire.go, join.go).
+// A step (Run.advance) has four phases. Transitions decide where their tokens go (fire.go, join.go,
+// timeout.go), those that claim resources last (contest.go, resource.go).
 // The arriving tokens are united and given their characteristics. Only then are the moves committed
 // (settle.go), so the first two phases read the marking as it stood. Last, entries bring new
 // tokens (enter.go).
@@ -9,7 +10,7 @@
 // Every evaluation notes what it read (evaluation.go). A transition, entry or stop condition with
 // nothing to do sleeps until one of those things changes (schedule.go), and steps in which all sleep
 // are skipped. A token that stays joins a class of tokens refused by the same cells, and the class
-// is skipped as a whole (waiting.go).
+// is skipped as a whole (waiting.go, guard.go). Time is counted in moments (compile.Clock, exact.go).
 package engine
 
 import (
@@ -27,7 +28,7 @@ const checkEvery = 1 << 16
 
 // counters say how far the run has come.
 type counters struct {
-	step       int64
+	now        int64  // the moment; see compile.Clock
 	epoch      int64  // counts the steps that were not skipped; it dates writes and memos
 	arrivals   uint64 // counts arrivals, which it puts in order
 	lastID     int64
@@ -40,11 +41,20 @@ type stepState struct {
 	firing    []int32    // the transitions to look at
 	awaits    dependence // what the current transition will wait for
 	taken     []*arc     // by the current token or group
+	holding   []*arc     // the true cells of the current token
 	verdicts  []verdict
 	stayed    []stayer
 	moves     []move
 	combined  []expr.Slot
 	merging   []*place // the merging places that receive tokens
+	drawers   []stayer // the tokens that have kept a draw, if the step may be taken back
+	claims    claims
+	claimants []*transition
+	bidders   []bidder
+	opened    []*transition
+	grants    []grant
+	drained   []claim // from the pools, by the grants
+	released  []claim
 	entering  *entry
 	settling  bool
 	committed bool // the marking has changed, so the step cannot be undone
@@ -112,11 +122,12 @@ func (r *Run) drive(ctx context.Context, steps int64) (err error) {
 	// Asking the context costs as much as a move, so a net with no Go functions asks only now and then.
 	for check := int64(0); steps > 0 && r.ending == ""; steps-- {
 		if work := r.moved + r.epoch + r.attempt + r.env.Work(); work >= check || r.undoable || r.trace != nil {
-			if r.options.Progress != nil && (work >= check || r.undoable) && r.step >= 0 {
-				r.options.Progress(event.Progress{Step: r.step, Time: r.clock.Time(r.step), Moves: r.moved})
+			if r.options.Progress != nil && (work >= check || r.undoable) && r.now >= 0 {
+				r.options.Progress(event.Progress{Step: r.step(), Time: r.clock.Time(r.now), Moves: r.moved})
 			}
 			if work >= check {
 				check = work + checkEvery
+				r.checkMemory(work)
 			}
 			if ctx.Err() != nil {
 				r.ending = Interrupted
@@ -154,16 +165,27 @@ func (r *Run) located(fault *expr.Fault) error {
 	if r.token != nil {
 		fault.Message += fmt.Sprintf(", for the token %s in %s", r.prog.Names[r.token.name], r.place.Def.Name)
 	}
-	fault.Message += fmt.Sprintf(", at step %d", max(r.step, 0))
-	return &RunError{r.step, fault}
+	if r.timed() {
+		fault.Message += ", at time " + expr.Number(r.clock.Time(max(r.now, 0))).Short()
+	} else {
+		fault.Message += fmt.Sprintf(", at step %d", max(r.now, 0))
+	}
+	return &RunError{r.step(), fault}
 }
 
+// timed reports whether times say more to a reader than the numbers of steps.
+func (r *Run) timed() bool { return r.clock.Tick != 1 }
+
 // advance takes one step.
-func (r *Run) advance(step int64) {
-	r.step, r.committed = step, false
+func (r *Run) advance(moment int64) {
+	if r.exact {
+		r.beginExactStep(moment)
+	}
+	r.now, r.committed = moment, false
 	r.epoch++
 	r.openSteps++
 	r.streams.journal = r.streams.journal[:0]
+	r.drawers = r.drawers[:0]
 	if len(r.timers.heap) > 0 {
 		r.expireTimers()
 	}
@@ -178,7 +200,7 @@ func (r *Run) advance(step int64) {
 	if len(r.moves) > 0 {
 		r.settle()
 		r.commit()
-		r.lastActive = step
+		r.lastActive, r.idle = moment, false
 	}
 	r.committed = true
 	if len(r.dueEntries) > 0 {
@@ -188,12 +210,23 @@ func (r *Run) advance(step int64) {
 		r.stats.endStep(r)
 	}
 	r.overLimit = r.overLimit || r.tokenCount > r.maxTokens
-	if r.stop.outdated {
-		holds, seen := r.test(r.prog.Stop)
-		r.stop.outdated = false
-		if holds {
-			r.ending = Condition
-		}
-		r.sleep(&r.stop, seen)
+	if r.exact {
+		r.endExactStep()
 	}
+	if r.stop.outdated {
+		r.testStop()
+	}
+}
+
+// testStop evaluates the net's stop. With exact time, one that drew waits for a step that is not idle.
+func (r *Run) testStop() {
+	if r.idle && r.stopDrew {
+		return
+	}
+	holds, seen := r.test(r.prog.Stop)
+	r.stop.outdated, r.stopDrew = false, seen.on&onDraw != 0
+	if holds {
+		r.ending = Condition
+	}
+	r.sleep(&r.stop, seen)
 }

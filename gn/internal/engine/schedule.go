@@ -11,6 +11,7 @@ import (
 type scheduler struct {
 	agenda     agenda // the transitions for the next step
 	dueEntries []int32
+	polled     []int32 // the entries for the next step, while this one's are entering
 	timers     timers
 	stop       sleeper
 }
@@ -50,10 +51,10 @@ func (a *agenda) take(buf []int32) []int32 {
 	return buf
 }
 
-// A sleeper is a transition, an entry or the stop condition, which is looked at only when
+// A sleeper is a transition, an entry, a resource or the stop condition, which is looked at only when
 // something that it depends on has changed.
 type sleeper struct {
-	alarm    int64 // the step at which the clock wakes it, or 0
+	alarm    int64 // the moment at which the clock wakes it, or 0
 	watches  []watch
 	outdated bool // a place that it read has changed
 	kind     sleeperKind
@@ -65,7 +66,12 @@ type sleeperKind uint8
 const (
 	aTransition sleeperKind = iota
 	anEntry
+	aResource
 	theStop
+	// The rest are timers for a token.
+	aDelay
+	aRefusal // the clock may change a cell that refused it
+	aTimeout
 )
 
 // A watch is a sleeper's link in a place's list of listeners. It is in the list only while the
@@ -93,19 +99,33 @@ func (r *Run) sleep(s *sleeper, seen dependence) {
 			}
 		}
 	}
-	if seen.on&onDraw != 0 {
-		seen.wake = r.step + 1
-	}
-	if s.kind == aTransition && seen.wake == r.step+1 {
-		r.agenda.add(s.number)
-		seen.wake = 0
+	if seen.on&(onDraw|onStep) != 0 || seen.wake == r.now+1 && s.kind == aTransition && !r.exact {
+		seen.wake = r.poll(s, seen)
 	}
 	if seen.wake != s.alarm {
 		s.alarm = seen.wake
 		if s.alarm != 0 {
-			r.setTimer(s.alarm, timer{index: s.number, kind: s.kind})
+			r.setTimer(turn{rank: uint64(s.alarm)}, timer{index: s.number, kind: s.kind})
 		}
 	}
+}
+
+// poll has s looked at in the next step, and returns the alarm that it needs besides.
+func (r *Run) poll(s *sleeper, seen dependence) int64 {
+	switch {
+	case s.kind == aTransition:
+		r.agenda.add(s.number)
+	case s.kind == anEntry:
+		r.polled = append(r.polled, s.number)
+	case !r.exact:
+		return r.now + 1
+	default:
+		s.outdated = true
+	}
+	if r.exact {
+		return seen.wake // that step may not come before the alarm
+	}
+	return 0
 }
 
 func (r *Run) wake(s *sleeper) {
@@ -114,6 +134,8 @@ func (r *Run) wake(s *sleeper) {
 		r.agenda.add(s.number)
 	case anEntry:
 		r.wakeEntry(&r.entries[s.number])
+	case aResource:
+		r.wakeRota(&r.resources[s.number])
 	default:
 		s.outdated = true
 	}
@@ -139,8 +161,8 @@ func (r *Run) notify(p *place) {
 	p.listeners = nil
 }
 
-// timers are everything that waits for a step, keyed by that step. A timer is never removed:
-// it goes out of date, and is dropped when it comes to the top or when many have.
+// timers are everything that waits for a moment. A timer's turn has that moment as its rank, and its
+// token's key. It is never removed: it goes out of date, and is dropped when it comes to the top or when many have.
 type timers struct {
 	heap  heap[timer]
 	limit int
@@ -149,21 +171,20 @@ type timers struct {
 // A timer is for a token, in the place index, or else for the sleeper index.
 type timer struct {
 	token *token
-	key   uint64
 	index int32
 	kind  sleeperKind
 }
 
-func (r *Run) setTokenTimer(p *place, t *token) {
-	r.setTimer(t.due, timer{token: t, key: t.key, index: p.Index})
+func (r *Run) setTokenTimer(kind sleeperKind, moment int64, p *place, t *token) {
+	r.setTimer(turn{uint64(moment), t.key}, timer{t, p.Index, kind})
 }
 
-func (r *Run) setTimer(step int64, t timer) {
+func (r *Run) setTimer(at turn, t timer) {
 	if len(r.timers.heap) >= r.timers.limit {
 		r.timers.heap.prune(r.outdated)
 		r.timers.limit = 2*len(r.timers.heap) + 64
 	}
-	r.timers.heap.push(uint64(step), t)
+	r.timers.heap.push(at, t)
 }
 
 func (r *Run) sleeperOf(t timer) *sleeper {
@@ -172,30 +193,40 @@ func (r *Run) sleeperOf(t timer) *sleeper {
 		return &r.transitions[t.index].sleeper
 	case anEntry:
 		return &r.entries[t.index].sleeper
+	case aResource:
+		return &r.resources[t.index].sleeper
 	}
 	return &r.stop
 }
 
 func (r *Run) outdated(e keyed[timer]) bool {
-	if t := e.item.token; t != nil {
-		return t.key != e.item.key || t.gone || t.due != int64(e.key)
+	switch t, moment := e.item.token, int64(e.rank); {
+	case t == nil:
+		return r.sleeperOf(e.item).alarm != moment
+	case t.key != e.key || t.gone:
+		return true
+	case e.item.kind == aDelay:
+		return !t.delayed
+	case e.item.kind == aRefusal:
+		return t.visit == nil || t.visit.alarm != moment
+	default:
+		return t.visit == nil || t.visit.timeout != moment || !r.places[e.item.index].waitsAside(t)
 	}
-	return r.sleeperOf(e.item).alarm != int64(e.key)
 }
 
-// nextTimer returns the step of the earliest timer, or never.
+// nextTimer returns the moment of the earliest timer, or never.
 func (r *Run) nextTimer() int64 {
 	for h := &r.timers.heap; len(*h) > 0; h.pop() {
 		if !r.outdated((*h)[0]) {
-			return int64((*h)[0].key)
+			return int64((*h)[0].rank)
 		}
 	}
 	return compile.Never
 }
 
-// expireTimers serves the timers of this step.
+// expireTimers serves the timers of this moment.
 func (r *Run) expireTimers() {
-	for h := &r.timers.heap; len(*h) > 0 && int64((*h)[0].key) <= r.step; {
+	for h := &r.timers.heap; len(*h) > 0 && int64((*h)[0].rank) <= r.now; {
 		e := (*h)[0]
 		h.pop()
 		switch t := e.item.token; {
@@ -204,12 +235,14 @@ func (r *Run) expireTimers() {
 			s := r.sleeperOf(e.item)
 			s.alarm = 0
 			r.wake(s)
-		case t.delayed:
-			r.lastExpiry = r.step
+		case e.item.kind == aDelay:
+			r.lastExpiry = r.now
 			r.makeReady(&r.places[e.item.index], t)
-		default:
+		case e.item.kind == aRefusal:
 			p := &r.places[e.item.index]
 			r.makeReady(p, r.extract(p, t))
+		default:
+			r.checkTimeouts(&r.places[e.item.index], t)
 		}
 	}
 }

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"gnrun/gn/internal/compile"
 	"gnrun/internal/diag"
 	"gnrun/internal/expr"
@@ -10,9 +12,15 @@ import (
 // places' characteristic functions, while the marking still reads as it did when the step began.
 func (r *Run) settle() {
 	r.settling = true
+	if r.resources != nil {
+		r.handOver()
+	}
 	for i, moves := 0, r.moves; i < len(moves); i++ {
 		m := &moves[i]
 		p, t := m.arc.target, m.token
+		if m.newID {
+			r.lendGroup(moves[i:])
+		}
 		if p.Merge {
 			if len(p.incoming) == 0 {
 				r.merging = append(r.merging, p)
@@ -39,9 +47,30 @@ func (r *Run) settle() {
 	r.settling = false
 }
 
+// lendGroup readies the shared tokens in the group that begins moves to unite with its case:
+// each brings only its own characteristics, and takes the case's priority.
+func (r *Run) lendGroup(moves []move) {
+	if moves[0].joins {
+		return
+	}
+	n := 1
+	for n < len(moves) && moves[n].joins {
+		n++
+	}
+	for _, m := range moves[:n] {
+		if m.lent {
+			m.token.keepOnly(m.arc.source.Own)
+			m.token.rank = moves[slices.IndexFunc(moves, func(m move) bool { return !m.lent })].token.rank
+		}
+	}
+}
+
 func (r *Run) absorb(t *token, m *move, p *place) {
 	if r.trace != nil {
 		r.trace.addParent(m.token)
+		if m.joins {
+			r.trace.joined++
+		}
 	}
 	r.setToken(p, m.token)
 	r.unite(t, m.token, p)
@@ -66,7 +95,7 @@ func (r *Run) merge(p *place) {
 	carrier := &r.moves[in[0]]
 	t, renumber := carrier.token, carrier.newID || len(in) > 1
 	if p.resident != nil {
-		t, renumber = r.pool.clone(p.resident), true
+		t, renumber = r.tokens.clone(p.resident), true
 	} else {
 		in = in[1:]
 	}
@@ -87,7 +116,7 @@ func (r *Run) merge(p *place) {
 // discard recycles a move's token if it is a copy. Commit recycles the originals.
 func (r *Run) discard(m *move) {
 	if m.token != m.left {
-		r.pool.put(m.token)
+		r.tokens.put(m.token)
 	}
 }
 
@@ -98,7 +127,7 @@ func (r *Run) characterise(p *place, t *token) {
 	r.assign(t, p.Set)
 }
 
-// finish gives a token its place's delay, keep and name.
+// finish gives a token its place's delay, order, keep and name.
 func (r *Run) finish(p *place, t *token, renumber bool) {
 	if p.HasExtras {
 		if p.Def.Source != "" && p.Def.Set == nil {
@@ -106,7 +135,7 @@ func (r *Run) finish(p *place, t *token, renumber bool) {
 				Remedy("write it as set: {…}, or remove source to run without it")
 			panic(&expr.Fault{Diagnostic: d})
 		}
-		r.delay(p, t)
+		r.startStay(p, t)
 		if p.Keep != nil {
 			t.keepOnly(p.Keep)
 		}
@@ -123,12 +152,23 @@ func (r *Run) finish(p *place, t *token, renumber bool) {
 	}
 }
 
-// delay starts the delay of the current token.
-func (r *Run) delay(p *place, t *token) {
+// startStay starts the delay of the current token, and finds its place in the order.
+func (r *Run) startStay(p *place, t *token) {
 	if p.Delay != nil {
-		r.attempt++
-		t.due = min(r.step+r.measure(p.Delay, &p.rounding), compile.Never)
+		t.due = r.measure(p.Delay, &p.rounding)
 	}
+	var order float64
+	switch {
+	case p.Order != nil:
+		r.attempt++
+		order = p.Order.Eval(&r.env)
+	case p.sorted():
+		order = r.clock.Time(t.due) // the wait for a resource begins when the delay ends
+	case t.visit == nil:
+		return
+	}
+	t.visiting().end()
+	t.visit.order = order
 }
 
 // commit makes all of the step's moves at once.
@@ -156,12 +196,14 @@ func (r *Run) commit() {
 			r.tokenCount--
 			r.changed(from)
 			if m.left != m.token {
-				r.pool.put(m.left)
+				r.tokens.put(m.left)
 			}
 		}
-		to.entered++
+		if !m.joins {
+			to.entered++
+		}
 		if m.absorbed {
-			r.pool.put(m.token)
+			r.tokens.put(m.token)
 			continue
 		}
 		r.tokenCount++
@@ -174,6 +216,9 @@ func (r *Run) commit() {
 			r.wakeReader(to)
 		}
 		r.changed(to)
+	}
+	if r.resources != nil {
+		r.commitUnits()
 	}
 	r.moved += int64(len(r.moves))
 	r.moves = r.moves[:0]
@@ -204,7 +249,13 @@ func (r *Run) undo() {
 		a.crossed--
 		a.target.room, a.target.incoming = a.target.Capacity-a.target.count, nil
 		if m.left != nil {
-			r.makeReady(a.source, m.left)
+			m.left.leaving = false
+			if a.source.HasTimeouts {
+				r.checkTimeouts(a.source, m.left)
+			}
+			if !m.left.delayed {
+				r.makeReady(a.source, m.left)
+			}
 			if a.source.Merge {
 				a.source.resident = m.left
 			}
@@ -218,6 +269,14 @@ func (r *Run) undo() {
 	}
 	r.moves, r.merging = r.moves[:0], r.merging[:0]
 	r.settling, r.predicting, r.awaits = false, false, dependence{}
+	r.returnDrained()
+	r.grants, r.released, r.claimants = r.grants[:0], r.released[:0], r.claimants[:0]
+	r.undoDraws()
 	r.streams.undo()
-	r.step--
+	if r.exact {
+		r.steps--
+		r.idle = false
+	} else {
+		r.now--
+	}
 }

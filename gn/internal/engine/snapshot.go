@@ -12,13 +12,14 @@ import (
 
 	"gnrun/gn/internal/compile"
 	"gnrun/gn/internal/stats"
+	"gnrun/internal/expr"
 )
 
 // A snapshot is a line that gives its version, then a gzip stream (which has a checksum) of gob
 // values: a savedRun, then savedBatches until one is Last. It holds only what the net means by its
 // state, by name, and nothing that the engine caches or numbers for itself.
 const (
-	snapshotVersion = 1
+	snapshotVersion = 2
 	snapshotHeader  = "gnrun snapshot %d\n"
 	batchSize       = 4096
 )
@@ -26,7 +27,10 @@ const (
 type savedRun struct {
 	Net               [sha256.Size]byte
 	Seed, Replication uint64
-	Step, Active      int64
+	Tick              float64 // which gives the moments below their meaning; see compile.Clock
+	Steps             int64   // with exact time
+	StopDrew          bool
+	Step, Active      int64 // the present moment, and the last with a move
 	Expired           int64
 	Epoch, Spins      int64
 	LastID, Moves     int64
@@ -36,6 +40,8 @@ type savedRun struct {
 	Transitions       map[string]savedTransition
 	Entries           []savedEntry
 	Streams           map[string][]byte
+	Draws             []string
+	Resources         map[string]savedResource
 	StatsFrom         int64
 	HasStats          bool
 }
@@ -52,8 +58,46 @@ type savedArc struct{ Crossed, Spare int64 } // Spare is the capacity left in th
 type savedTransition struct{ Activation, Firings int64 }
 
 type savedEntry struct {
-	Due, Brought int64
-	Rounding     rounding
+	Due, Brought, Coming int64
+	Rate, Event          float64
+	Rounding             rounding
+}
+
+type savedResource struct {
+	Stats stats.Tally
+	Pools []savedPool
+}
+
+type savedPool struct {
+	Index savedIndex
+	Stats stats.Tally
+}
+
+// A savedIndex is the index of a pool.
+type savedIndex struct {
+	Kind   string // number, text or none
+	Number float64
+	Text   string
+}
+
+func saveIndex(index expr.Value) savedIndex {
+	if x, ok := index.Number(); ok {
+		return savedIndex{Kind: "number", Number: x}
+	}
+	if text, ok := index.Text(); ok {
+		return savedIndex{Kind: "text", Text: text}
+	}
+	return savedIndex{Kind: "none"}
+}
+
+func (s savedIndex) value() expr.Value {
+	switch s.Kind {
+	case "number":
+		return expr.Number(s.Number)
+	case "text":
+		return expr.Text(s.Text)
+	}
+	return expr.Missing
 }
 
 // A savedBatch has some of one place's tokens, in order, and the values that they are first to use.
@@ -69,6 +113,22 @@ type savedToken struct {
 	Name            int32
 	Priority        float64
 	Chars           []savedChar
+	Order           float64
+	Born            int64
+	Holds           []savedHold
+	Draws           []savedDraw
+}
+
+type savedHold struct {
+	Resource string
+	Index    savedIndex
+	Units    int64
+}
+
+type savedDraw struct {
+	Draw    int32 // in savedRun.Draws
+	Value   savedRef
+	Lasting bool
 }
 
 type savedChar struct {
@@ -120,7 +180,8 @@ func (r *Run) Snapshot(w io.Writer) error {
 func (r *Run) saved() *savedRun {
 	s := &savedRun{
 		Net: r.prog.Fingerprint(), Seed: r.options.Seed, Replication: r.options.Replication,
-		Step: r.step, Active: r.lastActive, Expired: r.lastExpiry, Epoch: r.epoch, Spins: r.openSteps, LastID: r.lastID, Moves: r.moved,
+		Step: r.now, Active: r.lastActive, Expired: r.lastExpiry, Epoch: r.epoch, Spins: r.openSteps, LastID: r.lastID, Moves: r.moved,
+		Tick: r.clock.Tick, Steps: r.steps, StopDrew: r.stopDrew, Draws: r.prog.Draws, Resources: map[string]savedResource{},
 		Stopped: r.ending == Condition, Names: r.prog.Names, HasStats: r.stats != nil,
 		Places: map[string]savedPlace{}, Transitions: map[string]savedTransition{}, Streams: map[string][]byte{},
 	}
@@ -144,7 +205,15 @@ func (r *Run) saved() *savedRun {
 		s.Transitions[r.transitions[i].Def.Name] = savedTransition{r.transitions[i].activation, gathered.Firings[i]}
 	}
 	for i := range r.entries {
-		s.Entries = append(s.Entries, savedEntry{r.entries[i].due, r.entries[i].brought, r.entries[i].rounding})
+		e := &r.entries[i]
+		s.Entries = append(s.Entries, savedEntry{e.due, e.brought, e.coming, e.rate, e.event, e.rounding})
+	}
+	for i := range r.resources {
+		saved := savedResource{Stats: r.resources[i].tally}
+		for _, p := range r.resources[i].pools {
+			saved.Pools = append(saved.Pools, savedPool{saveIndex(p.index), p.tally})
+		}
+		s.Resources[r.resources[i].Name] = saved
 	}
 	for i, label := range r.prog.Streams {
 		if state := &r.streams.states[i]; state.saved != 0 {
@@ -155,9 +224,17 @@ func (r *Run) saved() *savedRun {
 }
 
 func (r *Run) savedToken(t *token, owners map[int]int, values *valueSaver) savedToken {
-	s := savedToken{ID: t.id, Came: t.arrived, Name: t.name, Priority: r.prog.Priorities[t.key>>compile.RankShift]}
-	if t.delayed {
-		s.Ready = t.due
+	s := savedToken{ID: t.id, Came: t.arrived, Ready: t.due, Name: t.name, Priority: r.priority(t)}
+	if v := t.visit; v != nil {
+		s.Order, s.Born = v.order, v.born
+		for _, c := range v.holds {
+			s.Holds = append(s.Holds, savedHold{c.pool.resource.Name, saveIndex(c.pool.index), c.units})
+		}
+		for _, d := range v.draws {
+			if d.lasting || v.redraw == 0 {
+				s.Draws = append(s.Draws, savedDraw{d.number, values.ref(d.value), d.lasting})
+			}
+		}
 	}
 	for i := range t.chars {
 		c := savedChar{Char: t.chars[i].ID(), Value: values.ref(t.chars[i].Value), Written: t.chars[i].Written()}
@@ -179,15 +256,15 @@ func Resume(p *compile.Program, from io.Reader, o Options) (*Run, error) {
 	if _, err := fmt.Sscanf(string(header), snapshotHeader, &version); err != nil {
 		return nil, errors.New("this is not a gnrun snapshot")
 	}
-	if version != snapshotVersion {
-		return nil, fmt.Errorf("the snapshot has format version %d, and this gnrun reads version %d; use a newer gnrun", version, snapshotVersion)
+	if version < 1 || version > snapshotVersion {
+		return nil, fmt.Errorf("the snapshot has format version %d, and this gnrun reads up to version %d; use a newer gnrun", version, snapshotVersion)
 	}
 	zip, err := gzip.NewReader(in)
 	if err != nil {
 		return nil, errDamaged
 	}
 	decoder := gob.NewDecoder(zip)
-	r, err := restore(p, decoder, o)
+	r, err := restore(p, decoder, version, o)
 	// Damage may look like any other fault until the checksum, at the end, has been read.
 	if _, unread := io.Copy(io.Discard, zip); unread != nil {
 		return nil, errDamaged
@@ -195,7 +272,7 @@ func Resume(p *compile.Program, from io.Reader, o Options) (*Run, error) {
 	return r, err
 }
 
-func restore(p *compile.Program, in *gob.Decoder, o Options) (*Run, error) {
+func restore(p *compile.Program, in *gob.Decoder, version int, o Options) (*Run, error) {
 	var s savedRun
 	if in.Decode(&s) != nil {
 		return nil, errDamaged
@@ -208,6 +285,16 @@ func restore(p *compile.Program, in *gob.Decoder, o Options) (*Run, error) {
 		return nil, errDamaged
 	case (o.Stats || p.NeedsStats) && !s.HasStats:
 		return nil, errors.New("the saved run gathered no statistics; resume without them, or start again with them")
+	}
+	if version == 1 {
+		s.upgrade(form)
+	}
+	if !(s.Tick >= 0) {
+		return nil, errDamaged
+	}
+	p, err := p.WithTick(s.Tick)
+	if err != nil {
+		return nil, err
 	}
 	s.migrate(form, p)
 	o.Seed, o.Replication, o.Stats = s.Seed, s.Replication, s.HasStats
@@ -235,6 +322,7 @@ func restore(p *compile.Program, in *gob.Decoder, o Options) (*Run, error) {
 		}
 		last = batch.Last
 	}
+	r.renewAllowance()
 	if s.Stopped {
 		r.ending = Condition
 	}
@@ -242,10 +330,20 @@ func restore(p *compile.Program, in *gob.Decoder, o Options) (*Run, error) {
 }
 
 func (r *Run) restoreCounters(s *savedRun) error {
-	r.step, r.lastActive, r.epoch, r.openSteps, r.lastID, r.moved = s.Step, s.Active, s.Epoch, s.Spins, s.LastID, s.Moves
-	r.lastExpiry = s.Expired
+	r.now, r.lastActive, r.epoch, r.openSteps, r.lastID, r.moved = s.Step, s.Active, s.Epoch, s.Spins, s.LastID, s.Moves
+	r.lastExpiry, r.stopDrew = s.Expired, s.StopDrew
+	if r.exact {
+		r.steps = s.Steps
+	}
 	if r.stats != nil {
-		r.stats.From = s.StatsFrom
+		r.stats.From, r.stats.from = s.StatsFrom, r.clock.Position(s.StatsFrom)
+	}
+	for i := range r.resources {
+		res := &r.resources[i]
+		res.tally = s.Resources[res.Name].Stats
+		for _, saved := range s.Resources[res.Name].Pools {
+			res.pool(saved.Index.value()).tally = saved.Stats
+		}
 	}
 	for i := range r.places {
 		p, saved := &r.places[i], s.Places[r.places[i].Def.Name]
@@ -267,10 +365,11 @@ func (r *Run) restoreCounters(s *savedRun) error {
 		}
 	}
 	for i, saved := range s.Entries {
-		if saved.Brought < 0 {
+		if saved.Brought < 0 || saved.Coming < 0 {
 			return errDamaged
 		}
-		r.entries[i].due, r.entries[i].brought, r.entries[i].rounding = saved.Due, saved.Brought, saved.Rounding
+		e := &r.entries[i]
+		e.due, e.brought, e.coming, e.rate, e.event, e.rounding = saved.Due, saved.Brought, saved.Coming, saved.Rate, saved.Event, saved.Rounding
 	}
 	for i, label := range r.prog.Streams {
 		if data, ok := s.Streams[label]; ok {
@@ -294,8 +393,8 @@ func (r *Run) restoreTokens(s *savedRun, batch *savedBatch, values *valueLoader)
 		if !ok || !known || !named {
 			return fmt.Errorf("the net no longer has the place, name or priority of the token %s in %s", s.Names[saved.Name], batch.Place)
 		}
-		t := r.pool.get(len(saved.Chars))
-		t.key, t.id, t.name, t.due = rank, saved.ID, name, saved.Ready
+		t := r.tokens.get(len(saved.Chars))
+		t.rank, t.id, t.name, t.due = rank, saved.ID, name, saved.Ready
 		for _, c := range saved.Chars {
 			v, ok := values.get(c.Value)
 			if _, isPast := v.Opaque().(*history); !ok || isPast != c.Past || uint(c.Char) >= uint(len(s.Chars)) {
@@ -310,10 +409,37 @@ func (r *Run) restoreTokens(s *savedRun, batch *savedBatch, values *valueLoader)
 			}
 		}
 		p := &r.places[index]
+		if saved.Born != 0 || saved.Draws != nil || p.sorted() {
+			if err := r.restoreVisit(t.visiting(), &saved, s.Draws, values); err != nil {
+				return err
+			}
+		}
 		r.tokenCount++
 		r.admit(p, t)
 		r.changed(p)
 		t.arrived = saved.Came
+	}
+	return nil
+}
+
+func (r *Run) restoreVisit(v *visit, saved *savedToken, labels []string, values *valueLoader) error {
+	v.order, v.born = saved.Order, saved.Born
+	for _, held := range saved.Holds {
+		if i, ok := r.prog.ResourceIndex[held.Resource]; ok {
+			p := r.resources[i].pool(held.Index.value())
+			p.used += held.Units
+			p.resource.used += held.Units
+			v.holds = append(v.holds, claim{p, held.Units})
+		}
+	}
+	for _, d := range saved.Draws {
+		value, ok := values.get(d.Value)
+		if !ok || uint(d.Draw) >= uint(len(labels)) {
+			return errDamaged
+		}
+		if number := slices.Index(r.prog.Draws, labels[d.Draw]); number >= 0 {
+			v.draws = append(v.draws, keptDraw{value: value, number: int32(number), lasting: d.Lasting})
+		}
 	}
 	return nil
 }

@@ -17,7 +17,9 @@ type Options struct {
 	Seed, Replication uint64
 	Steps             *int64
 	Until             *float64
-	MaxTokens, Listed int
+	MaxTokens         int
+	MaxMemory         int64
+	Listed            int
 	Observe           func(*event.Step) error
 	Ask               func(event.Question) (bool, error)
 	Progress          func(event.Progress)
@@ -32,10 +34,11 @@ type Run struct {
 	stepState
 	scheduler
 	netState
+	exactTime
 	termination
 	viewCache
 
-	pool    pool
+	tokens  tokenPool
 	streams *streams
 	trace   *tracer    // nil unless the run is observed
 	stats   *collector // nil unless it gathers statistics
@@ -53,12 +56,14 @@ type netState struct {
 	transitions []transition
 	arcs        []arc
 	entries     []entry
+	resources   []resource // nil if there are none
 }
 
 // Start prepares a run. No token has entered until its first Step.
 func Start(p *compile.Program, o Options) (*Run, error) {
 	r := &Run{prog: p, options: o, undoable: p.CallsGo || o.Ask != nil}
-	r.clock, r.step = p.Clock, -1
+	r.clock, r.now = p.Clock, -1
+	r.exact, r.steps = p.Clock.Exact(), -1
 	r.maxTokens = int64(cmp.Or(o.MaxTokens, DefaultMaxTokens))
 	r.memos = make([]memo, p.Memos)
 	r.streams = newStreams(nil, p.Streams, o.Seed, o.Replication)
@@ -81,8 +86,10 @@ func Start(p *compile.Program, o Options) (*Run, error) {
 
 func (r *Run) setBounds() error {
 	o, c := r.options, r.clock
-	r.last = compile.Never
-	if o.Steps != nil {
+	r.last, r.lastStep = compile.Never, compile.Never
+	if o.Steps != nil && r.exact {
+		r.lastStep = *o.Steps
+	} else if o.Steps != nil {
 		r.last, r.bound = min(*o.Steps, compile.Never), Steps
 	}
 	until := cmp.Or(o.Until, r.prog.Until)
@@ -90,7 +97,7 @@ func (r *Run) setBounds() error {
 		return diag.List{&diag.Diagnostic{Message: fmt.Sprintf(format, args...), Hint: remedy}}
 	}
 	switch {
-	case r.last < 0 || o.MaxTokens < 0 || !(o.Warmup >= 0):
+	case r.last < 0 || r.lastStep < 0 || o.MaxTokens < 0 || !(o.Warmup >= 0):
 		return fail("", "the steps, the limit on tokens and the warm-up cannot be negative")
 	case until == nil:
 		return nil
@@ -101,7 +108,7 @@ func (r *Run) setBounds() error {
 	case o.Warmup > 0 && c.Start+o.Warmup >= *until:
 		return fail("shorten the warm-up, or run for longer", "a warm-up of %v leaves nothing of a run that ends at %v", o.Warmup, *until)
 	}
-	if last := c.LastStep(*until); last <= r.last {
+	if last := c.Last(*until); last <= r.last {
 		r.last, r.bound = last, Until
 	}
 	return nil
@@ -118,7 +125,8 @@ func (r *Run) link() {
 	}
 	for i, def := range p.Places {
 		l := &r.places[i]
-		*l = place{Place: def, room: def.Capacity, row: r.arcs[def.FirstArc:def.EndArc], special: def.Merge || def.Sink || def.ContentsRead}
+		*l = place{Place: def, room: def.Capacity, row: r.arcs[def.FirstArc:def.EndArc], special: def.Merge || def.Sink || def.ContentsRead || def.HasTimeouts}
+		l.special = l.special || l.sorted()
 		if def.Reader != compile.None {
 			l.reader = &r.transitions[def.Reader]
 		}
@@ -152,10 +160,20 @@ func (r *Run) link() {
 		if def.When != nil {
 			watched = append(watched, def.When.Watched...)
 		}
+		if def.Rate != nil {
+			watched = append(watched, def.Rate.Watched...)
+		}
 		if e.target.Capacity != compile.Unlimited {
 			watched = append(watched, def.Place)
 		}
 		r.newSleeper(&e.sleeper, anEntry, int32(i), watched)
+	}
+	if p.Resources != nil {
+		r.resources = make([]resource, len(p.Resources))
+	}
+	for i, def := range p.Resources {
+		r.resources[i] = resource{Resource: def, numbers: map[float64]*pool{}, texts: map[string]*pool{}}
+		r.newSleeper(&r.resources[i].sleeper, aResource, int32(i), nil)
 	}
 	if p.Stop != nil {
 		r.newSleeper(&r.stop, theStop, 0, p.Stop.Watched)

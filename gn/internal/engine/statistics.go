@@ -1,43 +1,48 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 
 	"gnrun/gn/internal/compile"
 	"gnrun/gn/internal/stats"
+	"gnrun/internal/expr"
 )
 
 // A collector gathers statistics as tokens move.
 type collector struct {
-	From    int64 // the first step after the warm-up
+	From    int64   // the first moment after the warm-up
+	from    float64 // its position
 	Places  []stats.Tally
 	Firings []int64
+	fired   []int64  // the epoch of each transition's latest firing
 	touched []*place // in this step
 }
 
 func newCollector(r *Run) *collector {
+	from := r.clock.At(r.clock.Start + r.options.Warmup)
 	return &collector{
-		From:   r.clock.StepAt(r.clock.Start + r.options.Warmup),
+		From: from, from: r.clock.Position(from), fired: make([]int64, len(r.transitions)),
 		Places: make([]stats.Tally, len(r.places)), Firings: make([]int64, len(r.transitions)),
 	}
 }
 
 // moves records the moves that are about to be committed.
 func (c *collector) moves(r *Run) {
-	var latest *transition
 	for i := range r.moves {
 		m := &r.moves[i]
 		from, to := m.arc.source, m.arc.target
-		if from.reader != latest && r.step >= c.From {
-			latest = from.reader
-			c.Firings[latest.Index]++
+		if c.fired[from.Reader] != r.epoch && r.now >= c.From {
+			c.fired[from.Reader] = r.epoch
+			c.Firings[from.Reader]++
 		}
 		if m.left != nil {
 			c.leave(r, from, m.left)
 		}
-		if m.absorbed {
+		if m.absorbed && !m.joins {
 			c.arrive(r, to, nil)
-		} else {
+		} else if !m.absorbed {
 			c.entry(r, to, m.token)
 		}
 	}
@@ -53,14 +58,14 @@ func (c *collector) entry(r *Run, p *place, t *token) {
 
 func (c *collector) leave(r *Run, p *place, t *token) {
 	c.touched = append(c.touched, p)
-	if r.step >= c.From {
-		c.Places[p.Index].Stay.Add(float64(r.step-t.arrived) * r.clock.Tick)
+	if r.now >= c.From {
+		c.Places[p.Index].Stay.Add(r.clock.Between(t.arrived, r.now))
 	}
 }
 
 func (c *collector) arrive(r *Run, p *place, t *token) {
 	c.touched = append(c.touched, p)
-	if r.step < c.From {
+	if r.now < c.From {
 		return
 	}
 	tally := &c.Places[p.Index]
@@ -78,21 +83,82 @@ func (c *collector) arrive(r *Run, p *place, t *token) {
 
 // endStep accounts for the counts that have changed. Counts within a step are never seen.
 func (c *collector) endStep(r *Run) {
+	now := r.clock.Position(r.now)
 	for _, p := range c.touched {
-		c.Places[p.Index].SetCount(c.From, r.step, p.count)
+		c.Places[p.Index].SetCount(c.from, now, p.count)
 	}
 	c.touched = c.touched[:0]
 }
 
 func (c *collector) summary(r *Run) *stats.Stats {
-	s := &stats.Stats{From: r.clock.Time(min(c.From, r.step)), To: r.clock.Time(r.step)}
+	s := &stats.Stats{From: r.clock.Time(min(c.From, r.now)), To: r.clock.Time(r.now)}
 	for i := range r.places {
-		s.Places = append(s.Places, c.Places[i].Summary(r.places[i].Def.Name, c.From, r.step, r.prog.CharIndex))
+		s.Places = append(s.Places, c.Places[i].Summary(r.places[i].Def.Name, c.from, r.clock.Position(r.now), r.prog.CharIndex))
 	}
 	for i, firings := range c.Firings {
 		s.Transitions = append(s.Transitions, stats.TransitionStats{Name: r.transitions[i].Def.Name, Firings: firings})
 	}
+	for i := range r.resources {
+		s.Resources = append(s.Resources, r.resourceStats(&r.resources[i]))
+	}
 	return s
+}
+
+// resourceStats summarises a resource, over the pools that have been needed. r must be a view.
+func (r *Run) resourceStats(res *resource) stats.ResourceStats {
+	from, now := r.stats.from, r.clock.Position(r.now)
+	summarise := func(name string, tally *stats.Tally, capacity float64) stats.ResourceStats {
+		s := stats.ResourceStats{Name: name, MeanCapacity: capacity}
+		s.MeanBusy, s.PeakBusy = tally.Counts(from, now)
+		if capacity > 0 {
+			s.Utilisation = s.MeanBusy / capacity
+		}
+		return s
+	}
+	pools := slices.SortedFunc(slices.Values(res.pools), func(a, b *pool) int {
+		order, _ := expr.Order(a.index, b.index)
+		return cmp.Or(cmp.Compare(a.index.Kind(), b.index.Kind()), order)
+	})
+	if len(pools) == 0 {
+		pools = []*pool{{resource: res, index: expr.Missing}}
+	}
+	var each []stats.ResourceStats
+	total := 0.0
+	for i, capacity := range r.meanCapacities(res, pools) {
+		total += capacity
+		if pools[i].index != expr.Missing {
+			each = append(each, summarise(pools[i].name, &pools[i].tally, capacity))
+		}
+	}
+	s := summarise(res.Name, &res.tally, total)
+	s.Pools = each
+	return s
+}
+
+// meanCapacities follows a rota through the run. Where it has no value, it counts as 0. r must be a view.
+func (r *Run) meanCapacities(res *resource, pools []*pool) []float64 {
+	means, end := make([]float64, len(pools)), r.now
+	length := r.clock.Position(end) - r.stats.from
+	r.now = min(r.stats.From, end)
+	r.env.Try(func() {
+		for {
+			value, until := r.rota(res)
+			until = min(until, end)
+			share := 1.0
+			if length > 0 {
+				share = (r.clock.Position(until) - r.clock.Position(r.now)) / length
+			}
+			for i, p := range pools {
+				means[i] += share * float64(p.capacityIn(value))
+			}
+			if until == end {
+				return
+			}
+			r.now = until
+		}
+	})
+	r.now = end
+	return means
 }
 
 // errNoObservation is the cause of a fault in a statistic of an empty sample.
@@ -107,8 +173,11 @@ func (r *Run) statistic(a *compile.Call) float64 {
 	if a.Node.Name == "firings" {
 		return float64(r.stats.Firings[a.Transition])
 	}
+	if a.Node.Name == "utilisation" {
+		return r.resourceStats(&r.resources[a.Resource]).Utilisation
+	}
 	tally, place := &r.stats.Places[a.Places[0]], r.places[a.Places[0]].Def.Name
-	mean, peak := tally.Counts(r.stats.From, r.step)
+	mean, peak := tally.Counts(r.stats.from, r.clock.Position(r.now))
 	observed := &tally.Stay
 	switch a.Node.Name {
 	case "arrivals":

@@ -10,25 +10,49 @@ import (
 	"gnrun/internal/expr"
 )
 
-// A token is kept to 72 bytes, and each characteristic to 24, as there may be millions.
+// A token is kept to 88 bytes, and each characteristic to 24, as there may be millions.
 type token struct {
 	chars expr.Chars
-	next  *token // in a queue, or in the pool
-	// key orders the tokens of a place: the rank of its priority, then its number of arrival. No two
-	// arrivals share a key, so a pointer stored with the key is out of date once the two differ.
-	key     uint64
+	next  *token // in a queue, or among the spare ones
+	turn
 	id      int64
-	arrived int64 // the step
-	// due is the end of its delay while it is delayed, and after that the step, if any,
-	// at which the clock may change a predicate that refused it.
-	due     int64
+	arrived int64  // the moment
+	due     int64  // the end of its delay, or 0 if it had none
+	visit   *visit // nil until it needs one
 	name    int32
 	delayed bool
 	gone    bool // in no place: a copy on its way, or a tombstone, which its queue drops when it comes to the front
+	leaving bool // it moves in this step; only places with timeouts ask
 }
 
-// A pool recycles tokens with their slots, so that a steady run allocates nothing.
-type pool struct {
+// A visit is what only some tokens need while they are in a place.
+type visit struct {
+	draws   []keptDraw
+	redraw  int64 // the epoch in which every cell was false, or 0
+	alarm   int64 // the moment at which the clock may change a cell that refused it, or 0
+	timeout int64 // and a timeout
+	order   float64
+	holds   []claim
+	born    int64 // the ID with which it entered the net, if that has resources; it outlasts the visit
+}
+
+// visiting returns the token's visit, and gives it one if need be.
+func (t *token) visiting() *visit {
+	if t.visit == nil {
+		t.visit = new(visit)
+	}
+	return t.visit
+}
+
+// end forgets what belonged to the place that the token has left.
+func (v *visit) end() {
+	clear(v.draws)
+	v.draws = v.draws[:0]
+	v.redraw, v.alarm, v.timeout, v.order = 0, 0, 0, 0
+}
+
+// A tokenPool recycles tokens with their slots, so that a steady run allocates nothing.
+type tokenPool struct {
 	free   *token
 	tokens []token
 	slots  []expr.Slot
@@ -36,7 +60,7 @@ type pool struct {
 }
 
 // get returns a token with no characteristics and room for some.
-func (p *pool) get(slots int) *token {
+func (p *tokenPool) get(slots int) *token {
 	t := p.free
 	if t != nil {
 		p.free = t.next
@@ -56,17 +80,26 @@ func (p *pool) get(slots int) *token {
 	return t
 }
 
-func (p *pool) put(t *token) {
+func (p *tokenPool) put(t *token) {
 	clear(t.chars)
 	t.chars, t.key, t.gone, t.delayed = t.chars[:0], 0, false, false
+	if v := t.visit; v != nil {
+		v.end()
+		v.holds, v.born = v.holds[:0], 0
+	}
 	t.next, p.free = p.free, t
 }
 
 // clone copies a token. The copy shares its key, so it counts as gone until it is put in a place.
-func (p *pool) clone(t *token) *token {
+func (p *tokenPool) clone(t *token) *token {
 	c := p.get(len(t.chars))
 	c.chars = append(c.chars, t.chars...)
-	c.key, c.id, c.arrived, c.due, c.name, c.gone = t.key, t.id, t.arrived, t.due, t.name, true
+	c.turn, c.id, c.arrived, c.due, c.name, c.gone, c.leaving = t.turn, t.id, t.arrived, t.due, t.name, true, false
+	if from := t.visit; from != nil {
+		v := c.visiting()
+		v.draws, v.holds = append(v.draws, from.draws...), append(v.holds, from.holds...)
+		v.redraw, v.order, v.born = from.redraw, from.order, from.born
+	}
 	return c
 }
 
@@ -149,10 +182,21 @@ func (r *Run) fields(t *token, buf []expr.Field) []expr.Field {
 }
 
 // export returns a token as callers see it, with its characteristics appended to buf.
-func (r *Run) export(t *token, buf []expr.Field) event.Token {
-	ready := r.step + 1
-	if t.delayed {
-		ready = t.due
+func (r *Run) export(p *place, t *token, buf []expr.Field) event.Token {
+	out := event.Token{ID: t.id, Name: r.prog.Names[t.name], Priority: r.priority(t), Ready: r.step() + 1, Chars: r.fields(t, buf)}
+	if t.due > r.soon() && p.reader != nil {
+		out.Ready, out.Delayed, out.Until = t.due, true, r.clock.Time(t.due)
+		if r.exact {
+			out.Ready = 0
+		}
 	}
-	return event.Token{ID: t.id, Name: r.prog.Names[t.name], Priority: r.prog.Priorities[t.key>>compile.RankShift], Ready: ready, Chars: r.fields(t, buf)}
+	if v := t.visit; v != nil {
+		out.Order = v.order
+		for _, c := range v.holds {
+			out.Holds = append(out.Holds, event.Hold{Pool: c.pool.name, Units: c.units})
+		}
+	}
+	return out
 }
+
+func (r *Run) priority(t *token) float64 { return r.prog.Priorities[t.rank>>compile.RankShift] }

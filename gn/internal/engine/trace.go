@@ -14,7 +14,9 @@ type tracer struct {
 	step    event.Step
 	fired   []*transition
 	route   *event.Route // the one being decided
+	current int          // the firing that it belongs to
 	parents []int64
+	joined  int // of those, the ones that came in a group with another
 }
 
 // extend returns s with one more element, which still has the slices of its last use.
@@ -29,20 +31,26 @@ func extend[T any](s []T) ([]T, *T) {
 
 func (t *tracer) reset() {
 	t.step.Firings, t.step.Arrivals, t.fired = t.step.Firings[:0], t.step.Arrivals[:0], t.fired[:0]
-	t.route, t.parents = nil, t.parents[:0]
+	t.route, t.parents, t.joined = nil, t.parents[:0], 0
 }
 
-func (t *tracer) firing() *event.Firing { return &t.step.Firings[len(t.step.Firings)-1] }
+func (t *tracer) firing() *event.Firing { return &t.step.Firings[t.current] }
 
-// dropIdle forgets the latest firing if it tried no token.
+// dropIdle forgets the firings that tried no token. It swaps them to the end, so that each keeps slices of its own.
 func (t *tracer) dropIdle() {
-	if n := len(t.fired); n > 0 && len(t.firing().Routes) == 0 {
-		t.step.Firings, t.fired = t.step.Firings[:n-1], t.fired[:n-1]
+	firings, n := t.step.Firings, 0
+	for i := range firings {
+		if len(firings[i].Routes) > 0 {
+			firings[n], firings[i] = firings[i], firings[n]
+			t.fired[n] = t.fired[i]
+			n++
+		}
 	}
+	t.step.Firings, t.fired = firings[:n], t.fired[:n]
 }
 
 func (t *tracer) begin(z *transition) {
-	t.dropIdle()
+	t.current = len(t.fired)
 	var f *event.Firing
 	t.step.Firings, f = extend(t.step.Firings)
 	t.fired = append(t.fired, z)
@@ -53,6 +61,9 @@ func (t *tracer) begin(z *transition) {
 		}
 	}
 }
+
+// resume goes back to a transition that has begun to fire.
+func (t *tracer) resume(z *transition) { t.current = slices.Index(t.fired, z) }
 
 func (t *tracer) try(r *Run, p *place, tok *token) {
 	f := t.firing()
@@ -82,7 +93,7 @@ func (r *Run) Aside(evaluate func()) {
 	r.seen = seen
 }
 
-func (t *tracer) cell(a *arc, free, holds bool) {
+func (t *tracer) cell(a *arc, free, holds bool, lacking *pool) {
 	verdict := event.False
 	switch {
 	case free && holds:
@@ -93,7 +104,11 @@ func (t *tracer) cell(a *arc, free, holds bool) {
 	default:
 		verdict = event.Full
 	}
-	t.route.Cells = append(t.route.Cells, event.Outcome{To: a.target.Def.Name, Verdict: verdict})
+	outcome := event.Outcome{To: a.target.Def.Name, Verdict: verdict}
+	if lacking != nil {
+		outcome.Lacks = lacking.name
+	}
+	t.route.Cells = append(t.route.Cells, outcome)
 }
 
 func (t *tracer) routed(taken []*arc) {
@@ -133,10 +148,8 @@ func (t *tracer) addParent(parent *token) { t.parents = append(t.parents, parent
 func (t *tracer) arrive(r *Run, p *place, tok *token, set []compile.Assignment, entered bool) {
 	var a *event.Arrival
 	t.step.Arrivals, a = extend(t.step.Arrivals)
-	a.Place, a.Token, a.Entered, a.Dropped = p.Def.Name, r.export(tok, a.Token.Chars[:0]), entered, p.Sink
-	if p.reader != nil {
-		a.Token.Ready = max(a.Token.Ready, tok.due)
-	}
+	a.Place, a.Token, a.Entered, a.Dropped = p.Def.Name, r.export(p, tok, a.Token.Chars[:0]), entered, p.Sink
+	a.Joined, t.joined = t.joined, 0
 	a.Parents = append(a.Parents[:0], t.parents...)
 	t.parents = t.parents[:0]
 	a.Written = a.Written[:0]
@@ -163,6 +176,6 @@ func (t *tracer) flush(r *Run) error {
 			}
 		}
 	}
-	t.step.Step, t.step.Time = r.step, r.clock.Time(r.step)
+	t.step.Step, t.step.Time = r.step(), r.clock.Time(r.now)
 	return r.options.Observe(&t.step)
 }

@@ -2,11 +2,13 @@ package engine
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"gnrun/gn/internal/compile"
 	"gnrun/gn/internal/event"
+	"gnrun/internal/expr"
 )
 
 // A Wait says why a transition moves nothing.
@@ -24,12 +26,7 @@ func (r *Run) Waits() []Wait {
 	marked := func(name string) bool { return r.places[r.prog.PlaceIndex[name]].ready > 0 }
 	for i := range r.transitions {
 		t := &r.transitions[i]
-		typ, _ := t.Def.ParseType()
-		why := "waits for " + typ.Lacks(marked)
-		if typ.Holds(marked) {
-			why = r.obstacle(t)
-		}
-		switch {
+		switch why := r.waitOf(t, marked); {
 		case why == "":
 		case slices.ContainsFunc(t.inputs, func(p *place) bool { return p.count > 0 }):
 			holding = append(holding, Wait{t.Def.Name, why})
@@ -40,17 +37,25 @@ func (r *Run) Waits() []Wait {
 	return append(holding, empty...)
 }
 
+func (r *Run) waitOf(t *transition, marked func(string) bool) string {
+	typ, _ := t.Def.ParseType()
+	if typ.Holds(marked) {
+		return r.obstacle(t)
+	}
+	return "waits for " + typ.Lacks(marked)
+}
+
 // obstacle says what holds a transition whose type is true, or "" if it is about to try its tokens.
 func (r *Run) obstacle(t *transition) string {
 	if t.Window != nil {
-		if why := t.Window.Inactive(r.clock, r.step+1); why != "" {
+		if why := t.Window.Inactive(&r.clock, r.soon()); why != "" {
 			return why
 		}
 	}
-	if r.agenda.has(t.Index) {
+	if r.agenda.has(t.Index) && !r.idle {
 		return ""
 	}
-	var full, spent, holding []string
+	var full, lacking, spent, holding []string
 	for _, p := range t.inputs {
 		if p.ready == 0 {
 			continue
@@ -58,17 +63,21 @@ func (r *Run) obstacle(t *transition) string {
 		holding = append(holding, p.Def.Name)
 		for i := range p.row {
 			switch a := &p.row[i]; {
-			case p.refusedByAll(a):
+			case p.refusedByAll(a) || a.Timeout && t.join != nil:
 			case a.crossed >= a.limit:
 				spent = append(spent, p.Def.Name+" to "+a.target.Def.Name)
 			case a.target.room <= 0 && a.target != p && !slices.Contains(full, a.target.Def.Name):
 				full = append(full, a.target.Def.Name)
 			}
 		}
+		lacking = append(lacking, p.shortages()...)
 	}
 	switch {
 	case full != nil:
 		return "waits for room in " + strings.Join(full, " or ")
+	case lacking != nil:
+		slices.Sort(lacking)
+		return "waits for " + some(slices.Compact(lacking), ", or ")
 	case spent != nil:
 		return "has no capacity left from " + strings.Join(spent, ", or from ")
 	case t.JoinOn != compile.None:
@@ -79,8 +88,96 @@ func (r *Run) obstacle(t *transition) string {
 
 // refusedByAll reports whether a's predicate is known to be false for every ready token.
 func (p *place) refusedByAll(a *arc) bool {
-	return p.untried.front() == nil && len(p.classes) > 0 &&
-		!slices.ContainsFunc(p.classes, func(c *class) bool { return c.front() != nil && !c.refuses(a) })
+	return p.untried.front() == nil && len(p.classes)+len(p.parked)+len(p.guarded.byValue) > 0 &&
+		!slices.ContainsFunc(p.allClasses(), func(c *class) bool { return c.front() != nil && !c.refuses(a) })
+}
+
+func (p *place) allClasses() []*class {
+	return slices.AppendSeq(slices.Clone(p.classes), maps.Values(p.parked))
+}
+
+// shortages describes the units that p's tokens wait for.
+func (p *place) shortages() (lacking []string) {
+	note := func(c claim) {
+		if c.pool != nil && c.pool.capacity-c.pool.used < c.units {
+			lacking = append(lacking, fmt.Sprintf("%d of %s (%d of %d in use)", c.units, c.pool.name, c.pool.used, c.pool.capacity))
+		}
+	}
+	for _, c := range p.allClasses() {
+		if c.front() != nil {
+			note(c.lacks.claim)
+		}
+	}
+	for i := range p.row {
+		if a := &p.row[i]; a.target.fixed != nil && a.FixedNeeds && !p.refusedByAll(a) {
+			for _, need := range a.target.fixed {
+				note(need)
+			}
+		}
+	}
+	return lacking
+}
+
+// some joins the first few of many items.
+func some(items []string, separator string) string {
+	const most = 3
+	if len(items) > most {
+		items = append(items[:most:most], "…")
+	}
+	return strings.Join(items, separator)
+}
+
+// stranded says which tokens are stuck, and why. In a quiet net that is all that a transition could take,
+// but for stocks and shared tokens. At a last time, it is those that no cell will ever let go. r must be a view.
+func (r *Run) stranded() (sentences []string) {
+	if r.ending != Quiet && r.ending != Until {
+		return nil
+	}
+	marked := func(name string) bool { return r.places[r.prog.PlaceIndex[name]].ready > 0 }
+	reasons := map[*transition]string{}
+	for i := range r.places {
+		p, t := &r.places[i], r.places[i].reader
+		if t == nil || p.ready == 0 || p.Merge || p.Own != nil {
+			continue
+		}
+		tokens, why := r.refusedForGood(p), "has no true predicate"
+		if r.ending == Quiet {
+			if reasons[t] == "" {
+				reasons[t] = r.waitOf(t, marked)
+			}
+			tokens, why = r.contents(p), reasons[t]
+		}
+		if len(tokens) == 0 {
+			continue
+		}
+		var names []string
+		for _, tok := range tokens[:min(len(tokens), 4)] {
+			names = append(names, fmt.Sprint(r.prog.Names[tok.name], "#", tok.id))
+		}
+		subject := names[0] + " is"
+		if len(tokens) > 1 {
+			subject = fmt.Sprintf("%d tokens (%s) are", len(tokens), some(names, ", "))
+		}
+		sentences = append(sentences, fmt.Sprintf("%s stuck in %s: %s %s", subject, p.Def.Name, t.Def.Name, why))
+	}
+	return sentences
+}
+
+// refusedForGood returns the ready tokens for which every cell is false and reads nothing but the token.
+func (r *Run) refusedForGood(p *place) (refused []*token) {
+	if slices.ContainsFunc(p.row, func(a arc) bool { return a.When == nil || a.Shared != nil || a.Own&^expr.UsesToken != 0 }) {
+		return nil
+	}
+	for _, tok := range r.contents(p) {
+		r.setToken(p, tok)
+		r.env.Try(func() {
+			if !tok.delayed && !slices.ContainsFunc(p.row, func(a arc) bool { return a.When(&r.env) }) {
+				refused = append(refused, tok)
+			}
+		})
+	}
+	r.token = nil
+	return refused
 }
 
 // Why is gn.Run.Why.
@@ -106,12 +203,17 @@ func (p *place) reason(t *token) event.Reason {
 		return event.Finished
 	case t.delayed:
 		return event.Delayed
-	case p.outputsFull && !slices.ContainsFunc(p.row, func(a arc) bool { return a.clear() }):
+	case p.outputsFull && !slices.ContainsFunc(p.row, func(a arc) bool { return a.clear() && a.target.Needs == nil }):
 		return event.Blocked
 	}
-	for _, c := range p.classes {
+	for _, q := range p.guarded.byValue {
+		if holds(q) {
+			return event.Refused
+		}
+	}
+	for _, c := range p.allClasses() {
 		if holds(&c.queue) {
-			if slices.ContainsFunc(p.row, func(a arc) bool { return !c.refuses(&a) && !a.clear() }) {
+			if slices.ContainsFunc(p.row, func(a arc) bool { return !c.refuses(&a) && (!a.clear() || a.target.Needs != nil) }) {
 				return event.Blocked
 			}
 			if p.reader.join == nil || c.input == 0 && c.isFalse != 0 {

@@ -15,8 +15,18 @@ type Token struct {
 	ID       int64 // from 1; a token keeps it until it splits or unites with another
 	Name     string
 	Priority float64
-	Ready    int64        // the first step in which it may move
+	Order    float64 // sorts the tokens of one priority in its place
+	Ready    int64   // the first step in which it may move; with exact time, 0 while it is Delayed
+	Delayed  bool    // it cannot move in the next step
+	Until    float64 // the time at which its delay ends, if it is Delayed
+	Holds    []Hold
 	Chars    []expr.Field // in the order in which the net first mentions them
+}
+
+// A Hold is some units of a pool, such as "nurse" or "machine[M3]".
+type Hold struct {
+	Pool  string
+	Units int64
 }
 
 // Char returns the value of a characteristic.
@@ -30,6 +40,7 @@ func (t Token) Char(name string) (expr.Value, bool) {
 }
 
 // A Step is everything that happened in one step. Steps in which nothing happened are not reported.
+// With exact time, many steps share a Time, and one in which tokens only stayed has the number of the step before.
 //
 // The marking follows from the steps alone (see Marking): each Route with a To takes its token out
 // of From, and then each Arrival replaces any of its Parents still in Place.
@@ -80,6 +91,7 @@ const (
 type Outcome struct {
 	To      string
 	Verdict Verdict
+	Lacks   string // the pool that had too few units, if that made the output Full
 }
 
 // A Verdict is the state of a cell.
@@ -99,6 +111,7 @@ type Arrival struct {
 	Token   Token
 	Parents []int64  // the tokens it came from: its own ID after a plain move, none for a plain entry
 	Written []string // the characteristics that were assigned here
+	Joined  int      // how many of its parents came in a group with another, and so count as no arrival
 	Entered bool     // it came from an entry
 	Dropped bool     // the place is a sink
 }
@@ -132,6 +145,7 @@ func (s *Step) Clone() *Step {
 	for i := range c.Arrivals {
 		a := &c.Arrivals[i]
 		a.Token.Chars, a.Parents, a.Written = own(a.Token.Chars), own(a.Parents), own(a.Written)
+		a.Token.Holds = own(a.Token.Holds)
 	}
 	return c
 }

@@ -14,10 +14,10 @@ type Marking []PlaceState
 // A PlaceState is one place of a marking.
 type PlaceState struct {
 	Name    string
-	Entered int64 // arrivals and entries, before uniting
+	Entered int64 // arrivals and entries, before merging; a joined group counts once
 	Left    int64 // tokens that a transition took; one that split counts once
 	Count   int
-	Tokens  []Token // by priority, then arrival
+	Tokens  []Token // by priority, then order, then arrival
 }
 
 // Place returns the state of the named place, which is empty if there is no such place.
@@ -34,6 +34,7 @@ type Replay struct {
 	index  map[string]int
 	turn   int64
 	step   int64
+	time   float64
 }
 
 type replayed struct {
@@ -74,13 +75,13 @@ func (r *Replay) place(name string) *replayed { return &r.places[r.index[name]] 
 
 func (r *Replay) put(p *replayed, t Token) {
 	r.turn++
-	t.Chars = slices.Clone(t.Chars)
+	t.Chars, t.Holds = slices.Clone(t.Chars), slices.Clone(t.Holds)
 	p.tokens[t.ID] = replayedToken{t, r.turn}
 }
 
 // Apply takes one step. It keeps nothing of s.
 func (r *Replay) Apply(s *Step) {
-	r.step = s.Step
+	r.step, r.time = s.Step, s.Time
 	for _, f := range s.Firings {
 		for _, route := range f.Routes {
 			if from := r.place(route.From); len(route.To) > 0 {
@@ -97,6 +98,7 @@ func (r *Replay) Apply(s *Step) {
 		for _, parent := range a.Parents {
 			delete(p.tokens, parent)
 		}
+		p.entered -= int64(a.Joined)
 		if a.Entered {
 			p.entered++
 		}
@@ -112,9 +114,11 @@ func (r *Replay) Marking() Marking {
 	for i, p := range r.places {
 		m[i] = PlaceState{Name: p.name, Entered: p.entered, Left: p.left, Count: len(p.tokens)}
 		for _, t := range slices.SortedFunc(maps.Values(p.tokens), func(a, b replayedToken) int {
-			return cmp.Or(cmp.Compare(b.Priority, a.Priority), cmp.Compare(a.turn, b.turn))
+			return cmp.Or(cmp.Compare(b.Priority, a.Priority), cmp.Compare(a.Order, b.Order), cmp.Compare(a.turn, b.turn))
 		}) {
-			t.Ready = max(t.Ready, r.step+1)
+			if !t.Delayed || t.Until <= r.time || t.Ready > 0 && t.Ready <= r.step+1 {
+				t.Ready, t.Delayed, t.Until = r.step+1, false, 0
+			}
 			m[i].Tokens = append(m[i].Tokens, t.Token)
 		}
 	}

@@ -3,6 +3,7 @@ package netdef
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"gnrun/internal/diag"
@@ -53,7 +54,8 @@ type Net struct {
 	Stop        expr.Source
 	Report      []Assign
 	History     []History
-	Places      []Place // only those with attributes; see AllPlaces
+	Resources   []Assign // each one's capacity
+	Places      []Place  // only those with attributes; see AllPlaces
 	Transitions []Transition
 	Tokens      []Entry
 	Tour        []TourStop
@@ -121,10 +123,41 @@ type Place struct {
 	Capacity  expr.Source
 	Priority  expr.Source
 	Delay     expr.Source
+	Order     expr.Source // sorts the tokens of one priority, least first
+	Needs     []Need
 	Merge     bool
 	Combine   []Combine // needs Merge
 	Sink      bool
 	Pos       diag.Pos
+}
+
+// A Need is some Units of a resource, or one if that is absent.
+type Need struct {
+	Pool  expr.Source // a resource's name, or name[index]
+	Units expr.Source
+}
+
+// Parse returns the name of the resource, and the index if there is one. The name is "" if the text is neither.
+func (n Need) Parse() (resource string, index *expr.Node) {
+	tree, err := expr.Parse(n.Pool)
+	if err == nil && tree.Op == expr.OpIndex {
+		tree, index = tree.Args[0], tree.Args[1]
+	}
+	if err != nil || tree.Op != expr.OpName {
+		return "", nil
+	}
+	return tree.Name, index
+}
+
+// String writes a need as figures and documents show it.
+func (n Need) String() string {
+	if !n.Units.Given() || n.Units.Text == "1" {
+		return n.Pool.Text
+	}
+	if strings.Contains(n.Units.Text, " ") {
+		return "(" + n.Units.Text + ") × " + n.Pool.Text
+	}
+	return n.Units.Text + " × " + n.Pool.Text
 }
 
 // A Ref is a name, and where it was written.
@@ -175,11 +208,12 @@ type Cell struct {
 // Split says which of its true outputs a token takes.
 type Split uint8
 
-// The file writes these as true, all and false.
+// The file writes the last three as all, false and true.
 const (
-	SplitFree  Split = iota // every one that has room
-	SplitAll                // all of them, waiting until all have room
-	SplitFirst              // the first only
+	SplitUnstated Split = iota // every one; it is an error if that could lose or double a token
+	SplitAll                   // all of them, waiting until all have room
+	SplitFirst                 // the first only
+	SplitFree                  // every one that has room
 )
 
 // A Window says when a transition is active: from At, For so long, and again Every so often.
@@ -198,6 +232,8 @@ type Entry struct {
 	Set      []Assign
 	At       expr.Source
 	Every    expr.Source
+	Rate     expr.Source // of a Poisson process
+	Together expr.Source // how many tokens each arrival brings
 	When     expr.Source
 	Count    expr.Source
 	From     *Table

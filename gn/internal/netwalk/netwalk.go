@@ -27,11 +27,15 @@ func exprsOf(net *gn.Net) iter.Seq[gn.Expr] {
 			visit(nil, p.When)
 		}
 		visit(net.Report, net.Clock.Start, net.Clock.Tick, net.Clock.Until, net.Stop)
+		visit(net.Resources)
 		for _, h := range net.History {
 			visit(nil, h.Last)
 		}
 		for _, p := range net.Places {
-			visit(p.Set, p.Capacity, p.Priority, p.Delay)
+			visit(p.Set, p.Capacity, p.Priority, p.Delay, p.Order)
+			for _, need := range p.Needs {
+				visit(nil, need.Pool, need.Units)
+			}
 		}
 		for _, t := range net.Transitions {
 			visit(t.Action, t.Batch, t.Priority)
@@ -45,7 +49,7 @@ func exprsOf(net *gn.Net) iter.Seq[gn.Expr] {
 			}
 		}
 		for _, e := range net.Tokens {
-			visit(e.Set, e.Priority, e.At, e.Every, e.When, e.Count)
+			visit(e.Set, e.Priority, e.At, e.Every, e.Rate, e.Together, e.When, e.Count)
 		}
 	}
 }

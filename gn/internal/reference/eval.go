@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
+	"fmt"
 	"maps"
 	"math"
 	"math/rand/v2"
@@ -22,6 +23,7 @@ type site struct {
 	key   []string
 	token *Token // or nil
 	index int    // in an entry
+	keeps bool   // the token keeps its draws, as it is being routed
 	// lines are the results above it, in an action.
 	lines []result
 }
@@ -82,12 +84,14 @@ func (s *step) bind(src expr.Source, at site) *expr.Term {
 	return term
 }
 
+func (at site) label() string { return at.owner + "\x00" + strings.Join(at.key, "\x00") }
+
 func (at site) String() string { return at.owner + " " + strings.Join(at.key, " ") }
 
 func (s *step) env(at site) *expr.Env {
 	return &expr.Env{Context: context.Background(), Rand: func(int) *rand.Rand {
 		s.draws++
-		return rand.New(stream{s, at.owner + "\x00" + strings.Join(at.key, "\x00")})
+		return rand.New(stream{s, at.label()})
 	}}
 }
 
@@ -135,10 +139,79 @@ func (s scope) Bind(b *expr.Binder, n *expr.Node) *expr.Term {
 		return s.name(n.Name)
 	case n.Op == expr.OpField && n.Args[0].Op == expr.OpName && !b.Local(n.Args[0].Name):
 		return s.field(n.Args[0].Name, n.Name)
+	case s.keeps && !b.InComprehension() && (n.Op == expr.OpFor || n.Op == expr.OpCall && s.mayDraw(n.Name)):
+		term := b.BindOwn(n)
+		value := term.Value()
+		return lazy(func(e *expr.Env) expr.Value {
+			return s.keep(s.token, fmt.Sprint(s.label(), n.Start), func() expr.Value { return value(e) })
+		})
+	case expr.MayBeStepwise(n):
+		return s.stepwise(b.BindOwn(n))
 	case n.Op == expr.OpCall && len(n.Args) > 0 && s.Func(n.Name) == nil:
 		return s.call(b, n)
 	}
 	return nil
+}
+
+func (s scope) mayDraw(function string) bool {
+	return s.Func(function) != nil || expr.Builtin(function) != nil && expr.Builtin(function).Draws
+}
+
+// stepwise has a term that changes now and then, such as time > 5, tell the clock when.
+func (s scope) stepwise(term *expr.Term) *expr.Term {
+	steady := term.Steady()
+	if steady == nil {
+		return term
+	}
+	value := term.Value()
+	return lazy(func(e *expr.Env) expr.Value {
+		before := s.draws
+		v := value(e)
+		if s.Exact() && !s.watching && (s.keeps || s.draws == before) {
+			s.watching = true
+			s.watch(steady, e)
+			s.watching = false
+		}
+		return v
+	})
+}
+
+// keep evaluates a part of a cell. If that draws, the token keeps the value while it waits.
+func (s *step) keep(token *Token, label string, evaluate func() expr.Value) expr.Value {
+	at := Draw{token.Serial, label}
+	if kept, ok := s.Kept[at]; ok {
+		s.draws++
+		return kept.Value
+	}
+	before := s.draws
+	v := evaluate()
+	if s.draws > before {
+		s.Kept[at] = Kept{Value: v}
+	}
+	return v
+}
+
+// once evaluates an expression the first time that a token's visit needs it.
+func (s *step) once(src expr.Source, at site) expr.Value {
+	draw := Draw{at.token.Serial, at.label()}
+	if _, ok := s.Kept[draw]; !ok {
+		s.Kept[draw] = Kept{s.value(src, at), true}
+	}
+	return s.Kept[draw].Value
+}
+
+// waited draws its length once in a visit. That draw does not choose the token's way.
+func (s scope) waited(length func(*expr.Env) expr.Value, n *expr.Node) *expr.Term {
+	return lazy(func(e *expr.Env) expr.Value {
+		at, before := Draw{s.token.Serial, fmt.Sprint(s.label(), n.Start)}, s.draws
+		v := s.keep(s.token, at.Label, func() expr.Value { return length(e) })
+		if s.draws > before {
+			s.Kept[at] = Kept{v, true}
+		}
+		s.draws = before
+		duration, _ := v.Number()
+		return expr.Truth(s.reached(s.after(s.token.Arrived, duration)))
+	})
 }
 
 // lazy makes a term that is evaluated only if the expression comes to it.
@@ -156,7 +229,7 @@ func whole[T int | int64](x T) *expr.Term { return expr.Constant(expr.Number(flo
 func (s scope) name(name string) *expr.Term {
 	switch name {
 	case "time":
-		return expr.Constant(expr.Number(s.time(s.Step)))
+		return expr.Reading(expr.UsesClock|expr.UsesFlow, expr.Constant(expr.Number(s.Time)).Value(), nil)
 	case "step":
 		return whole(s.Step)
 	case "index":
@@ -189,7 +262,7 @@ func (s scope) field(of, name string) *expr.Term {
 	for _, t := range s.Net.Transitions {
 		line := slices.IndexFunc(t.Action, func(a netdef.Assign) bool { return a.Name == name })
 		if t.Name == of && line >= 0 {
-			return lazy(func(*expr.Env) expr.Value { return s.action(t, line) })
+			return lazy(func(*expr.Env) expr.Value { return s.actionFor(t, line) })
 		}
 	}
 	if _, isPlace := s.places[of]; !isPlace {
@@ -220,8 +293,7 @@ func (s scope) call(b *expr.Binder, n *expr.Node) *expr.Term {
 		}
 		return expr.Constant(expr.List(records...))
 	case "waited":
-		length := b.Bind(n.Args[0]).Number()
-		return lazy(func(e *expr.Env) expr.Value { return expr.Truth(s.Step >= s.token.Arrived+s.steps(length(e))) })
+		return s.waited(b.Bind(n.Args[0]).Value(), n)
 	case "has":
 		return expr.Constant(expr.Truth(s.token.Chars[arg(0)].History != nil))
 	case "prev":
@@ -258,32 +330,53 @@ func (s scope) history(name string) *expr.Term {
 	return expr.Constant(expr.List(all...))
 }
 
-// predicate evaluates a named predicate. If that takes a draw or a person's answer, the token keeps
-// the result for the step: [W, not W] sends it one way, and a set that reads W sees which.
+// predicate evaluates a named predicate. If that takes a draw or a person's answer, the result
+// stands for the step, so a set that reads W sees which way its token was sent.
 func (s scope) predicate(p netdef.Predicate) bool {
 	q := question{owner: s.owner, predicate: p.Name}
 	if s.token != nil {
 		q.serial = s.token.Serial
 	}
-	if answer, ok := s.answers[q]; ok {
+	if answer, ok := s.answers[q]; ok && !s.keeps {
 		s.draws++
 		return answer
 	}
 	before := s.draws
+	at := site{owner: s.owner, key: []string{"predicate", p.Name}, token: s.token, index: s.index, keeps: s.keeps}
+	ask := func() expr.Value {
+		s.draws++
+		return expr.Truth(s.Ask(p.Name, s.Step))
+	}
 	var answer bool
 	switch {
 	case p.When.Given():
-		answer = s.truth(p.When, site{owner: s.owner, key: []string{"predicate", p.Name}, token: s.token, index: s.index})
-	case s.Ask != nil:
-		s.draws++
-		answer = s.Ask(p.Name, s.Step)
-	default:
+		answer = s.truth(p.When, at)
+	case s.Ask == nil:
 		fail("%s is a prose predicate", p.Name)
+	case s.keeps:
+		answer, _ = s.keep(s.token, at.label(), ask).Truth()
+	default:
+		answer, _ = ask().Truth()
 	}
 	if s.draws > before {
 		s.answers[q] = answer
 	}
 	return answer
+}
+
+// actionFor reads a line of an action. A token keeps one that was drawn, for its cells and its output's set.
+func (s scope) actionFor(t netdef.Transition, line int) expr.Value {
+	label := site{owner: t.Name, key: []string{"action", t.Action[line].Name}}.label()
+	if s.keeps {
+		return s.keep(s.token, label, func() expr.Value { return s.action(t, line) })
+	}
+	if s.token != nil {
+		if kept, ok := s.Kept[Draw{s.token.Serial, label}]; ok {
+			s.draws++
+			return kept.Value
+		}
+	}
+	return s.action(t, line)
 }
 
 // action returns a line of a transition's action, which runs once in a step and only as far as it is read.

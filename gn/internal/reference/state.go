@@ -1,8 +1,8 @@
 package reference
 
 import (
+	"cmp"
 	"maps"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -14,7 +14,12 @@ import (
 // so a search may take several next steps from the same State.
 type State struct {
 	Step        int64
-	Stopped     bool // the net's stop holds
+	Time        float64
+	Idle        bool    // no token moved or entered in the step
+	Due         float64 // with exact time, when the next step is if this one was idle
+	Stopped     bool    // the net's stop holds
+	StopDrew    bool    // it drew when it was last evaluated
+	Kept        map[Draw]Kept
 	Moves       int
 	Places      map[string]Place
 	Entries     []Entry
@@ -26,7 +31,7 @@ type State struct {
 
 // A Place is the contents of a place.
 type Place struct {
-	Tokens  []Token // by priority, then arrival
+	Tokens  []Token // by priority, then order, then arrival
 	Entered int
 }
 
@@ -35,8 +40,11 @@ type Token struct {
 	Name     string
 	Priority float64
 	Chars    map[string]Char
-	Arrived  int64 // the step in which it came
-	Ready    int64 // the first step in which it may leave
+	Arrived  float64 // the time at which it came
+	Ready    float64 // the first time at which it may leave
+	Order    float64
+	Holds    Units
+	Born     int64 // orders the tokens by when they entered the net
 	Serial   int64 // tells it from the other tokens in the marking
 }
 
@@ -49,7 +57,22 @@ type Char struct {
 // An Entry says how far an entry has come.
 type Entry struct {
 	Brought int
-	Due     int64 // the step of its next token
+	Due     float64 // the time of its next token
+	Coming  int     // how many tokens of the latest arrival have still to enter
+	// With a rate: the one in force, and the time of the next event at that rate.
+	Rate, Event float64
+}
+
+// A Draw is a part of an expression that drew for a token.
+type Draw struct {
+	Serial int64
+	Label  string
+}
+
+// Kept is the value that a token keeps of a draw.
+type Kept struct {
+	Value   expr.Value
+	Lasting bool // for the whole visit, whatever the cells say
 }
 
 // An Arc leads from an input of a transition to an output.
@@ -81,6 +104,11 @@ type Stepper struct {
 	params      expr.Constants
 	places      map[string]netdef.Place
 	writers     map[string]string // the transition that feeds each place
+	readers     map[string]*netdef.Transition
+	transitions []*netdef.Transition // by priority
+	timeouts    map[Arc]bool
+	shared      map[string][]string
+	tick        float64
 	tokenNames  []string
 	entryLabels []string
 }
@@ -90,6 +118,7 @@ func New(net *netdef.Net, params []expr.Field) *Stepper {
 	n := &Stepper{
 		Net: net, params: expr.Constants{}, places: map[string]netdef.Place{},
 		writers: map[string]string{}, tokenNames: net.TokenNames(), entryLabels: net.EntryLabels(),
+		readers: map[string]*netdef.Transition{}, timeouts: map[Arc]bool{}, shared: net.SharedPlaces(),
 	}
 	for _, p := range params {
 		n.params[p.Name] = p.Value
@@ -97,22 +126,34 @@ func New(net *netdef.Net, params []expr.Field) *Stepper {
 	for _, p := range net.AllPlaces() {
 		n.places[p.Name] = p
 	}
+	waits := net.Waits()
 	for _, t := range net.Transitions {
+		n.transitions = append(n.transitions, &t)
 		for _, output := range t.Columns() {
 			n.writers[output] = t.Name
 		}
+		for _, row := range t.Matrix {
+			n.readers[row.From] = &t
+			for _, output := range waits.Timeouts(&row) {
+				n.timeouts[Arc{row.From, output}] = true
+			}
+		}
 	}
+	slices.SortStableFunc(n.transitions, func(a, b *netdef.Transition) int {
+		return cmp.Compare(n.constant(b.Priority, 0), n.constant(a.Priority, 0))
+	})
+	n.tick = n.findTick()
 	return n
 }
 
 // Start returns the state before step 0.
 func (n *Stepper) Start() State {
 	s := State{
-		Step: -1, Places: map[string]Place{}, Activations: map[string]int64{},
+		Step: -1, Time: n.start(), Kept: map[Draw]Kept{}, Places: map[string]Place{}, Activations: map[string]int64{},
 		Used: map[Arc]int{}, Streams: map[string]rand.PCG{},
 	}
 	for _, e := range n.Net.Tokens {
-		s.Entries = append(s.Entries, Entry{Due: n.stepAt(n.constant(e.At, n.start()))})
+		s.Entries = append(s.Entries, Entry{Due: n.at(n.constant(e.At, n.start()))})
 	}
 	return s
 }
@@ -122,41 +163,12 @@ func (n *Stepper) newStep(s State) *step {
 	s.Places = maps.Clone(s.Places)
 	s.Entries = slices.Clone(s.Entries)
 	s.Activations = maps.Clone(s.Activations)
+	s.Kept = maps.Clone(s.Kept)
 	s.Used = maps.Clone(s.Used)
 	s.Streams = maps.Clone(s.Streams)
 	return &step{
 		Stepper: n, State: s, left: map[int64]bool{}, crossed: map[Arc]int{}, roomUsed: map[string]int{},
+		tried: map[int64]bool{}, refused: map[int64]bool{}, taken: Units{},
 		answers: map[question]bool{}, actions: map[string][]result{},
 	}
-}
-
-// The rest of this file is "Time" in the manual.
-
-// never stands for a step that no run reaches.
-const never = 1 << 61
-
-func (n *Stepper) start() float64 { return n.constant(n.Net.Clock.Start, 0) }
-
-func (n *Stepper) tick() float64 { return n.constant(n.Net.Clock.Tick, 1) }
-
-// time rounds the product before adding, so that no processor fuses the two operations.
-func (n *Stepper) time(step int64) float64 { return n.start() + float64(float64(step)*n.tick()) }
-
-// stepAt returns the step of a time.
-func (n *Stepper) stepAt(t float64) int64 {
-	return int64(min(max(0, math.Ceil((t-n.start())/n.tick()-1e-9)), never))
-}
-
-// steps returns how many steps a duration takes.
-func (n *Stepper) steps(d float64) int64 {
-	if d < 0 || !n.Net.Clock.Tick.Given() && math.Abs(d-math.Round(d)) > 1e-9 {
-		fail("the duration %v is negative, or not whole in a net with no tick", d)
-	}
-	return int64(min(max(1, math.Ceil(d/n.tick()-1e-9)), never))
-}
-
-// LastStep returns the last step that the clock's until allows.
-func (n *Stepper) LastStep() int64 {
-	until := n.constant(n.Net.Clock.Until, math.Inf(1))
-	return int64(min(math.Floor((until-n.start())/n.tick()+1e-9), never))
 }

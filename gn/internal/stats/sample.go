@@ -13,7 +13,11 @@ type sample struct {
 	Min, Max          float64
 	// Bins are numbered by the leading bits of a float: 128 to each doubling.
 	Bins map[uint32]*bin
+	// recent spares a large sample most look-ups in Bins. It is indexed by the last bits of the number.
+	recent *[recentBins]*bin
 }
+
+const recentBins = 1 << 11
 
 // A bin knows its extremes, so a percentile of a few distinct values is exact.
 type bin struct {
@@ -30,13 +34,41 @@ func (s *sample) Add(x float64) {
 	delta := x - s.Mean
 	s.Sum, s.Mean = s.Sum+x, s.Mean+delta/float64(s.Count)
 	s.Spread += delta * (x - s.Mean)
-	s.Min, s.Max = min(s.Min, x), max(s.Max, x)
-	key := uint32(math.Float64bits(x) >> (52 - 7))
-	if b := s.Bins[key]; b != nil {
-		b.Count, b.Min, b.Max = b.Count+1, min(b.Min, x), max(b.Max, x)
-	} else {
-		s.Bins[key] = &bin{1, x, x}
+	if x < s.Min {
+		s.Min = x
+	} else if x > s.Max {
+		s.Max = x
 	}
+	b := s.bin(x)
+	b.Count++
+	if x < b.Min {
+		b.Min = x
+	} else if x > b.Max {
+		b.Max = x
+	}
+}
+
+func binNumber(x float64) uint32 { return uint32(math.Float64bits(x) >> (52 - 7)) }
+
+// bin returns the bin of a value, and makes it if need be.
+func (s *sample) bin(x float64) *bin {
+	number := binNumber(x)
+	if s.recent != nil {
+		if b := s.recent[number%recentBins]; b != nil && binNumber(b.Min) == number {
+			return b
+		}
+	} else if s.Count > 4*recentBins {
+		s.recent = new([recentBins]*bin)
+	}
+	b := s.Bins[number]
+	if b == nil {
+		b = &bin{0, x, x}
+		s.Bins[number] = b
+	}
+	if s.recent != nil {
+		s.recent[number%recentBins] = b
+	}
+	return b
 }
 
 // Percentiles returns, for each percent in rising order, the least value with that share at or below it.

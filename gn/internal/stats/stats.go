@@ -7,6 +7,18 @@ type Stats struct {
 	To          float64           `json:"to"`
 	Places      []PlaceStats      `json:"places"`
 	Transitions []TransitionStats `json:"transitions"`
+	Resources   []ResourceStats   `json:"resources,omitempty"`
+}
+
+// ResourceStats are the statistics of a resource, or of one of its pools.
+type ResourceStats struct {
+	Name         string  `json:"name"`
+	MeanCapacity float64 `json:"mean_capacity"`
+	MeanBusy     float64 `json:"mean_busy"`
+	PeakBusy     int64   `json:"peak_busy"`
+	// Utilisation is MeanBusy / MeanCapacity. It can pass 1 where work is finished after a shift has ended.
+	Utilisation float64         `json:"utilisation"`
+	Pools       []ResourceStats `json:"pools,omitempty"` // if it has an index
 }
 
 // PlaceStats are the statistics of one place.

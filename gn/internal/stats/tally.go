@@ -5,13 +5,14 @@ import (
 	"slices"
 )
 
-// A Tally is the running totals of one place. Snapshots store its exported fields by name.
+// A Tally is the running totals of one place or pool. Snapshots store its exported fields by name.
 type Tally struct {
 	Arrivals int64
-	Count    int64 // since the step Since
-	Since    int64
-	Area     float64 // token-steps up to Since
-	Peak     int64   // up to Since
+	Count    int64   // since Changed
+	Changed  float64 // a step, or with exact time a time, like the arguments from and now below
+	Since    int64   // Changed, in a snapshot of version 1
+	Area     float64 // under the count, up to Changed
+	Peak     int64   // up to Changed
 	Stay     sample
 	Chars    map[string]*sample
 	byID     []*sample
@@ -34,34 +35,38 @@ func (t *Tally) Char(id int, name string) *sample {
 	return t.byID[id]
 }
 
-// SetCount records the count at the end of a step. Steps before from are the warm-up.
-func (t *Tally) SetCount(from, step, count int64) {
+// SetCount records the count at the end of a step. What comes before from is the warm-up.
+func (t *Tally) SetCount(from, now float64, count int64) {
 	if t.Count != count {
-		t.Area, t.Peak = t.upTo(from, step)
-		t.Count, t.Since = count, step
+		t.Area, t.Peak = t.upTo(from, now)
+		t.Count, t.Changed = count, now
 	}
 }
 
-func (t *Tally) upTo(from, step int64) (area float64, peak int64) {
-	if steps := step - max(t.Since, from); steps > 0 {
-		return t.Area + float64(t.Count)*float64(steps), max(t.Peak, t.Count)
+// upTo leaves out a count that lasted no time.
+func (t *Tally) upTo(from, now float64) (area float64, peak int64) {
+	if t.Changed > from {
+		from = t.Changed
+	}
+	if now > from {
+		return t.Area + float64(t.Count)*(now-from), max(t.Peak, t.Count)
 	}
 	return t.Area, t.Peak
 }
 
-// Counts returns the time-averaged and the peak count over the steps from to step.
-func (t *Tally) Counts(from, step int64) (mean float64, peak int64) {
-	if step <= from {
+// Counts returns the time-averaged and the peak count.
+func (t *Tally) Counts(from, now float64) (mean float64, peak int64) {
+	if now <= from {
 		return float64(t.Count), t.Count
 	}
-	area, peak := t.upTo(from, step)
-	return area / float64(step-from), max(peak, t.Count)
+	area, peak := t.upTo(from, now)
+	return area / (now - from), max(peak, t.Count)
 }
 
-// Summary returns the statistics of the steps from to step, with characteristics in the given order.
-func (t *Tally) Summary(name string, from, step int64, order map[string]int) PlaceStats {
+// Summary returns the statistics of a place, with characteristics in the given order.
+func (t *Tally) Summary(name string, from, now float64, order map[string]int) PlaceStats {
 	p := PlaceStats{Name: name, Arrivals: t.Arrivals}
-	p.MeanCount, p.PeakCount = t.Counts(from, step)
+	p.MeanCount, p.PeakCount = t.Counts(from, now)
 	if t.Stay.Count > 0 {
 		p.Stay = new(t.Stay.Summary())
 	}

@@ -101,7 +101,7 @@ func TestBackGivesTheSameDraws(t *testing.T) {
 }
 
 func TestWhyKnowsThatAnOutputHasEmptied(t *testing.T) {
-	converse(t, `{places: {bay: {capacity: 1, delay: 3}}, transitions: {In: {matrix: {a: {bay: true}}}, Out: {matrix: {bay: {z: true}}}}, tokens: [{place: a}, {place: a}]}`,
+	converse(t, `{clock: {tick: 1}, places: {bay: {capacity: 1, delay: 3}}, transitions: {In: {matrix: {a: {bay: true}}}, Out: {matrix: {bay: {z: true}}}}, tokens: [{place: a}, {place: a}]}`,
 		"next 2", "bay was full", "why β", "is ready in a, but In waits for room in bay",
 		"next", "moves from bay to z", "why β", "is ready in a, and waits for its turn at In. When it was last tried, at step 2, bay was full")
 }
@@ -114,6 +114,7 @@ func TestAStepGivesTheValuesThatDecidedIt(t *testing.T) {
 func TestWhy(t *testing.T) {
 	converse(t, `
 predicates: {Big: {means: n is large, when: n > 5}}
+clock: {tick: 1}
 places: {slow: {delay: 50}}
 transitions:
   Z1: {matrix: {a: {b: Big}, slow: {b: true}}}
