@@ -81,8 +81,7 @@ func newOutline(program *gn.Program) *outline {
 	source := program.Net()
 	narrator := explain.New(source)
 	o := &outline{net: net{Name: source.Name, Doc: source.Doc, Unready: explain.Unready}, places: map[string]int{}, transitions: map[string]int{}, windows: map[int]func(*gn.Step) string{}}
-	const far = 1 << 30 // measured over one step, the tick would lose digits beside a large start
-	o.Start, o.Tick = program.Time(0), (program.Time(far)-program.Time(0))/far
+	o.Start, o.Tick = program.Time(0), program.Tick()
 	for _, p := range program.Params() {
 		o.Params = append(o.Params, p.Name+" = "+withoutFolder(p.Value).Short())
 	}
