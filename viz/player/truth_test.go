@@ -51,7 +51,7 @@ func crowdedNet(random *rand.Rand) string {
 			maybe(entry, "every", 1, 6)
 			matrix[in], places[in], tokens = row, place, append(tokens, entry)
 		}
-		places[outputs[2]] = one(object{"sink": true}, object{"sink": true, "merge": true}, object{"capacity": 2})
+		places[outputs[2]] = one(object{"sink": true}, object{"sink": true, "merge": true}, object{"capacity": 2}, object{"capacity": 3, "needs": "crew"})
 		z := object{"matrix": matrix, "outputs": outputs, "split": one(true, false, "all"), "batch": one(1, "all")}
 		maybe(z, "join", true, "n")
 		maybe(z, "active", object{"at": 3, "for": 3, "every": 9}, object{"at": 6, "for": 12})
@@ -59,7 +59,7 @@ func crowdedNet(random *rand.Rand) string {
 	}
 	text, _ := json.Marshal(object{
 		"predicates": object{"Odd": "n % 2 == 1", "Late": "time > 12"}, "places": places, "transitions": transitions, "tokens": tokens,
-		"clock": clock,
+		"clock": clock, "resources": object{"crew": 2},
 	})
 	return string(text)
 }
