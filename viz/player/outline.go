@@ -124,6 +124,12 @@ func rules(p gn.Place) []string {
 	if p.Capacity.Given() {
 		lines = append(lines, "capacity: "+p.Capacity.Text)
 	}
+	for _, need := range p.Needs {
+		lines = append(lines, "needs: "+need.String())
+	}
+	if p.Order.Given() {
+		lines = append(lines, "order: "+p.Order.Text)
+	}
 	if p.Delay.Given() {
 		lines = append(lines, "delay: "+p.Delay.Text)
 	}
