@@ -4,6 +4,7 @@
 // The method is Mehrotra's primal-dual interior-point method. Each of its steps is one Riccati
 // sweep, as in Rao, Wright and Rawlings (1998), so the work grows in proportion to the stages.
 // The cost need not be convex: where a sweep finds no minimum, the step is damped until it does.
+// The result is then a descent from z = 0, but not always a minimum.
 package lq
 
 import "math"
