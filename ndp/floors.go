@@ -102,7 +102,7 @@ func (m *Model) pilot(tolerance float64) pilotRuns {
 			}
 		}
 	}
-	s.Final(b.Stage, b.X, b.Reward)
+	s.FinalWith(b.Stage, b.X, b.W, b.Reward)
 	floats.Add(result.objectives, b.Reward)
 	return result
 }

@@ -143,8 +143,13 @@ func (m *Model) system(watched []lanes.Node) ode.System {
 	}
 	timed := g.Dependents(elapsed)
 	if slices.ContainsFunc(slices.Concat(sys.Rates, sys.Watched), func(r lanes.Node) bool { return timed[r] }) {
-		// A switch whose time depends on a control has no break, but a step must not pass over it either.
-		sys.Guards = append(sys.Guards, g.Switches(sys.Rates, elapsed, sys.States[:len(m.OwnStates())])...)
+		// A switch whose time depends on a control or a noise has no break, but a step must not pass over it either.
+		switches := g.Switches(sys.Rates, elapsed, sys.States[:len(m.OwnStates())])
+		if m.flow.breaks != nil {
+			chosen := g.Dependents(sys.Params[:len(params)-1]...)
+			switches = slices.DeleteFunc(switches, func(n lanes.Node) bool { return !chosen[n] })
+		}
+		sys.Guards = append(sys.Guards, switches...)
 		sys.States, sys.Rates = append(sys.States, elapsed), append(sys.Rates, lanes.One)
 	}
 	return sys

@@ -19,6 +19,7 @@ type Formulas struct {
 	Terminal, Allowed lanes.Node
 	Initial           []lanes.Node // empty if the user gave no policy
 	Slacks, Features  []lanes.Node
+	Corners           []lanes.Corner
 
 	step lanes.Node // the duration of a stage, in a model's own formulas
 }
@@ -35,11 +36,15 @@ func (f *Formulas) at(x []lanes.Node, stage, time lanes.Node) *lanes.Copier {
 // clone returns the formulas in a graph of their own.
 func (f *Formulas) clone(p *Problem) *Formulas {
 	own := NewFormulas(p)
-	c := own.Graph.CopyFrom(f.Graph).Bind(f.inputs(), own.inputs())
-	own.Dynamics, own.Initial, own.Slacks, own.Features = c.Copy(f.Dynamics...), c.Copy(f.Initial...), c.Copy(f.Slacks...), c.Copy(f.Features...)
-	single := c.Copy(f.Running, f.PerStage, f.Final, f.Terminal, f.Allowed)
-	own.Running, own.PerStage, own.Final, own.Terminal, own.Allowed = single[0], single[1], single[2], single[3], single[4]
+	own.copy(f, own.Graph.CopyFrom(f.Graph).Bind(f.inputs(), own.inputs()))
 	return own
+}
+
+// copy sets all but the inputs and the corners to copies of other formulas.
+func (f *Formulas) copy(from *Formulas, c *lanes.Copier) {
+	f.Dynamics, f.Initial, f.Slacks, f.Features = c.Copy(from.Dynamics...), c.Copy(from.Initial...), c.Copy(from.Slacks...), c.Copy(from.Features...)
+	single := c.Copy(from.Running, from.PerStage, from.Final, from.Terminal, from.Allowed)
+	f.Running, f.PerStage, f.Final, f.Terminal, f.Allowed = single[0], single[1], single[2], single[3], single[4]
 }
 
 // NewFormulas returns formulas over new inputs for a problem's variables. They pay nothing,

@@ -200,7 +200,7 @@ func (c *Cohort) retire(stages int) {
 		stepper.Terminal(c.Stage, c.X, ended)
 	}
 	if m.HasTerminal || c.Stage == stages {
-		stepper.Final(c.Stage, c.X, final)
+		stepper.FinalWith(c.Stage, c.X, c.W, final)
 	}
 	kept := 0
 	for lane, r := range c.members {

@@ -86,8 +86,13 @@ func (s *Stepper) advance(b *Batch, how integration) {
 // Final sets out to the final term of len(out) states reached at the start of the given stage.
 // It is not finite where the formula has no value.
 func (s *Stepper) Final(stage int, x Columns, out []float64) {
+	s.FinalWith(stage, x, nil, out)
+}
+
+// FinalWith is Final for a model that may be [Problem.Rounded], whose final term reads a noise.
+func (s *Stepper) FinalWith(stage int, x, w Columns, out []float64) {
 	s.out = append(s.out[:0], out)
-	s.evaluateAt(s.m.final, len(out), stage, x, nil, s.out)
+	s.evaluate(s.m.final, len(out), s.arguments(x, nil, w, s.stageColumn(len(out), stage, nil)), s.out, nil)
 }
 
 // Terminal reports whether each of len(out) states ends an episode.

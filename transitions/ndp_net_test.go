@@ -164,6 +164,21 @@ func TestTheCellOfW2DecidesWhetherTheNetworkIsFitted(t *testing.T) {
 	}
 }
 
+// With -v this prints the table of docs/ndp.md.
+func TestWhatEachPartOfTheNetAdds(t *testing.T) {
+	for _, name := range []string{"park-ramirez", "ethanol", "van-de-vusse"} {
+		params := map[string]gn.Value{"problem": gn.Text(name)}
+		reported, _ := runNet(t, ndpNet(t), gn.Options{Params: params}).Reported("solution")
+		solution := reported.Opaque().(*neuroValue)
+		r, sign := solution.result(), solution.task.Model.Sign()
+		unfitted := objectiveOf(t, closed(t, 1, "l14", "l12"), params)
+		t.Logf("%s: first simulations %.5g, backups alone %.5g, with the network %.5g; on other plants %+v", name, r.First, unfitted, r.Score.Objective, r.Compared)
+		if sign*r.Score.Objective <= sign*r.First || sign*r.Score.Objective < sign*unfitted {
+			t.Errorf("%s: the whole net does not beat its parts", name)
+		}
+	}
+}
+
 // The Luus reactor has a local optimum at 0.2445 near a low feed, and its global one at 0.13416.
 func TestL1GivesTheCriterionAndL3TheFirstControls(t *testing.T) {
 	params := map[string]gn.Value{"problem": gn.Text("luus-cstr"), "starts": gn.Number(1)}

@@ -29,7 +29,7 @@ func (t *Translator) checkCall(n *expr.Node) bool {
 
 // kernels are the functions of one number that the machine computes itself.
 var kernels = map[string]func(*Graph, Node) Node{
-	"abs": (*Graph).Abs, "sqrt": (*Graph).Sqrt, "floor": (*Graph).Floor, "ceil": (*Graph).Ceil,
+	"sqrt": (*Graph).Sqrt, "floor": (*Graph).Floor, "ceil": (*Graph).Ceil,
 	"exp": (*Graph).Exp, "log": (*Graph).Log, "ln": (*Graph).Log, "tanh": (*Graph).Tanh,
 	"sin": (*Graph).Sin, "cos": (*Graph).Cos,
 	"sign": func(g *Graph, x Node) Node { return g.Sub(g.Less(Zero, x), g.Less(x, Zero)) },
@@ -42,8 +42,10 @@ func (t *Translator) call(n *expr.Node) Value {
 		return t.choose(n)
 	case "pow":
 		return Number(g.Pow(t.number(n.Args[0]), t.number(n.Args[1])))
+	case "abs":
+		return Number(t.abs(t.number(n.Args[0])))
 	case "clamp":
-		return Number(g.Min(g.Max(t.number(n.Args[0]), t.number(n.Args[1])), t.number(n.Args[2])))
+		return Number(t.min(t.max(t.number(n.Args[0]), t.number(n.Args[1])), t.number(n.Args[2])))
 	case "interp":
 		if y, ok := t.interpolate(n); ok {
 			return Number(y)
@@ -59,9 +61,9 @@ func (t *Translator) call(n *expr.Node) Value {
 	case "mean":
 		return Number(g.Div(t.reduce(n, expr.KindNumber, g.Add, 0), t.count(t.spread(n))))
 	case "min":
-		return Number(t.reduce(n, expr.KindNumber, g.Min, math.Inf(1)))
+		return Number(t.reduce(n, expr.KindNumber, t.min, math.Inf(1)))
 	case "max":
-		return Number(t.reduce(n, expr.KindNumber, g.Max, math.Inf(-1)))
+		return Number(t.reduce(n, expr.KindNumber, t.max, math.Inf(-1)))
 	case "any":
 		return truth(t.reduce(n, expr.KindTruth, g.Or, 0))
 	case "all":

@@ -142,22 +142,27 @@ func (g *Graph) Poles(roots, varying []Node) []Node {
 	return poles
 }
 
-// Switches returns a formula that changes sign for each comparison and floor within the roots
-// that depends on the clock and on none of the others. The new nodes join g.
+// Switches returns formulas that change sign at each switch, and at the middle of each pulse, within
+// the roots that depends on the clock and on none of the others. The new nodes join g.
 func (g *Graph) Switches(roots []Node, clock Node, others []Node) []Node {
 	timed, mixed := g.Dependents(clock), g.Dependents(others...)
 	var switches []Node
 	for i, uses := range g.uses(roots) {
-		n := Node(i)
+		n, d := Node(i), g.nodes[i]
 		if uses == 0 || !timed[n] || mixed[n] {
 			continue
 		}
-		switch g.nodes[n].op {
-		case vec.Less, vec.LessEq:
+		switch {
+		case d.op == vec.Less || d.op == vec.LessEq:
 			switches = append(switches, g.Sub(n, g.Const(0.5)))
-		case vec.Floor:
-			odd := g.Sub(n, g.Scale(2, g.Floor(g.Scale(0.5, n))))
-			switches = append(switches, g.Sub(odd, g.Const(0.5)))
+		case d.op == vec.Abs || d.op == vec.Mul && d.args[0] == d.args[1]:
+			switches = append(switches, d.args[0])
+		case d.op == vec.Floor:
+			// A step may span several jumps, so the floor is watched modulo more than 2.
+			for _, modulus := range []float64{2, 7, 31} {
+				rest := g.Sub(n, g.Scale(modulus, g.Floor(g.Scale(1/modulus, g.Add(n, g.Const(0.5))))))
+				switches = append(switches, g.Sub(rest, g.Const(modulus/2-0.25)))
+			}
 		}
 	}
 	return switches

@@ -19,6 +19,8 @@ const MaxNodes = 200_000
 type Translator struct {
 	Graph  *Graph
 	Faults *diag.List
+	// Corners are those of the calls of abs, min, max and clamp so far, each after any within it.
+	Corners []Corner
 
 	codes  map[string]float64
 	funcs  map[string]*Func // shared, so that equal calls are one node

@@ -12,6 +12,9 @@ const (
 	// Starts are picked from the better share of so many profiles. Some of the first hold their controls constant.
 	firstProfiles, furtherProfiles, constantProfiles = 256, 64, 16
 	betterShare                                      = 0.25
+	// Forward dynamic programming cuts the horizon into legs. On each it tries so many controls in up to
+	// so many states, which it picks from the better share of those reached.
+	forwardLegs, forwardChoices, forwardStates, forwardShare = 20, 3, 192, 0.8
 	// hopShare of the later starts are changed copies of the best path.
 	hopShare = 0.5
 

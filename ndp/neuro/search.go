@@ -74,9 +74,9 @@ func (t *Task) optimiser(a accuracy, s *Search) *ddp.Optimiser {
 	tolerance := [...]float64{searching: searchingTolerance, polishing: ndp.Accurate}[a]
 	o, ok := t.optimisers[a].Get().(*ddp.Optimiser)
 	if !ok {
-		o = ddp.New(t.Model, tolerance)
+		o = ddp.New(t.rounded(), tolerance)
 	}
-	o.Setting = ddp.Setting{Sizes: s.Sizes, Tolerance: tolerance, Rescale: true}
+	o.Setting = ddp.Setting{Sizes: s.Sizes, Tolerance: tolerance, Rescale: true, Sharpen: true}
 	return o
 }
 

@@ -46,7 +46,10 @@ func (t *Task) firstStarts(ctx context.Context, first ndp.Columns, seed uint64) 
 		}
 		chosen = append(chosen, given)
 	}
-	t.addPaths(s, chosen)
+	if t.Settings.Starts != 1 {
+		chosen = append(chosen, t.forward(s.Search.Sizes, random)...)
+	}
+	t.addPaths(s, chosen[:min(len(chosen), t.nextStarts(s.Search))])
 	t.addPaths(s, t.diverse(profiles, runs, t.nextStarts(s.Search)-len(s.Paths)))
 	if len(s.Paths) == 0 {
 		return nil, ndp.ErrNoRun
@@ -65,6 +68,9 @@ func (t *Task) furtherStarts(ctx context.Context, search *Search, seed uint64) (
 		if path := t.hop(o, search.Best, random); path != nil {
 			s.Paths = append(s.Paths, path)
 		}
+	}
+	if len(s.Paths) < count {
+		t.addPaths(s, t.forward(search.Sizes, random))
 	}
 	profiles := t.randomProfiles(furtherProfiles, random)
 	runs, err := t.replay(ctx, profiles)
@@ -203,7 +209,7 @@ func (t *Task) diverse(profiles []profile, runs []ndp.Run, count int) (chosen []
 
 // addPaths adds the paths of those profiles whose runs do not fail.
 func (t *Task) addPaths(s *Samples, profiles []profile) {
-	o, noise := t.optimiser(searching, s.Search), tube.UsualNoise(&t.Model.Problem)
+	o, noise := t.optimiser(searching, s.Search), tube.UsualNoise(&t.rounded().Problem)
 	defer t.optimisers[searching].Put(o)
 	for _, p := range profiles {
 		if path := o.Start(0, t.start(p), p.controls, noise, 1); path != nil {
@@ -217,6 +223,7 @@ func (t *Task) addPaths(s *Samples, profiles []profile) {
 // feedback stays on, which keeps an unstable process near its course.
 func (t *Task) hop(o *ddp.Optimiser, best *ddp.Path, r *rand.Rand) *ddp.Path {
 	m, path := t.Model, best.Clone()
+	path.Noise = tube.UsualNoise(&t.rounded().Problem)
 	length := 1 + int(float64(m.Stages)*math.Pow(r.Float64(), 2)/2)
 	first := r.IntN(m.Stages - length + 1)
 	if r.IntN(3) == 0 {

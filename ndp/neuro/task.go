@@ -35,6 +35,7 @@ type Task struct {
 	Model    *ndp.Model
 	Settings Settings
 
+	rounded       func() *ndp.Model // the model on which paths are sought
 	approximator  approx.Approximator
 	extrapolation approx.Extrapolation // nil without a guard
 	samples       int
@@ -47,6 +48,7 @@ type Task struct {
 // NewTask checks the settings against the model.
 func NewTask(m *ndp.Model, s Settings) (*Task, error) {
 	t := &Task{Model: m, Settings: s, samples: s.Samples, scenarios: lookahead.NewScenarios(&m.Problem)}
+	t.rounded = sync.OnceValue(m.Rounded)
 	var err error
 	if s.Approximator == "" {
 		s.Approximator = approx.Names()[0]

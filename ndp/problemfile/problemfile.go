@@ -178,6 +178,7 @@ func (r *reader) build() {
 	r.features()
 	r.constraints()
 	r.removeFactors()
+	r.formulas.Corners = r.translator.Corners
 	if cost := r.formulas.Graph.Cost(); p.Step > 0 && cost*len(states) > maxJacobian && len(r.faults) == 0 {
 		r.yaml.Errorf(r.keys.Get("ode"), "%d states times %d operations is over the limit of %d", len(states), cost, maxJacobian).
 			Remedy("simplify the model, or write it in Go")

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"gnrun/ndp"
 )
 
@@ -45,11 +47,8 @@ func (s *Space) Consider(ctx context.Context, c *Choice, name string, policy ndp
 	default:
 		better = o.Merit < c.Outcome.Merit-worthwhile
 	}
-	o.Chosen, c.Compared = better, slices.Clone(c.Compared)
-	for i := range c.Compared {
-		c.Compared[i].Chosen = c.Compared[i].Chosen && !better
-	}
-	c.Compared = append(c.Compared, o)
+	o.Chosen = better
+	c.Compared = c.with(o)
 	return runs, better, nil
 }
 
@@ -150,7 +149,26 @@ func (s *Space) Tighten(ctx context.Context, plan *Plan) (*Choice, error) {
 			break
 		}
 	}
-	return c, nil
+	if s.noisy() || c.Outcome.Broken > 0 || c.Compared[0].Excess < cliff {
+		return c, nil
+	}
+	// A plant has run away. That a few others just did not is too little to go by, so the plan keeps more in hand.
+	floats.Scale(cliffCaution, deviations)
+	safer := &Choice{Plan: plan}
+	if _, _, err := s.try(ctx, safer, s.backOff(plan, deviations)); err != nil || safer.Outcome.Broken > 0 {
+		return c, err
+	}
+	safer.Compared = c.with(safer.Outcome)
+	return safer, nil
+}
+
+// with returns the outcomes compared, and one more.
+func (c *Choice) with(o Outcome) []Outcome {
+	all := slices.Clone(c.Compared)
+	for i := range all {
+		all[i].Chosen = all[i].Chosen && !o.Chosen
+	}
+	return append(all, o)
 }
 
 // Choose returns the best of a choice and its rivals: the learned plan, if not nil; longer lookaheads,
@@ -162,12 +180,12 @@ func (s *Space) Choose(ctx context.Context, earlier *Choice, learned *Plan, fixe
 			return nil, err
 		}
 	}
-	for better := !fixed; better && c.Plan.Lookahead < min(s.Model.Stages, mostLookahead); {
-		var err error
-		_, better, err = s.try(ctx, c, earlier.Plan.with(LookAhead, c.Plan.Lookahead*lookaheadGrowth))
-		if err != nil {
+	for gain := math.Inf(1); !fixed && gain > largeGain && c.Plan.Lookahead < min(s.Model.Stages, mostLookahead); {
+		before := c.Outcome.Merit
+		if _, _, err := s.try(ctx, c, earlier.Plan.with(LookAhead, c.Plan.Lookahead*lookaheadGrowth)); err != nil {
 			return nil, err
 		}
+		gain = before - c.Outcome.Merit
 	}
 	if !s.noisy() {
 		return c, nil

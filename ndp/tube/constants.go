@@ -66,10 +66,14 @@ const (
 	lookaheadGrowth, mostLookahead = 4, 64
 	// Without noise, a limit may be broken by toleratedExcess of its size. Each unit more costs excessPrice times the objective.
 	toleratedExcess, excessPrice = 0.01, 3
+	// A limit that is broken by the share cliff has been run away from, and gets cliffCaution times the back-off.
+	cliff, cliffCaution = 0.1, 1.4
 	// failureCost is what a plant on which a plan fails counts for, in units of the objective.
 	failureCost = 100
 	// worthwhile is the share of the objective that a more costly plan must gain.
 	worthwhile = 1e-4
+	// largeGain is the share that a longer lookahead must gain for a still longer one to be tried.
+	largeGain = 0.01
 )
 
 // cautions are the back-offs that are tried in turn, in deviations of a slack's prediction.

@@ -45,7 +45,15 @@ func (l *loop) Decide(stage int, state []float64) (ndp.Decision, error) {
 	} else {
 		l.estimator.observe(stage-1, l.applied(state), state)
 	}
-	path := l.lookAhead(stage, l.estimator.state)
+	var path *ddp.Path
+	switch {
+	case l.onOptimum(stage, state):
+		path = l.optimiser.Track(plan.Optimum, stage, state)
+	case plan.Rule == LookAhead:
+		path = l.lookAhead(stage, l.estimator.state)
+	default:
+		path = l.obey(stage, state)
+	}
 	l.previous = path
 	if path == nil {
 		return ndp.Decision{}, fmt.Errorf("no control is possible at stage %d in the state %v: the model has no value there", stage, state)
@@ -73,12 +81,6 @@ func (l *loop) applied(state []float64) []float64 {
 // lookAhead returns the run that the policy intends from a state, or nil if every one that it tries fails.
 func (l *loop) lookAhead(stage int, state []float64) *ddp.Path {
 	m, plan, o := l.space.Model, l.plan, l.optimiser
-	if plan.Rule != LookAhead {
-		return l.obey(stage, state)
-	}
-	if l.onOptimum(stage, state) {
-		return plan.Optimum.Part(stage, m.Stages)
-	}
 	path := l.space.guess(plan, stage, min(stage+plan.Lookahead, m.Stages), l.estimator.noise)
 	if l.previous != nil {
 		path.Overlay(l.previous)
@@ -104,7 +106,7 @@ func (l *loop) lookAhead(stage int, state []float64) *ddp.Path {
 }
 
 // onOptimum reports whether the plant is doing just as the model did. There is then nothing to be
-// careful of, and the optimal path is the answer, to all its digits.
+// careful of, and the optimal path's own feedback is the answer.
 func (l *loop) onOptimum(stage int, state []float64) bool {
 	optimum := l.plan.Optimum
 	if optimum == nil {

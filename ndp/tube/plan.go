@@ -33,6 +33,9 @@ func New(m *ndp.Model, optimum *ddp.Path, sizes []float64, lookahead int) (*Spac
 		}
 		path.DropLastState(m)
 	}
+	if len(path.Noise) > len(m.Noise) {
+		sharpen(m, plan)
+	}
 	s, err := newSpace(m, func(varied *ndp.Model) []float64 {
 		return mismatch.Parameters(varied, len(varied.Noise)-len(m.Noise), path.States, path.Controls, UsualNoise(&varied.Problem))
 	})
@@ -50,6 +53,20 @@ func New(m *ndp.Model, optimum *ddp.Path, sizes []float64, lookahead int) (*Spac
 	}
 	s.expand(plan)
 	return s, plan, nil
+}
+
+// sharpen turns a plan's path of the rounded model into one of the model itself. A last backup mends
+// what the rounding did to the constraints.
+func sharpen(m *ndp.Model, plan *Plan) {
+	o, path := ddp.New(m, ndp.Accurate), plan.Path
+	o.Setting = ddp.Setting{Sizes: plan.Sizes, Tolerance: ndp.Accurate}
+	path.Noise, path.Rounder = path.Noise[:len(m.Noise)], nil
+	if !o.Resume(path) {
+		return
+	}
+	for i := 0; i < planningIterations && !path.Met() && !path.Done; i++ {
+		o.Improve(path)
+	}
 }
 
 // expand sets the quadratics along a plan's path. Where the model has no value just beside the path

@@ -88,9 +88,11 @@ func newSpace(m *ndp.Model, errors func(varied *ndp.Model) []float64) (*Space, e
 		}
 		for i, share := range s.errors {
 			factor := s.Model.Noise[len(m.Noise)+i].Inverse
-			s.Model.Noise[len(m.Noise)+i].Inverse = func(p float64) float64 { return 1 + share*(factor(p)-1) }
+			// The draws crowd towards both ends, where a few plants learn most about the limits.
+			s.Model.Noise[len(m.Noise)+i].Inverse = func(p float64) float64 { return 1 + share*(factor((1-math.Cos(math.Pi*p))/2)-1) }
 		}
 	}
+	s.Model = s.Model.Rounded()
 	s.noise = UsualNoise(&s.Model.Problem)
 	s.states = ddp.New(s.Model, 0).States()
 	for i, n := range s.Model.Noise {

@@ -37,6 +37,8 @@ const (
 	mostPrice   = 1e7
 	// A step's excess is weighed at this many times the multiplier. Anything above 1 makes the penalty exact.
 	weightOverMultiplier = 2
+	// It is at least this share of the price, so that a constraint that is cheap to keep is still kept.
+	leastWeight = 1e-4
 )
 
 // The lanes that give derivatives.
@@ -49,6 +51,12 @@ const (
 	stuck = 30
 	// A state near 0 is spaced as if it had this share of its usual size.
 	leastStateShare = 0.1
+)
+
+// The rounding of corners, as in [ndp.Problem.Rounded]. It costs about its own share of the objective.
+const (
+	finestRounding, roundingFall = 2e-5, 6
+	pointsPerRounding            = 10 // the spacing of the lanes must be much the finer
 )
 
 // rescaled is the factor by which a scale must fall for a path that was done to go on.

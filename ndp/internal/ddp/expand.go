@@ -31,13 +31,16 @@ func (o *Optimiser) arrange(stages int) {
 }
 
 // expand sets each backup to the second-order expansion of its stage around the path. It reports false
-// if the model has no value somewhere beside the path.
+// if the model has no value on the path itself.
 func (o *Optimiser) expand(p *Path) bool {
 	stages := p.Stages()
 	o.arrange(stages)
 	o.sizes, o.blur = p.Sizes(o.Sizes), 0
-	o.lead(p)
-	if !o.expandEnd(p) {
+	o.spacing = p.Spacing
+	if o.m.IsRounded() && p.Spacing == finestSpacing {
+		o.spacing = min(p.Spacing, p.Noise[len(p.Noise)-1]/pointsPerRounding)
+	}
+	if !o.lead(p) || !o.expandEnd(p) {
 		return false
 	}
 	for k := stages - 1; k >= 0; k-- {
@@ -48,11 +51,12 @@ func (o *Optimiser) expand(p *Path) bool {
 	return true
 }
 
-// lead takes all of a path's stages side by side, so that the stencils can follow their steps. Where
-// a constraint dips between its probes, it moves the slackest probe there.
-func (o *Optimiser) lead(p *Path) {
+// lead takes all of a path's stages side by side, so that the stencils can follow their steps. The
+// states are a little off the path, as a stencil's are: one that is at rest needs no short steps, however
+// stiff it is, but its neighbours do.
+func (o *Optimiser) lead(p *Path) bool {
 	if o.m.Step == 0 {
-		return
+		return true
 	}
 	b := o.lanes(p.Stages(), p, 0)
 	b.Stages = make([]int, b.N)
@@ -62,7 +66,30 @@ func (o *Optimiser) lead(p *Path) {
 		b.U.SetLane(k, at(p.Controls, k, len(b.U)))
 		b.Times.SetLane(k, at(p.Probes, k, len(b.Times)))
 	}
+	if len(o.m.Watched) > 0 {
+		o.moveProbes(p, b)
+	}
+	for _, i := range o.states {
+		for k, x := range b.X[i][:b.N] {
+			b.X[i][k] += math.Copysign(o.spacing*(math.Abs(x)+leastStateShare*o.sizes[i]), x)
+		}
+	}
 	o.stepper.Probe(b, true)
+	if slices.Contains(b.Valid[:b.N], false) {
+		// At the edge of the model's domain a stage must lead from the path itself.
+		for k, valid := range b.Valid[:b.N] {
+			if !valid {
+				b.X.SetLane(k, at(p.States, k, len(b.X)))
+			}
+		}
+		o.stepper.Probe(b, true)
+	}
+	return !slices.Contains(b.Valid[:b.N], false)
+}
+
+// moveProbes moves the slackest probe to where a constraint dips between them.
+func (o *Optimiser) moveProbes(p *Path, b *ndp.Probed) {
+	o.stepper.Probe(b, false)
 	for k := range b.N {
 		slacks := at(p.Slacks, k, len(o.owners))
 		for w, c := range o.m.Watched {
@@ -83,7 +110,7 @@ func (o *Optimiser) surround(p *Path, k int) *ndp.Probed {
 	b := o.lanes(len(o.sum), p, k)
 	fill(b.X, at(p.States, k, len(b.X)), b.N)
 	for v, i := range o.states {
-		o.spreadState(v, b.X[i], p.Spacing, o.sizes[i])
+		o.spreadState(v, b.X[i], o.spacing, o.sizes[i])
 	}
 	for v, i := range o.params {
 		noise := &o.m.Noise[i]
@@ -93,7 +120,7 @@ func (o *Optimiser) surround(p *Path, k int) *ndp.Probed {
 		fill(b.U, at(p.Controls, k, len(b.U)), b.N)
 		for v, j := range o.controls {
 			control := &o.m.Controls[j]
-			o.spread(o.width()+v, b.U[j], p.Spacing, control.High-control.Low, control.Low, control.High)
+			o.spread(o.width()+v, b.U[j], o.spacing, control.High-control.Low, control.Low, control.High)
 		}
 	}
 	return b
@@ -104,6 +131,10 @@ func (o *Optimiser) expandEnd(p *Path) bool {
 	b, s := o.surround(p, k), &o.backups.Stages[1+k]
 	cost := b.Reward[:b.N]
 	o.end(b.Stage, b.X, cost)
+	for lane, c := range cost {
+		b.Valid[lane] = finite(c)
+	}
+	o.mend(cost, b.Valid)
 	o.add(1/p.Scale, cost)
 	o.blur += o.swing(cost)
 	for i := range s.Gradient {
@@ -116,8 +147,13 @@ func (o *Optimiser) expandEnd(p *Path) bool {
 func (o *Optimiser) expandStage(p *Path, k int) bool {
 	b, s, n := o.surround(p, k), &o.backups.Stages[1+k], o.width()
 	o.stepper.Follow(b, k)
-	if slices.Contains(b.Valid[:b.N], false) {
+	if !b.Valid[0] {
 		return false
+	}
+	if slices.Contains(b.Valid[:b.N], false) {
+		for _, column := range slices.Concat(b.Next, b.Batch.Slack, b.Slack, ndp.Columns{b.Reward}) {
+			o.mend(column, b.Valid)
+		}
 	}
 	worth := o.worth(b.Stage) / p.Scale
 	for v := range s.Gradient {

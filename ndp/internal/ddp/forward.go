@@ -50,6 +50,18 @@ func (o *Optimiser) simulate(p *Path, state []float64, lengths []float64) {
 	}
 }
 
+// Track returns one stage of a path as its feedback makes it from a state that is all but on it. Its
+// cost is the path's from there on.
+func (o *Optimiser) Track(p *Path, k int, state []float64) *Path {
+	b := o.lanes(1, p, k)
+	b.X.SetLane(0, state)
+	o.steer(p, k, 0, b, 0)
+	part := p.Part(k, k+1)
+	b.U.Lane(0, part.Controls)
+	part.Cost = p.CostToGo(k)
+	return part
+}
+
 // steer sets one lane's controls at stage k.
 func (o *Optimiser) steer(p *Path, k int, length float64, b *ndp.Probed, lane int) {
 	b.U.SetLane(lane, at(p.Controls, k, len(b.U)))

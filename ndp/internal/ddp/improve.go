@@ -21,7 +21,7 @@ func (o *Optimiser) Improve(p *Path) {
 	if !moved {
 		p.Gained = 0
 	}
-	if o.Rescale && p.Spacing == finestSpacing {
+	if o.Rescale {
 		defer o.rescale(p)
 	}
 	// The quadratics that guide the choice still hold after a short step.
@@ -30,12 +30,13 @@ func (o *Optimiser) Improve(p *Path) {
 	}
 	switch {
 	case moved:
+	case o.sharpen(p):
 	case p.Spacing > finestSpacing:
 		p.Spacing = max(p.Spacing/spacingFall, finestSpacing)
 	case p.Excess > max(margin, slackBlur*o.tolerance) && p.Price < mostPrice:
 		p.Price *= priceGrowth
 	case p.Residual > stuck*o.Tolerance && !p.Widened:
-		// At a corner, as of abs or max, the derivatives hold on one side only. Wide differences round
+		// At a corner that is not rounded, as of an if, the derivatives hold on one side only. Wide differences round
 		// it off, as in Kelley's implicit filtering.
 		p.Spacing, p.Widened = widestSpacing, true
 	default:
@@ -46,7 +47,7 @@ func (o *Optimiser) Improve(p *Path) {
 // rescale sets the scale to the cost. A cost near 0 says nothing of what is small, so the scale is at
 // least what a change of 1% in the variables would cost.
 func (o *Optimiser) rescale(p *Path) {
-	scale := cmp.Or(max(math.Abs(p.Cost), o.blur*0.01/finestSpacing), p.Scale)
+	scale := cmp.Or(max(math.Abs(p.Cost), o.blur*0.01/o.spacing), p.Scale)
 	if scale < p.Scale*rescaled {
 		p.Done = false // what seemed slight may not be
 	}
@@ -189,6 +190,9 @@ func (o *Optimiser) propose(p *Path) {
 	q.Gains, q.Multipliers = num.Resize(q.Gains, p.Stages()*m*n), num.Resize(q.Multipliers, len(p.Multipliers))
 	q.Costates = num.Resize(q.Costates, p.Stages()*n)
 	q.Weights = floats.ScaleTo(num.Resize(q.Weights, len(p.Weights)), 1.0/dampingFall, p.Weights)
+	for c := range q.Weights {
+		q.Weights[c] = max(q.Weights[c], leastWeight*p.Price*p.Scale)
+	}
 	clear(q.Multipliers)
 	for k := range p.Stages() {
 		s, multipliers := &o.backups.Stages[1+k], at(q.Multipliers, k, len(o.owners))

@@ -29,6 +29,7 @@ type Optimiser struct {
 	trials    [len(stepLengths)]Path
 	sizes     []float64 // of each state, along the path being expanded
 	blur      float64   // the change in its cost when each variable moves by the spacing
+	spacing   float64
 	ends      []float64
 	proposal  Path // the gains, multipliers and weights of the latest backups
 	tolerance float64
@@ -44,6 +45,8 @@ type Setting struct {
 	Tolerance float64
 	// Rescale has a path's scale follow its cost, which may fall by many powers of ten from a poor start.
 	Rescale bool
+	// Sharpen has the corners of a rounded model grow sharper whenever a path comes to rest.
+	Sharpen bool
 }
 
 // Suits reports whether the method can solve a model: one with a fixed number of stages whose
@@ -110,6 +113,7 @@ func (o *Optimiser) Restart(p *Path, state []float64) bool {
 // Afresh is Restart for a path that has been changed so much that what was learned along it is of no use.
 func (o *Optimiser) Afresh(p *Path, state []float64) bool {
 	p.forget()
+	p.Rounder = nil
 	p.Iterations, p.Widened, p.Price = 0, false, firstPrice
 	return o.Restart(p, state)
 }
@@ -157,7 +161,7 @@ func (o *Optimiser) end(stage int, x ndp.Columns, cost []float64) {
 		o.End(stage, x, cost)
 		return
 	}
-	o.stepper.Final(stage, x, cost)
+	o.stepper.FinalWith(stage, x, o.batch.W, cost)
 	floats.Scale(o.worth(stage), cost)
 }
 

@@ -58,6 +58,28 @@ func (s *stencil) slope(values []float64, i int) float64 {
 	return ((values[1+2*i]-values[0])*far*far - (values[2+2*i]-values[0])*near*near) / (near * far * (far - near))
 }
 
+// mend fills in the lanes that have left the model's domain, as if the function were linear there.
+func (s *stencil) mend(values []float64, valid []bool) {
+	pair := 1 + 2*len(s.near)
+	for i := range s.near {
+		near, far := 1+2*i, 2+2*i
+		switch {
+		case !valid[near] && !valid[far]:
+			values[near], values[far] = values[0], values[0]
+		case !valid[near]:
+			values[near] = values[0] + (values[far]-values[0])*s.near[i]/s.far[i]
+		case !valid[far]:
+			values[far] = values[0] + (values[near]-values[0])*s.far[i]/s.near[i]
+		}
+		for j := range i {
+			if !valid[pair] || !valid[near] || !valid[1+2*j] {
+				values[pair] = values[near] + values[1+2*j] - values[0]
+			}
+			pair++
+		}
+	}
+}
+
 // swing is the sum over the variables of how far a column's values move at the near point.
 func (s *stencil) swing(values []float64) float64 {
 	sum := 0.0
