@@ -45,11 +45,19 @@ func (s *Space) Consider(ctx context.Context, c *Choice, name string, policy ndp
 	case s.noisy() && o.Broken != c.Outcome.Broken:
 		better = o.Broken < c.Outcome.Broken
 	default:
-		better = o.Merit < c.Outcome.Merit-worthwhile
+		better = o.Merit < c.Outcome.Merit-c.Plan.premium(policy)
 	}
 	o.Chosen = better
 	c.Compared = c.with(o)
 	return runs, better, nil
+}
+
+// premium is what a policy must gain over the plan's to replace it. Only a longer lookahead has a cost to repay.
+func (p *Plan) premium(policy ndp.Controller) float64 {
+	if other, ok := policy.(*Policy); ok && other.plan.Rule == LookAhead && other.plan.Lookahead > p.Lookahead {
+		return worthwhile
+	}
+	return 0
 }
 
 // try is Consider for a plan, which becomes the choice if it is better.

@@ -70,9 +70,9 @@ const (
 	cliff, cliffCaution = 0.1, 1.4
 	// failureCost is what a plant on which a plan fails counts for, in units of the objective.
 	failureCost = 100
-	// worthwhile is the share of the objective that a more costly plan must gain.
-	worthwhile = 1e-4
-	// largeGain is the share that a longer lookahead must gain for a still longer one to be tried.
+	// worthwhile is the share of the objective that a longer lookahead must gain.
+	worthwhile = 1e-3
+	// largeGain is the share that it must gain for a still longer one to be tried.
 	largeGain = 0.01
 )
 
