@@ -50,5 +50,5 @@ func shortBy(gap float64) string {
 	if gap == 100 {
 		return "none"
 	}
-	return strconv.FormatFloat(gap, 'f', 3, 64)
+	return strconv.FormatFloat(math.Round(1000*gap)/1000+0, 'f', 3, 64)
 }

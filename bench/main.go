@@ -21,7 +21,7 @@ import (
 )
 
 // suites holds each suite by name. A suite prints its own tables.
-var suites = map[string]func(*bench) error{"approximators": approximators, "engine": engine, "mdp": mdpSpeed, "ndp": ndpSpeed, "quality": quality}
+var suites = map[string]func(*bench) error{"approximators": approximators, "engine": engine, "mdp": mdpSpeed, "ndp": ndpSpeed, "plants": plants, "quality": quality}
 
 // A bench holds the built programs and the settings that all suites share.
 type bench struct {
@@ -30,6 +30,7 @@ type bench struct {
 	repeats int
 	seeds   int
 	scale   float64
+	only    string // a part of the names of the problems to take
 	missed  int
 }
 
@@ -40,6 +41,7 @@ func main() {
 	flag.IntVar(&b.repeats, "repeats", 3, "runs of each timing, of which the median is shown")
 	flag.IntVar(&b.seeds, "seeds", 10, "seeds for each figure of quality")
 	flag.Float64Var(&b.scale, "scale", 1, "multiplies the sizes of the generated workloads; the targets are for 1")
+	flag.StringVar(&b.only, "only", "", "in ndp, plants and quality, take only the problems whose names contain this `text`")
 	flag.Usage = func() {
 		fmt.Fprintf(os.Stderr, "usage: go run ./bench [flags] [%s ...]\n", strings.Join(names, "|"))
 		flag.PrintDefaults()

@@ -14,7 +14,7 @@ import (
 	"time"
 )
 
-// A run is what one process took and printed. Its numbers are NaN if it could not run.
+// A run is what one process took and printed. Its numbers are NaN if it failed.
 type run struct {
 	seconds        float64
 	megabytes      float64 // the peak of resident memory
@@ -53,7 +53,7 @@ func (c command) once() (run, error) {
 	began := time.Now()
 	if err := cmd.Run(); err != nil {
 		last := stderr.Bytes()[max(0, stderr.Len()-500):]
-		return run{seconds: math.NaN(), megabytes: math.NaN()}, fmt.Errorf("%s: %w\n%s", strings.Join(c, " "), err, last)
+		return run{math.NaN(), math.NaN(), stdout.Bytes(), stderr.Bytes()}, fmt.Errorf("%s: %w\n%s", strings.Join(c, " "), err, last)
 	}
 	return run{time.Since(began).Seconds(), peakMegabytes(cmd.ProcessState), stdout.Bytes(), stderr.Bytes()}, nil
 }
@@ -72,9 +72,14 @@ func (b *bench) time(c command) (run, error) {
 	return runs[len(runs)/2], nil
 }
 
-// peer times a Python script on one thread. A failure is reported, and the suite goes on without it.
+// script returns the command for a Python script, on one thread.
+func (b *bench) script(name string, args ...string) command {
+	return append(command{"OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1", b.python, "-B", filepath.Join("bench", "peers", name)}, args...)
+}
+
+// peer times a script. A failure is reported, and the suite goes on without it.
 func (b *bench) peer(script string, args ...string) run {
-	r, err := b.time(append(command{"OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1", b.python, filepath.Join("bench", "peers", script)}, args...))
+	r, err := b.time(b.script(script, args...))
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench: no figure from a peer:", err)
 	}

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"gonum.org/v1/gonum/stat"
 )
 
 func shipped(problem string) string {
@@ -18,32 +20,17 @@ func (b *bench) solve(problem string, flags ...string) command {
 }
 
 func ndpSpeed(b *bench) error {
-	comparisons("Neuro-dynamic programming beside its peers")
-	sklearn := b.peer("sklearn_fvi.py", "lbfgs", "1", "1")
-	runs := map[string]run{}
-	for _, c := range []struct {
-		problem, substeps string // of CasADi; with none, the peer is scikit-learn
-		share             float64
-	}{{"park-ramirez", "", 1.0 / 8}, {"penicillin", "", 1}, {"park-ramirez", "20", 0.25}, {"lee-ramirez", "20", 0.25}, {"ethanol", "150", 0.25}, {"luus-cstr", "10", 0}} {
-		r, seen := runs[c.problem]
-		if !seen {
-			var err error
-			r, err = b.time(b.solve(c.problem))
-			if err != nil {
-				return err
-			}
-			runs[c.problem] = r
-		}
-		peer, beside := sklearn, "scikit-learn on park-ramirez"
-		if c.substeps != "" {
-			peer, beside = b.peer("casadi_solve.py", shipped(c.problem), c.substeps), "one CasADi start"
-		}
-		b.print(comparison{workload: fmt.Sprintf("%s, reaching %.6g", c.problem, r.figure("objective")), figure: r.seconds, unit: "s",
-			beside: fmt.Sprintf("%s, reaching %.6g", beside, peer.figure("objective")), other: peer.seconds, target: atMost(c.share), of: r, memory: atMost(200)})
-		if c.substeps != "" {
-			b.print(comparison{figure: r.seconds, unit: "s", beside: "IPOPT alone, in that start", other: peer.figure("seconds")})
-		}
+	if err := b.besideCasADi(); err != nil || !strings.Contains("park-ramirez", b.only) {
+		return err
 	}
+	comparisons("Beside fitted value iteration")
+	sklearn := b.peer("sklearn_fvi.py", "lbfgs", "1", "1")
+	solved, err := b.time(b.solve("park-ramirez"))
+	if err != nil {
+		return err
+	}
+	b.print(comparison{workload: reaching("park-ramirez", solved), figure: solved.seconds, unit: "s",
+		beside: reaching("scikit-learn", sklearn), other: sklearn.seconds, target: atMost(0.1), of: solved, memory: atMost(200)})
 	policy := filepath.Join(b.dir, "policy.json")
 	if _, err := b.solve("park-ramirez", "--save", policy).once(); err != nil {
 		return err
@@ -55,6 +42,46 @@ func ndpSpeed(b *bench) error {
 	b.print(comparison{workload: "One decision of a saved park-ramirez policy, in process", figure: 1e6 * r.figure("seconds"), unit: "µs",
 		beside: "scikit-learn", other: 1e6 * sklearn.figure("decision"), target: atMost(0.01)})
 	return b.scaling()
+}
+
+func reaching(name string, r run) string {
+	return fmt.Sprintf("%s, reaching %.6g", name, r.figure("objective"))
+}
+
+// oneStart holds the substeps of casadi_solve.py for stiff problems, on which ocp.py is far slower.
+// They stay out of the mean.
+var oneStart = map[string]string{"park-ramirez": "20", "lee-ramirez": "20", "ethanol": "150"}
+
+func (b *bench) besideCasADi() error {
+	optima, err := b.problems()
+	if err != nil {
+		return err
+	}
+	comparisons("Beside six starts of CasADi with IPOPT")
+	var ratios []float64
+	for _, o := range optima {
+		r, err := b.time(b.solve(o.file))
+		if err != nil {
+			return err
+		}
+		row := comparison{workload: reaching(o.Problem, r), figure: r.seconds, unit: "s", of: r, memory: atMost(200)}
+		if substeps := oneStart[o.Problem]; substeps != "" {
+			peer := b.peer("casadi_solve.py", o.file, substeps)
+			row.beside, row.other, row.target = reaching("one start of CasADi", peer), peer.seconds, atMost(1)
+		} else if o.Elements > 0 {
+			peer := b.peer("ocp.py", o.file, strconv.Itoa(o.Elements), o.Scheme, "6")
+			row.beside, row.other, row.target = reaching("CasADi", peer), peer.seconds, atMost(1)
+			if !math.IsNaN(peer.seconds) {
+				ratios = append(ratios, r.seconds/peer.seconds)
+			}
+		}
+		b.print(row)
+	}
+	if len(ratios) > 0 {
+		mean := stat.GeometricMean(ratios, nil)
+		cells(fmt.Sprint("The geometric mean of ", len(ratios)), "", "", show(mean, ""), b.judge(atMost(1.0/3), mean, ""), "")
+	}
+	return nil
 }
 
 func (b *bench) scaling() error {
@@ -76,7 +103,7 @@ func (b *bench) scaling() error {
 	}{
 		{"park-ramirez on one core", "on two", cores("1", "park-ramirez"), cores("2", "park-ramirez"), atLeast(1.6)},
 		{"penicillin on one core", "on two", cores("1", "penicillin"), cores("2", "penicillin"), atLeast(1.6)},
-		{"park-ramirez with 150 stages", "with 15", b.solve(longer), b.solve("park-ramirez"), atMost(20)},
+		{"park-ramirez with 150 stages", "with 15", b.solve(longer), b.solve("park-ramirez"), atMost(12)},
 		{"park-ramirez with 3,000 samples", "with 300", samples("3000"), samples("300"), atMost(20)},
 	} {
 		first, err := b.time(c.first)
@@ -87,7 +114,7 @@ func (b *bench) scaling() error {
 		if err != nil {
 			return err
 		}
-		b.print(comparison{workload: c.name, figure: first.seconds, unit: "s", beside: c.beside, other: second.seconds, target: c.target, of: first, memory: atMost(300)})
+		b.print(comparison{workload: c.name, figure: first.seconds, unit: "s", beside: c.beside, other: second.seconds, target: c.target, of: first, memory: atMost(200)})
 	}
 	return nil
 }

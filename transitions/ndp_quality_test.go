@@ -116,8 +116,10 @@ func TestOtherProblemsReachTheirOptima(t *testing.T) {
 				t.Fatal(err)
 			}
 			s := solveWithSeed(t, p, 1)
-			within(t, "the objective", s.Objective, o.Optimum, 0.005*o.Optimum)
-			checkHonest(t, s)
+			within(t, "the objective", s.Objective, o.Optimum, 0.005*o.Optimum+3*s.StdErr)
+			if len(p.Noise) == 0 {
+				checkHonest(t, s)
+			}
 		})
 	}
 }

@@ -11,11 +11,13 @@ import (
 	"gnrun/ndp"
 )
 
-// An optimum is a profile that CasADi found, with its objective by CVODES.
+// An optimum is a profile that CasADi found, with its objective by CVODES or LSODA.
 type optimum struct {
 	Problem  string
 	Initial  map[string]float64
 	Optimum  float64
+	Unstable bool    // so a replay of the rounded controls drifts off
+	Duration float64 // if it is free
 	Controls map[string][]float64
 	model    *ndp.Model
 }
@@ -27,9 +29,13 @@ func optima(t testing.TB, list, folder string) []optimum {
 	if err == nil {
 		err = json.Unmarshal(data, &all)
 	}
+	all = slices.DeleteFunc(all, func(o optimum) bool { return o.Controls == nil }) // with noise there is no profile
 	for i := 0; err == nil && i < len(all); i++ {
 		var p *ndp.Problem
 		p, err = Load("../../"+folder+"/"+all[i].Problem+".problem.yaml", nil)
+		if err == nil && p.FreeTime() {
+			p = p.WithStep(all[i].Duration / float64(p.Stages))
+		}
 		if err == nil {
 			all[i].model, err = ndp.Compile(p)
 		}
@@ -46,8 +52,14 @@ func nominalOptima(t testing.TB) []optimum {
 
 func TestOptimalProfilesScoreAsUnderCVODES(t *testing.T) {
 	for _, o := range slices.Concat(nominalOptima(t), optima(t, "park-ramirez-starts.json", "nets/problems")) {
+		if o.Unstable {
+			continue
+		}
 		m := o.model
 		for tolerance, room := range map[float64]float64{ndp.Fast: 2e-4, ndp.Accurate: 5e-7} {
+			if o.Duration > 0 {
+				room += 5e-7 // it is given to seven digits
+			}
 			s, b := m.NewStepper(tolerance), m.NewBatch(1)
 			b.X.SetLane(0, m.Start())
 			for i, state := range m.States {
@@ -64,7 +76,7 @@ func TestOptimalProfilesScoreAsUnderCVODES(t *testing.T) {
 				s.Step(b)
 				total += b.Reward[0]
 				for i, c := range m.Constraints {
-					if b.Slack[i][0] < -1e-4*c.Scale {
+					if b.Slack[i][0] < -1e-4*c.Size() {
 						t.Errorf("%s at %g: %s is broken by %v", o.Problem, tolerance, c.Name, -b.Slack[i][0])
 					}
 				}
