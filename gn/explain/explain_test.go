@@ -22,6 +22,8 @@ func TestSentences(t *testing.T) {
 		{`{predicates: {W: n > 1}, transitions: {Z: {matrix: {a: {b: W and n < 5}}}}, tokens: [{place: a, chars: {n: 7}}]}`,
 			"α stays in a: “W and n < 5” is false (W is true)"},
 		{`{params: {mode: 2}, transitions: {Z: {matrix: {a: {b: mode == 1 or mode > 1}}}}, tokens: [{place: a}]}`, "“mode > 1” is true (mode = 2)"},
+		{`{params: {p: 1}, transitions: {Z: {matrix: {a: {b: chance(p)}}}}, tokens: [{place: a}]}`, "“chance(p)” is true (p = 1)"},
+		{`{transitions: {Z: {matrix: {a: {b: waited(n)}}}}, tokens: [{place: a, chars: {n: 7}}]}`, "“waited(n)” is true (n = 7)"},
 		{`{params: {most: 5}, predicates: {W: n > 9 or n % 4 + 3 > most}, transitions: {Z: {matrix: {a: {b: W}}}}, tokens: [{place: a, chars: {n: 7}}]}`,
 			"W: “n % 4 + 3 > most” is true (n = 7, n % 4 = 3, n % 4 + 3 = 6, most = 5)"},
 		{`{transitions: {Z: {matrix: {a: {b: "if(n > 0, time - n >= 4, false)"}}}}, tokens: [{place: a, chars: {n: 7}}]}`,

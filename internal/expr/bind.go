@@ -57,8 +57,9 @@ type Term struct {
 	fn      *Func
 	read    func(*Env) Value
 	absent  func(*Env) string
-	plain   *Term // the condition that a reading or a folded constant stands for
-	decimal bool  // it is arithmetic on times; see decimal.go
+	plain   *Term   // the condition that a reading or a folded constant stands for
+	inputs  []*Term // of a reading that is a call
+	decimal bool    // it is arithmetic on times; see decimal.go
 }
 
 type termKind uint8

@@ -26,6 +26,12 @@ func (t *Term) StandsFor(comparison *Term) *Term {
 	return t
 }
 
+// CalledWith gives the arguments of a reading that is a call, for a Witness to be told. It returns t.
+func (t *Term) CalledWith(args ...*Term) *Term {
+	t.inputs = args
+	return t
+}
+
 // Witnessed is Truth for an Env whose Host is a Witness. It evaluates the same parts in the same
 // order, so it makes the same draws. Most runs have no witness, so it is compiled on first use.
 func (t *Term) Witnessed(predicate string) func(*Env) bool {
@@ -53,10 +59,19 @@ func (t *Term) witnessed(predicate string) *Term {
 
 func (t *Term) clause(predicate string) *Term {
 	holds, text := t.withArgs((*Term).noted).Truth(), t.text()
+	var inputs []func(*Env) Value
+	for _, input := range t.inputs {
+		if input.Uses&UsesDraw == 0 {
+			inputs = append(inputs, input.noted().Value())
+		}
+	}
 	return t.readBy(func(e *Env) Value {
 		first := len(e.noted)
 		defer func() { e.noted = e.noted[:first] }() // `??` may recover from a fault
 		c := Clause{Predicate: predicate, Text: text, Holds: holds(e)}
+		for _, input := range inputs {
+			e.Host.(Witness).Aside(func() { e.Try(func() { input(e) }) })
+		}
 		for _, f := range e.noted[first:] {
 			if !slices.Contains(c.Values, f) {
 				c.Values = append(c.Values, f)

@@ -175,7 +175,7 @@ func (s *scope) waited(a *Call) *expr.Term {
 	if term.Uses&expr.UsesDraw != 0 {
 		draw, s.drawsPatience = s.drawAt(a.Node), true
 	}
-	return expr.Reading(term.Uses&^expr.UsesDraw|expr.UsesToken|expr.UsesClock, s.runtime.Waited(term, draw), nil)
+	return expr.Reading(term.Uses&^expr.UsesDraw|expr.UsesToken|expr.UsesClock, s.runtime.Waited(term, draw), nil).CalledWith(term)
 }
 
 func (s *scope) has(a *Call) *expr.Term {

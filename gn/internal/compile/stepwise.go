@@ -45,7 +45,11 @@ func (s *scope) kept(term *expr.Term, n *expr.Node) *expr.Term {
 	if n.Op == expr.OpCall && s.funcs[n.Name] == nil {
 		uses &^= expr.UsesFlow // it always draws, so its value is always kept
 	}
-	return expr.Reading(uses, s.runtime.Kept(s.drawAt(n), term.Value()), nil)
+	reading := expr.Reading(uses, s.runtime.Kept(s.drawAt(n), term.Value()), nil)
+	if n.Op == expr.OpCall {
+		return reading.CalledWith(term.Args()...)
+	}
+	return reading
 }
 
 // drawAt returns the number under which a token keeps the value of a part of this expression.

@@ -35,7 +35,7 @@ func (s *Stepper) tell() {
 					said = append(said, line)
 				}
 			}
-			lines = append(lines, strings.Join(said, "\n      "))
+			lines = append(lines, strings.Join(said, "\n  "))
 		}
 		s.console.Say("  " + f.Transition + " fires" + explain.Values(f.Action))
 		s.list("    ", lines)
@@ -66,7 +66,9 @@ func (s *Stepper) list(indent string, lines []string) {
 		if times[line] > 1 {
 			line = fmt.Sprintf("%d × %s", times[line], line)
 		}
-		s.console.Say(indent + line)
+		for part := range strings.SplitSeq(line, "\n") {
+			s.console.Say(indent + part)
+		}
 	}
 	s.more(indent, rest)
 }
