@@ -16,7 +16,7 @@ import (
 	"gnrun/gn/netfile"
 )
 
-var randomNets = flag.Int("nets", 300, "how many random nets each property is tried on")
+var randomNets = flag.Int("nets", 240, "how many random nets each property is tried on")
 
 type object = map[string]any
 

@@ -40,7 +40,12 @@ type standing struct {
 	id       string // of its case; "" for a shared token
 	since    float64
 	resource string // the units and the shared tokens that it has with it
+	loans    []loan
 }
+
+// A loan is a shared token that has been taken from its place. It comes back under its case's name,
+// so the log remembers its own.
+type loan struct{ place, name string }
 
 var columns = []string{"case", "activity", "time", "timestamp", "token", "from", "to", "start_time", "start_timestamp", "resource"}
 
@@ -75,7 +80,7 @@ func (c *Cases) Observe(s *gn.Step) (err error) {
 				continue
 			}
 			c.logged[before.id] = true
-			event := standing{before.id, s.Time, c.next[k].resource}
+			event := standing{id: before.id, since: s.Time, resource: c.next[k].resource}
 			if c.works[r.From] {
 				event.since, event.resource = before.since, before.resource
 			}
@@ -124,12 +129,23 @@ func (c *Cases) standing(token int64, now float64) *standing {
 	return c.tokens[token]
 }
 
+func (s *standing) ownName(place, otherwise string) string {
+	if i := slices.IndexFunc(s.loans, func(l loan) bool { return l.place == place }); i >= 0 {
+		return s.loans[i].name
+	}
+	return otherwise
+}
+
 // follow finds the case and the resources of each arrival.
 func (c *Cases) follow(s *gn.Step) {
 	for _, f := range s.Firings {
 		for i := range f.Routes {
 			if r := &f.Routes[i]; len(r.To) > 0 && c.serving[r.From] {
-				*c.standing(r.Token, s.Time) = standing{resource: r.Name}
+				token := c.standing(r.Token, s.Time)
+				token.id = ""
+				if c.shared[r.From] {
+					token.loans = []loan{{r.From, token.ownName(r.From, r.Name)}}
+				}
 			}
 		}
 	}
@@ -144,8 +160,11 @@ func (c *Cases) follow(s *gn.Step) {
 		for _, parent := range a.Parents {
 			before := c.standing(parent, s.Time)
 			next.id = cmp.Or(next.id, before.id)
-			if before.id == "" {
-				resources = append(resources, before.resource)
+			for _, l := range before.loans {
+				next.loans = append(slices.DeleteFunc(next.loans, func(old loan) bool { return old.place == l.place }), l)
+				if before.id == "" {
+					resources = append(resources, l.name)
+				}
 			}
 			if k, ok := c.arrivals[parent]; !ok || c.serving[s.Arrivals[k].Place] {
 				c.arrivals[parent] = i

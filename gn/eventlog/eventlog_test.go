@@ -185,6 +185,27 @@ tokens: [{name: job, place: queue, count: 2, set: {id: index, tries: 0}}, {name:
 	}
 }
 
+func TestSharedTokensKeepTheirNames(t *testing.T) {
+	program := written(t, `
+places: {bed: {delay: 3}}
+transitions:
+  Admit: {join: true, matrix: {nurses: {bed: true}, waiting: {bed: true}}}
+  Release: {matrix: {bed: {home: true, nurses: true}}}
+tokens: [{name: day, place: nurses}, {name: night, place: nurses}, {name: patient, place: waiting, count: 4}]`)
+	var out bytes.Buffer
+	record(t, program, eventlog.NewCases(&out, program.Net()))
+	rows, _ := csv.NewReader(&out).ReadAll()
+	var got []string
+	for _, row := range rows {
+		if row[1] == "Release" {
+			got = append(got, row[4]+" with "+row[9])
+		}
+	}
+	if diff := cmp.Diff([]string{"patient with day", "patient with night", "patient with day", "patient with night"}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestRowsHaveIDsResourcesAndTrueTimes(t *testing.T) {
 	program, err := netfile.CompileFS(fstest.MapFS{
 		"jobs.csv": {Data: []byte("at,job,hours\n2026-02-20 08:00,J1,2\n2026-02-20 08:30,J2,0.25\n")},

@@ -2,6 +2,7 @@ package eventlog
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 // An outline is what the log of cases needs to know of a net.
 type outline struct {
 	serving    map[string]bool // the places whose tokens are shared, or on their way back to being so
+	shared     map[string]bool // those that they are taken from
 	works      map[string]bool // the places in which a stay is work, and not waiting
 	keys       []string        // the characteristics that cases are joined on
 	attributes []string
@@ -22,9 +24,13 @@ type outline struct {
 
 func newOutline(net *gn.Net) outline {
 	o := outline{
-		serving: servingPlaces(net), works: map[string]bool{}, attributes: characteristics(net),
+		shared: map[string]bool{}, works: map[string]bool{}, attributes: characteristics(net),
 		origin: time.Unix(0, 0).UTC(), unit: cmp.Or(gn.TimeUnit(net.Clock.Unit).Seconds(), 1),
 	}
+	for place := range net.SharedPlaces() {
+		o.shared[place] = true
+	}
+	o.serving = servingPlaces(net, o.shared)
 	for _, p := range net.Places {
 		o.works[p.Name] = p.Delay.Given() || p.Needs != nil
 	}
@@ -46,11 +52,8 @@ func newOutline(net *gn.Net) outline {
 	return o
 }
 
-func servingPlaces(net *gn.Net) map[string]bool {
-	serving := map[string]bool{}
-	for place := range net.SharedPlaces() {
-		serving[place] = true
-	}
+func servingPlaces(net *gn.Net, shared map[string]bool) map[string]bool {
+	serving := maps.Clone(shared)
 	for grown := len(serving) > 0; grown; {
 		grown = false
 		for _, t := range net.Transitions {

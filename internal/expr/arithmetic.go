@@ -1,6 +1,9 @@
 package expr
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Number compiles a term that must give a number.
 func (t *Term) Number() func(*Env) float64 {
@@ -128,6 +131,15 @@ func (t *Term) draw() func(*Env) float64 {
 	args := make([]func(*Env) float64, len(t.args))
 	for i, a := range t.args {
 		args[i] = a.Number()
+	}
+	if !slices.ContainsFunc(t.args, func(a *Term) bool { return a.kind != constant || a.value.box != nil }) {
+		var p LawParams
+		for i, a := range t.args {
+			p[i] = a.value.num
+		}
+		if law.Valid(p) {
+			return func(e *Env) float64 { return s.checked(law.Draw(e.Rand(stream), p)) }
+		}
 	}
 	return func(e *Env) float64 {
 		var p LawParams

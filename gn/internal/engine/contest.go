@@ -36,7 +36,7 @@ func (r *Run) fireClaimants() {
 		switch {
 		case n > 1 || len(t.inputs) > 1 && t.join == nil:
 			r.contest(claimants[:n])
-		case !t.quick || r.trace != nil || !r.claimQuickly(t):
+		case r.trace != nil || !r.claimQuickly(t):
 			r.fire(t)
 		}
 		claimants = claimants[n:]

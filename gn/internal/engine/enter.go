@@ -69,7 +69,10 @@ func (r *Run) bringDue(e *entry) dependence {
 					return seen
 				}
 			}
-			r.beginArrival(e)
+			e.coming = 1
+			if e.Together != nil {
+				r.drawGroup(e)
+			}
 			if e.coming == 0 {
 				continue
 			}
@@ -96,12 +99,8 @@ func (r *Run) bringDue(e *entry) dependence {
 	return dependence{}
 }
 
-// beginArrival settles how many tokens come together. If none do, it waits for the next arrival.
-func (r *Run) beginArrival(e *entry) {
-	e.coming = 1
-	if e.Together == nil {
-		return
-	}
+// drawGroup settles how many tokens come together. If none do, it waits for the next arrival.
+func (r *Run) drawGroup(e *entry) {
 	r.token = nil
 	r.attempt++
 	n := e.Together.Eval(&r.env)

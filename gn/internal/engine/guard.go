@@ -51,6 +51,7 @@ func (r *Run) setAside(p *place, tok *token, known *record) bool {
 	}
 	if index.byValue == nil {
 		index.byValue = map[any]*queue{}
+		p.reader.quick = false // which knows nothing of the index
 	}
 	if index.byValue[own] == nil {
 		index.byValue[own] = new(queue)

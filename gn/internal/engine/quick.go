@@ -17,12 +17,12 @@ import (
 func (r *Run) fireDue() {
 	for _, i := range r.firing {
 		t := &r.transitions[i]
-		if t.Contest != compile.None {
-			r.claimants = append(r.claimants, t)
-			continue
-		}
 		if !t.quick || r.trace != nil || t.outdated || t.alarm != 0 {
-			r.fire(t)
+			if t.Contest == compile.None {
+				r.fire(t)
+			} else {
+				r.claimants = append(r.claimants, t)
+			}
 			continue
 		}
 		if len(t.inputs) == 1 {
@@ -44,7 +44,7 @@ func (r *Run) fireDue() {
 // claimQuickly fires a transition with one plain arc that needs units of one pool, and reports whether it is such.
 func (r *Run) claimQuickly(t *transition) bool {
 	p := t.inputs[0]
-	if len(p.row) != 1 || len(p.classes)|int(p.tombstones) != 0 {
+	if t.Conditional || t.Draws || t.join != nil || len(p.row) != 1 || len(p.classes)|int(p.tombstones) != 0 {
 		return false
 	}
 	a := &p.row[0]
@@ -84,7 +84,7 @@ func (r *Run) sendQuickly(t *transition, p *place) {
 			return
 		}
 		tok := p.untried.head
-		if len(p.classes)|len(p.untried.early)|len(p.guarded.byValue)|int(p.tombstones) != 0 || len(p.row) == 0 {
+		if len(p.classes)|len(p.untried.early)|int(p.tombstones) != 0 || len(p.row) == 0 {
 			r.send(t, p, left)
 			return
 		}

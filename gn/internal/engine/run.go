@@ -186,7 +186,7 @@ func (r *Run) advance(moment int64) {
 	r.openSteps++
 	r.streams.journal = r.streams.journal[:0]
 	r.drawers = r.drawers[:0]
-	if len(r.timers.heap) > 0 {
+	if len(r.timers.heap) > 0 && int64(r.timers.heap[0].rank) <= moment {
 		r.expireTimers()
 	}
 	if r.trace != nil {
@@ -196,7 +196,9 @@ func (r *Run) advance(moment int64) {
 	if len(r.agenda.used) > 0 {
 		r.firing = r.agenda.take(r.firing)
 	}
-	r.fireDue()
+	if len(r.firing) > 0 {
+		r.fireDue()
+	}
 	if len(r.moves) > 0 {
 		r.settle()
 		r.commit()

@@ -18,6 +18,10 @@ func (r *Run) settle() {
 	for i, moves := 0, r.moves; i < len(moves); i++ {
 		m := &moves[i]
 		p, t := m.arc.target, m.token
+		if !m.newID && !p.HasExtras && !p.Merge && r.trace == nil {
+			r.characterise(p, t)
+			continue
+		}
 		if m.newID {
 			r.lendGroup(moves[i:])
 		}
@@ -26,10 +30,6 @@ func (r *Run) settle() {
 				r.merging = append(r.merging, p)
 			}
 			p.incoming = append(p.incoming, int32(i))
-			continue
-		}
-		if !m.newID && !p.HasExtras && r.trace == nil {
-			r.characterise(p, t)
 			continue
 		}
 		if r.trace != nil {
@@ -48,7 +48,7 @@ func (r *Run) settle() {
 }
 
 // lendGroup readies the shared tokens in the group that begins moves to unite with its case:
-// each brings only its own characteristics, and takes the case's priority.
+// each brings only its own characteristics, and takes the case's name and priority.
 func (r *Run) lendGroup(moves []move) {
 	if moves[0].joins {
 		return
@@ -60,7 +60,8 @@ func (r *Run) lendGroup(moves []move) {
 	for _, m := range moves[:n] {
 		if m.lent {
 			m.token.keepOnly(m.arc.source.Own)
-			m.token.rank = moves[slices.IndexFunc(moves, func(m move) bool { return !m.lent })].token.rank
+			ofCase := moves[slices.IndexFunc(moves, func(m move) bool { return !m.lent })].token
+			m.token.name, m.token.rank = ofCase.name, ofCase.rank
 		}
 	}
 }

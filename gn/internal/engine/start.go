@@ -31,8 +31,8 @@ type Options struct {
 type Run struct {
 	evaluation
 	counters
-	stepState
 	scheduler
+	stepState
 	netState
 	exactTime
 	termination
@@ -148,7 +148,7 @@ func (r *Run) link() {
 		}
 		t.Transition, t.inputs = def, inputs[len(inputs)-len(def.Rows):]
 		r.newSleeper(&t.sleeper, aTransition, def.Index, def.Watched)
-		t.quick = !def.Conditional && !def.Draws && !def.Def.Join
+		t.quick = !def.Conditional && !def.Draws && !def.Def.Join && def.Contest == compile.None
 		if def.Def.Join {
 			t.join = newJoin(t)
 		}

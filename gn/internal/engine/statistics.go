@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"errors"
+	"math"
 	"slices"
 
 	"gnrun/gn/internal/compile"
@@ -59,12 +60,21 @@ func (c *collector) entry(r *Run, p *place, t *token) {
 func (c *collector) leave(r *Run, p *place, t *token) {
 	c.touched = append(c.touched, p)
 	if r.now >= c.From {
-		c.Places[p.Index].Stay.Add(r.clock.Between(t.arrived, r.now))
+		tally := &c.Places[p.Index]
+		if tally.Irregular {
+			tally.Stay.Add(r.clock.Time(r.now) - r.clock.Time(t.arrived))
+			return
+		}
+		stay := r.clock.Between(t.arrived, r.now)
+		tally.Stay.Add(stay)
+		tally.Irregular = r.exact && stay != 0 && expr.AsWritten(math.Nextafter(stay, 0)) != stay
 	}
 }
 
 func (c *collector) arrive(r *Run, p *place, t *token) {
-	c.touched = append(c.touched, p)
+	if !p.Sink {
+		c.touched = append(c.touched, p)
+	}
 	if r.now < c.From {
 		return
 	}

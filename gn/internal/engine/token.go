@@ -46,8 +46,10 @@ func (t *token) visiting() *visit {
 
 // end forgets what belonged to the place that the token has left.
 func (v *visit) end() {
-	clear(v.draws)
-	v.draws = v.draws[:0]
+	if len(v.draws) > 0 {
+		clear(v.draws)
+		v.draws = v.draws[:0]
+	}
 	v.redraw, v.alarm, v.timeout, v.order = 0, 0, 0, 0
 }
 
@@ -81,7 +83,9 @@ func (p *tokenPool) get(slots int) *token {
 }
 
 func (p *tokenPool) put(t *token) {
-	clear(t.chars)
+	if len(t.chars) > 0 {
+		clear(t.chars)
+	}
 	t.chars, t.key, t.gone, t.delayed = t.chars[:0], 0, false, false
 	if v := t.visit; v != nil {
 		v.end()

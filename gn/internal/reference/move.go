@@ -42,7 +42,7 @@ func (s *step) leave(g *group) {
 }
 
 // lend readies the shared tokens of an arrival to unite with a case: each brings only its own
-// characteristics, and takes the case's priority.
+// characteristics, and takes the case's name and priority.
 func (s *step) lend(a arrival) {
 	ofCase := slices.IndexFunc(a.from, func(place string) bool {
 		_, shared := s.shared[place]
@@ -54,7 +54,7 @@ func (s *step) lend(a arrival) {
 			continue
 		}
 		token := &a.tokens[i]
-		token.Priority = a.tokens[ofCase].Priority
+		token.Name, token.Priority = a.tokens[ofCase].Name, a.tokens[ofCase].Priority
 		token.Chars = maps.Clone(token.Chars)
 		maps.DeleteFunc(token.Chars, func(name string, _ Char) bool { return !slices.Contains(own, name) })
 	}

@@ -13,9 +13,11 @@ type Tally struct {
 	Since    int64   // Changed, in a snapshot of version 1
 	Area     float64 // under the count, up to Changed
 	Peak     int64   // up to Changed
-	Stay     sample
-	Chars    map[string]*sample
-	byID     []*sample
+	// Irregular is set once a stay was no short decimal. Making the later ones so is not worth its time.
+	Irregular bool
+	Stay      sample
+	Chars     map[string]*sample
+	byID      []*sample
 }
 
 // Char returns the sample of a characteristic. Its id spares a look-up by name for each token.
