@@ -28,6 +28,9 @@ type Problem struct {
 	Discount float64 // per stage; 0 stands for 1
 	Minimize bool
 
+	// For charts: the unit of time, and the objective's unit and name in a few words.
+	TimeUnit, ObjectiveUnit, ObjectiveDoc string
+
 	ODE  func(at *Point, rates []float64) // the states' derivatives
 	Next func(at *Point, next []float64)  // or the states at the next stage
 
@@ -115,6 +118,7 @@ func (d *Domain) Nearest(v float64) float64 {
 // not where it may go; when they are equal, Compile sets both to Initial.
 type State struct {
 	Name, Unit string
+	Doc        string // a few words, such as "cell density"
 	Initial    float64
 	Domain
 	// Previous, if set, names a control. The state is then that control's value in the stage before,
@@ -125,6 +129,7 @@ type State struct {
 // A Control is constant within a stage.
 type Control struct {
 	Name, Unit string
+	Doc        string // a few words, such as "feed rate"
 	Domain
 }
 

@@ -64,3 +64,18 @@ func (c Catalogue) Read(name string) ([]byte, error) {
 // IsName reports whether a command's argument names a shipped file rather than a path:
 // it has no slash and no extension.
 func IsName(arg string) bool { return !strings.ContainsAny(arg, `/\`) && path.Ext(arg) == "" }
+
+// FirstWording returns the released text of a shipped problem that has since gained words and units,
+// and any other text as it is. Snapshots know a problem by that text.
+func FirstWording(text string) string {
+	const dir = "earlier/1/problems"
+	entries, _ := files.ReadDir(dir) // the files are embedded, so reading cannot fail
+	for _, entry := range entries {
+		today, _ := files.ReadFile(path.Join(Problems.dir, entry.Name()))
+		if string(today) == text {
+			released, _ := files.ReadFile(path.Join(dir, entry.Name()))
+			return string(released)
+		}
+	}
+	return text
+}

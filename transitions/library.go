@@ -114,7 +114,7 @@ func (s *problemCache) open(name string) (*problemValue, error) {
 	p := &problemValue{model, problemRef{Name: name}}
 	if source := problem.Source; source != nil {
 		digest := sha256.New()
-		io.WriteString(digest, source.Text)
+		io.WriteString(digest, nets.FirstWording(source.Text))
 		fmt.Fprintf(digest, "%q", source.Set)
 		p.ref.Digest = hex.EncodeToString(digest.Sum(nil))
 	}

@@ -25,7 +25,8 @@ func (r *reader) horizon() {
 		r.yaml.Want(n, "horizon", "a mapping").Remedy("%s", usage)
 		return
 	}
-	keys := r.yaml.Keys(n, "horizon", "time", "stages", "step", "discount")
+	keys := r.yaml.Keys(n, "horizon", "time", "stages", "step", "discount", "unit")
+	p.TimeUnit = r.yaml.Text(keys.Get("unit"), "unit")
 	read := func(key, want string, valid func(float64) bool) float64 {
 		x, ok := r.number(keys.Get(key), key)
 		if ok && !valid(x) {
@@ -150,11 +151,15 @@ func (r *reader) objective() {
 		return
 	}
 	r.problem.Minimize = key == "minimize" || key == "minimise"
-	if !yamlfile.IsMap(n) || len(n.Content) == 0 {
+	if !yamlfile.IsMap(n) {
 		r.yaml.Errorf(n, "%s has neither running nor final", key).Remedy(usage)
 		return
 	}
-	keys := r.yaml.Keys(n, key, "running", "per_stage", "final")
+	keys := r.yaml.Keys(n, key, "running", "per_stage", "final", "unit", "doc")
+	r.problem.ObjectiveUnit, r.problem.ObjectiveDoc = r.yaml.Text(keys.Get("unit"), "unit"), r.yaml.Text(keys.Get("doc"), "doc")
+	if !slices.ContainsFunc(r.yaml.Pairs(n, key), func(p yamlfile.Pair) bool { return p.Name != "unit" && p.Name != "doc" }) {
+		r.yaml.Errorf(n, "%s has neither running nor final", key).Remedy(usage)
+	}
 	f.Running = r.node(keys.Get("running"), "the running term", expr.KindNumber, seesAll)
 	f.PerStage = r.node(keys.Get("per_stage"), "the per_stage term", expr.KindNumber, seesAll)
 	f.Final = r.node(keys.Get("final"), "the final term", expr.KindNumber, seesStates)

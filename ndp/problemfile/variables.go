@@ -156,11 +156,12 @@ func (r *reader) paramNames() (names []string) {
 func (r *reader) state(i int, p yamlfile.Pair) lanes.Value {
 	keys := yamlfile.Fields{{Name: "initial", Value: p.Value}}
 	if yamlfile.IsMap(p.Value) {
-		keys = r.yaml.Keys(p.Value, "the state "+p.Name, "initial", "range", "values", "unit")
+		keys = r.yaml.Keys(p.Value, "the state "+p.Name, "initial", "range", "values", "unit", "doc")
 	}
 	d, where, initial := r.domain(keys, p.Name), "the initial value of "+p.Name, keys.Get("initial")
 	s := &r.problem.States[i]
 	*s = ndp.State{Name: p.Name, Unit: r.yaml.Text(keys.Get("unit"), "unit"), Domain: d.Domain, Initial: (d.Low + d.High) / 2}
+	s.Doc = r.yaml.Text(keys.Get("doc"), "doc")
 	switch {
 	case yamlfile.IsList(initial):
 		r.yaml.Want(initial, where, "one value").Remedy("for a range of starts write {initial: 1, range: [0, 2]}")
@@ -192,13 +193,13 @@ func (r *reader) state(i int, p yamlfile.Pair) lanes.Value {
 func (r *reader) control(i int, p yamlfile.Pair) (lanes.Value, yamlfile.Fields) {
 	keys := yamlfile.Fields{{Name: "range", Value: p.Value}}
 	if yamlfile.IsMap(p.Value) {
-		keys = r.yaml.Keys(p.Value, "the control "+p.Name, "range", "values", "allowed", "initial", "before", "unit")
+		keys = r.yaml.Keys(p.Value, "the control "+p.Name, "range", "values", "allowed", "initial", "before", "unit", "doc")
 	}
 	if keys.Get("range") == nil && keys.Get("values") == nil {
 		r.faults.Errorf(p.Pos, "%s has neither a range nor values", p.Name).Under(p.Name).Remedy("write %s: [0, 1] or %[1]s: {values: [0, 1]}", p.Name)
 	}
 	d := r.domain(keys, p.Name)
-	r.problem.Controls[i] = ndp.Control{Name: p.Name, Unit: r.yaml.Text(keys.Get("unit"), "unit"), Domain: d.Domain}
+	r.problem.Controls[i] = ndp.Control{Name: p.Name, Unit: r.yaml.Text(keys.Get("unit"), "unit"), Doc: r.yaml.Text(keys.Get("doc"), "doc"), Domain: d.Domain}
 	r.domains = append(r.domains, d)
 	return d.variable(r.formulas.U[i]), keys
 }

@@ -3,8 +3,14 @@ doc: >
   The Park-Ramirez reactor when each batch has its own growth rate, unknown to the operator, and the
   feed's strength varies by the hour. Feedback earns much more here than the best fixed profile.
 params: {Sf: 20, Y: 7.3}
-states: {Pm: 0, Pt: 0, X: 1, S: 5, V: 1}
-controls: {u: [0, 2]}
+states:
+  Pm: {initial: 0, unit: units/L, doc: secreted protein}
+  Pt: {initial: 0, unit: units/L, doc: total protein}
+  X:  {initial: 1, unit: g/L, doc: cell density}
+  S:  {initial: 5, unit: g/L, doc: glucose}
+  V:  {initial: 1, unit: L, doc: volume}
+controls:
+  u: {range: [0, 2], unit: L/h, doc: feed rate}
 noise:
   vigour: {draw: "normal(1, 0.1)", per: episode}
   strength: normal(1, 0.03)
@@ -18,5 +24,5 @@ ode:
   X: mu*X - u/V*X
   S: -Y*mu*X + u/V*(strength*Sf-S)
   V: u
-horizon: {time: 15, stages: 15}
-maximize: {final: Pm*V}
+horizon: {time: 15, stages: 15, unit: h}
+maximize: {final: Pm*V, unit: units, doc: protein harvested}
