@@ -143,10 +143,8 @@ places:
     doc: calculated control value
     name: controls
     merge: true
-    set:
-      controls: if(iteration > 0, controls, Z1.visited.controls)
-      charts: if(iteration > 0 or Z1.visited.update > 0, [], ndp.charts(Z1.visited))
-    keep: [controls, iteration, performance, charts]
+    set: {controls: "if(iteration > 0, controls, Z1.visited.controls)"}
+    keep: [controls, iteration, performance]
 
   l8:
     doc: current system performance
@@ -194,10 +192,8 @@ places:
     doc: approximated Bellman's function
     name: Bellman
     merge: true
-    set:
-      approximation: Z3.approximation
-      fit: if(has(from14), ndp.fit_chart(targets, approximation), [])
-    keep: [approximation, fit]
+    set: {approximation: Z3.approximation}
+    keep: [approximation]
 
   l16:
     doc: control value
@@ -206,14 +202,13 @@ places:
     set:
       performance: Z4.performance
       iteration: if(Z4.iterating, iteration + 1, 0)
-      charts: if(Z4.iterating, [], ndp.charts(performance))
-    keep: [controls, iteration, visited, performance, charts]
+    keep: [controls, iteration, visited, performance]
   l17:
     doc: system performance at the end of the NDP algorithm
     name: performance
     merge: true
-    set: {solution: Z4.solution, states: solution.states, charts: ndp.charts(solution)}
-    keep: [solution, states, charts]
+    set: {solution: Z4.solution, states: solution.states}
+    keep: [solution, states]
   l18:
     doc: optimization criterion value at the end of the NDP algorithm
     name: criterion
@@ -235,8 +230,77 @@ places:
 
 # A run that is stopped early reports the best policy so far, from wherever its token is.
 report:
-  objective: l18.objective ?? (l16.performance ?? l4.performance ?? l8.performance).objective
-  converged: l17.solution.converged ?? false
-  controls: l19.controls ?? (l16.performance ?? l4.performance ?? l8.performance).controls
-  states: l17.states ?? (l16.performance ?? l4.performance ?? l8.performance).states
   solution: l17.solution ?? (l16.performance ?? l4.performance ?? l8.performance).solution
+  objective: l18.objective ?? solution.objective
+  converged: solution.converged ?? false
+  controls: l19.controls ?? solution.controls
+  states: solution.states
+
+tour:
+  - title: The problem
+    step: 0
+    show: [l1, l2, l3]
+    charts: [The problem]
+    text: >
+      We want a policy: a rule that gives the best controls in whatever state the process is. The tokens
+      in l1, l2 and l3 bring the criterion, the model and the first controls.
+  - title: Z1 simulates
+    at: Z1
+    show: [Z1, l6]
+    charts: [Controls tried, States visited]
+    text: >
+      Dynamic programming would fill a grid over all the states. NDP runs the model under poor controls
+      instead, and works only on the states that those runs visit.
+  - title: The cost-to-go
+    show: [l6]
+    charts: [The cost-to-go]
+    text: >
+      Each visited state gets a number: how much of the objective, be it a cost or a gain, is still to come
+      from there. That is Bellman's function B. Whoever knows it needs to look only one stage ahead.
+  - title: Z2 backs up
+    at: Z2
+    show: [Z2, l10]
+    charts: [Bellman's equation, Controls tried]
+    text: >
+      Bellman's equation picks the control with the best sum: what this stage gives, plus B of the state
+      that it leads to. Solving it at the visited states is a backup, and improves both the controls and B.
+  - title: Z4 goes round again
+    at: Z4
+    show: [Z4, l16, l20]
+    charts: [The cost-to-go, What the backups gain]
+    text: >
+      That was one round. While there are backups left to make, W1 holds and Z4 sends the tokens round
+      again. Press play to watch B sharpen, or go on.
+  - title: Z4 judges
+    at: Z4
+    show: [Z4, l16]
+    charts: [Convergence, What the backups gain, The cost-to-go]
+    text: >
+      When W1 fails, the backups have done what they can. Z4 scores the policy and keeps the best so far,
+      and Z1 will simulate anew.
+  - title: Z3 fits the network
+    at: Z3
+    show: [Z3, l12, l15]
+    charts: [The fit, Error of the fit]
+    text: >
+      A real plant strays, so B is needed between the visited states too. When W2 holds, Z3 fits a neural
+      network to the backed-up values. Near an optimal path B is almost a quadratic, and it learns the rest.
+  - title: The network learns
+    step: last
+    show: [Z3]
+    charts: [Error of the fit, Policies compared, The fit]
+    text: >
+      Each fit starts from the last, on better values. Z4 trusts no fit for its error alone: it keeps the
+      policy that does best in simulation.
+  - title: B at work
+    show: [l15, l20]
+    charts: [One decision, The cost-to-go]
+    text: >
+      B now covers the region where the process will be, and no more. That is how NDP escapes the curse
+      of dimensionality. A decision tries controls on the model, and lets B stand for all that follows.
+  - title: The answer is a policy
+    show: [l17, l18, l19]
+    charts: [Policy beside replay, On each plant]
+    text: >
+      W3 holds, and the answer leaves by l17, l18 and l19. Fixed controls suit only the model. The policy
+      measures the state at each stage, so it can steer a plant that differs.

@@ -1,17 +1,24 @@
 package transitions
 
 import (
-	"slices"
-	"strconv"
+	"cmp"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"gnrun/internal/chart"
 	"gnrun/ndp"
 	"gnrun/ndp/neuro"
 )
 
-// charts shows how the policies improved, from the best suboptimal one on, and what the best one does.
-func (t *task) charts(p *ndp.Problem, first float64, history []neuro.Update, run *ndp.Trajectory) []chart.Chart {
-	convergence := chart.Chart{Kind: chart.Line, Title: "Convergence", XLabel: "policy update", YLabel: "objective"}
+// resultCharts shows how the policies improved, from the best suboptimal one on, and what the best one does.
+func resultCharts(p *ndp.Problem, first float64, history []neuro.Update, run *ndp.Trajectory) []chart.Chart {
+	return append([]chart.Chart{convergenceChart(p, first, history)}, profileCharts(p, run)...)
+}
+
+func convergenceChart(p *ndp.Problem, first float64, history []neuro.Update) chart.Chart {
+	c := chart.Chart{Kind: chart.Line, Title: "Convergence", XLabel: "policy update", YLabel: objectiveLabel(p)}
 	each, best := chart.Series{Name: "each policy"}, chart.Series{Name: "best so far"}
 	for i, update := range append([]neuro.Update{{Finished: true, Objective: first, Best: first}}, history...) {
 		if update.Finished {
@@ -21,55 +28,129 @@ func (t *task) charts(p *ndp.Problem, first float64, history []neuro.Update, run
 			best.X, best.Y = append(best.X, float64(i)), append(best.Y, update.Best)
 		}
 	}
-	each.Y, best.Y = rounded(each.Y, 7), rounded(best.Y, 7)
-	convergence.Series = []chart.Series{each}
+	each.Y, best.Y = chart.Rounded(each.Y, 7), chart.Rounded(best.Y, 7)
+	c.Series = []chart.Series{each}
 	if len(best.X) > 0 {
-		convergence.Series = append(convergence.Series, best)
+		c.Series = append(c.Series, best)
 	}
-	return append([]chart.Chart{convergence}, profileCharts(p, run)...)
+	return c
 }
 
 // profileCharts draws each control and state of a trajectory over time.
 func profileCharts(p *ndp.Problem, t *ndp.Trajectory) []chart.Chart {
 	const mostStages = 500 // the tail of an infinite horizon shows nothing new
-	times, axis := make([]float64, min(len(t.States[0]), max(p.Stages, mostStages)+1)), "stage"
-	for k := range times {
-		times[k] = float64(k)
-		if p.Step > 0 {
-			times[k], axis = p.Step*float64(k), "time"
-		}
-	}
-	times = rounded(times, 6)
+	points := min(len(t.States[0]), max(p.Stages, mostStages)+1)
 	var charts []chart.Chart
 	add := func(kind chart.Kind, role string, vs variables, columns ndp.Columns, n int) {
 		for i, v := range vs {
-			label := v.name
-			if v.unit != "" {
-				label += " (" + v.unit + ")"
+			title := role + " " + v.name
+			if v.doc != "" {
+				title = capitalised(v.words())
 			}
-			values := columns[i][:n]
-			c := chart.Chart{
-				Kind: kind, Title: role + " " + v.name, XLabel: axis, YLabel: label,
-				Series: []chart.Series{{Name: v.name, X: times, Y: chart.Rounded(values, chart.Digits(values, 5))}},
-			}
-			if len(v.Labels) > 0 {
-				c.Kind, c.YNames, c.Series[0].Y = chart.Steps, v.Labels, chart.Ranks(values, v.Values)
-			}
-			charts = append(charts, c)
+			charts = append(charts, chart.Chart{
+				Kind: v.drawnAs(kind), Title: title, XLabel: timeLabel(p), YLabel: withUnit(v.name, v.unit), YNames: v.Labels,
+				Series: []chart.Series{{Name: v.name, X: times(p, 0, points), Y: v.plotted(columns[i][:n])}},
+			})
 		}
 	}
-	add(chart.Steps, "Control", controlVariables(p), t.Controls, len(times)-1)
+	add(chart.Steps, "Control", controlVariables(p), t.Controls, points-1)
 	states, columns := shownStates(p, t)
-	add(chart.Line, "State", states, columns, len(times))
+	add(chart.Line, "State", states, columns, points)
 	return charts
 }
 
-// rounded keeps a few significant digits, which makes a trace several times smaller.
-func rounded(xs []float64, digits int) []float64 {
-	xs = slices.Clone(xs)
-	var buffer [32]byte
-	for i, x := range xs {
-		xs[i], _ = strconv.ParseFloat(string(strconv.AppendFloat(buffer[:0], x, 'e', digits-1, 64)), 64)
+// timed reports whether every run of a problem has its stages at the same known times.
+func timed(p *ndp.Problem) bool { return p.Step > 0 && !p.FreeTime() }
+
+func timeOf(p *ndp.Problem, stage float64) float64 {
+	if timed(p) {
+		return p.Step * stage
+	}
+	return stage
+}
+
+// counting returns n whole numbers in a row.
+func counting(first, n int) []float64 {
+	xs := make([]float64, n)
+	for k := range xs {
+		xs[k] = float64(first + k)
 	}
 	return xs
+}
+
+// times returns those of n stages in a row, for an axis named by timeLabel.
+func times(p *ndp.Problem, first, n int) []float64 {
+	xs := counting(first, n)
+	for k, stage := range xs {
+		xs[k] = timeOf(p, stage)
+	}
+	return chart.Rounded(xs, 6)
+}
+
+func timeLabel(p *ndp.Problem) string {
+	if timed(p) {
+		return withUnit("time", p.TimeUnit)
+	}
+	return "stage"
+}
+
+// moment names the start of a stage in a sentence.
+func moment(p *ndp.Problem, stage int) string {
+	switch {
+	case p.Stages == 0:
+		return "any stage"
+	case timed(p) && p.TimeUnit != "":
+		return amount(timeOf(p, float64(stage)), 4, p.TimeUnit)
+	}
+	return fmt.Sprintf("stage %d", stage)
+}
+
+func objectiveLabel(p *ndp.Problem) string {
+	return withUnit(cmp.Or(p.ObjectiveDoc, "objective"), p.ObjectiveUnit)
+}
+
+func withUnit(name, unit string) string {
+	if unit == "" {
+		return name
+	}
+	return name + " (" + unit + ")"
+}
+
+// amount writes a number to so many digits, with its unit if it has one.
+func amount(x float64, digits int, unit string) string {
+	return strings.TrimSpace(fmt.Sprintf("%.*g %s", digits, x+0, unit)) // adding 0 turns −0 into 0
+}
+
+func capitalised(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(first)) + text[size:]
+}
+
+// words names a variable as in "feed rate u".
+func (v variable) words() string { return strings.TrimSpace(v.doc + " " + v.name) }
+
+func (v variable) label() string { return withUnit(v.words(), v.unit) }
+
+// text writes one of the variable's values.
+func (v variable) text(x float64, digits int) string {
+	if label, ok := v.Label(x); ok {
+		return label
+	}
+	return amount(x, digits, "")
+}
+
+// drawnAs is the kind of the variable's chart. A named value has no way between it and the next.
+func (v variable) drawnAs(usual chart.Kind) chart.Kind {
+	if len(v.Labels) > 0 {
+		return chart.Steps
+	}
+	return usual
+}
+
+// plotted returns values for an axis that has the variable's labels, if any, as its names.
+func (v variable) plotted(xs []float64) []float64 {
+	if len(v.Labels) > 0 {
+		return chart.Ranks(xs, v.Values)
+	}
+	return chart.Rounded(xs, chart.Digits(xs, 5))
 }

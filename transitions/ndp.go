@@ -19,29 +19,34 @@ func ndpLibrary(s *problemCache) gn.Library {
 				Approximator: c.word(), Guard: c.word(), Size: c.whole(), Samples: c.whole(),
 				Starts: optional(c, (*call).whole, 0), Lookahead: optional(c, (*call).whole, 0),
 			}})
-			return t.result(&noContents{}, err)
+			return t.shown(&noContents{}, err, (*lesson).statement)
 		}),
 		define("ndp.simulate(model, criterion?, controls?)", "the states that suboptimal policies visit, one of them with the given controls", s.simulate),
 		define("ndp.explore(visited, performance)", "new visited states, from around the policy", func(c *call) (gn.Value, error) {
 			t, earlier := first[neuro.Samples](c)
-			return t.result(t.Explore(c.ctx, earlier, another[neuro.Performance](c, t), c.seed()))
+			return t.visited(t.Explore(c.ctx, earlier, another[neuro.Performance](c, t), c.seed()))
 		}),
 		define("ndp.backup(visited, bellman, iteration)", "Bellman's equation solved at the visited states", func(c *call) (gn.Value, error) {
 			t, samples := first[neuro.Samples](c)
-			return t.result(t.Backup(c.ctx, samples, another[neuro.Bellman](c, t), c.whole()))
+			bellman, iteration := another[neuro.Bellman](c, t), c.whole()
+			targets, err := t.Backup(c.ctx, samples, bellman, iteration)
+			return t.shown(targets, err, func(l *lesson) []chart.Chart { return l.backedUp(samples, bellman, targets, iteration) })
 		}),
 		define("ndp.fit(backup)", "the Bellman function fitted to a backup", func(c *call) (gn.Value, error) {
 			t, targets := first[neuro.Targets](c)
-			return t.result(t.Fit(c.ctx, targets, c.seed()))
+			fit, err := t.Fit(c.ctx, targets, c.seed())
+			return t.shown(fit, err, func(l *lesson) []chart.Chart { return l.fitted(targets, fit) })
 		}),
 		define("ndp.judge(performance, visited, bellman)", "the performance with one more policy", func(c *call) (gn.Value, error) {
 			_, record := first[neuro.Performance](c)
 			t, samples := first[neuro.Samples](c)
-			return t.result(t.Judge(c.ctx, record, samples, another[neuro.Bellman](c, t)))
+			performance, err := t.Judge(c.ctx, record, samples, another[neuro.Bellman](c, t))
+			return t.shown(performance, err, func(l *lesson) []chart.Chart { return l.judged(performance) })
 		}),
 		define("ndp.conclude(performance, tolerance?)", "the solution that a performance gives, and whether it is within the tolerance", func(c *call) (gn.Value, error) {
 			t, record := first[neuro.Performance](c)
-			return t.result(t.Conclude(c.ctx, record, optional(c, (*call).tolerance, defaultTolerance), c.seed()))
+			result, err := t.Conclude(c.ctx, record, optional(c, (*call).tolerance, defaultTolerance), c.seed())
+			return t.shown(result, err, func(l *lesson) []chart.Chart { return l.concluded(result) })
 		}),
 		define("ndp.charts(state)", "the convergence, controls and states of a solution, a performance or visited states", charts),
 		define("ndp.fit_chart(backup, bellman)", "a backup's values against a Bellman function's", fitChart),
@@ -66,7 +71,7 @@ func (s *problemCache) simulate(c *call) (gn.Value, error) {
 	controls := optional(c, func(c *call) ndp.Columns {
 		return next(c, "a record with a value, or a list of values by stage, for each control", controlVariables(&t.Model.Problem).columns)
 	}, nil)
-	return t.result(t.Simulate(c.ctx, controls, c.seed()))
+	return t.visited(t.Simulate(c.ctx, controls, c.seed()))
 }
 
 // first reads an argument that holds a T, and returns the task that it belongs to as well.
@@ -90,17 +95,17 @@ func another[T any](c *call, t *task) *T {
 	return contents
 }
 
-func (t *task) result(contents any, err error) (gn.Value, error) {
-	return wrapped(&neuroValue{t, contents}, err)
+func (t *task) visited(s *neuro.Samples, err error) (gn.Value, error) {
+	return t.shown(s, err, func(l *lesson) []chart.Chart { return l.simulated(s) })
 }
 
 func charts(c *call) (gn.Value, error) {
 	if d, ok := c.args[0].Opaque().(*neuroValue); ok {
 		if r := d.result(); r != nil {
-			return chart.List(d.task.charts(d.task.problemOf(r), r.First, r.History, r.Score.Trajectory)...), nil
+			return chart.List(resultCharts(d.task.problemOf(r), r.First, r.History, r.Score.Trajectory)...), nil
 		}
 		if samples, ok := d.contents.(*neuro.Samples); ok {
-			return chart.List(d.task.charts(d.task.Model.WithStep(d.task.Model.Step), samples.Best, nil, samples.Example)...), nil
+			return chart.List(resultCharts(d.task.Model.WithStep(d.task.Model.Step), samples.Best, nil, samples.Example)...), nil
 		}
 	}
 	return gn.List(), nil // no run to show yet
@@ -115,7 +120,7 @@ func fitChart(c *call) (gn.Value, error) {
 	if wanted == nil {
 		return gn.List(), nil
 	}
-	series := chart.Series{Name: t.stageName(targets.Stage), X: rounded(wanted, 7), Y: rounded(fitted, 7)}
+	series := chart.Series{Name: t.stageName(targets.Stage), X: chart.Rounded(wanted, 7), Y: chart.Rounded(fitted, 7)}
 	return chart.Chart{
 		Kind: chart.Scatter, Title: "Fit of the cost-to-go", XLabel: "backed-up value", YLabel: "approximation",
 		Diagonal: true, Series: []chart.Series{series},

@@ -15,7 +15,6 @@ import (
 
 	"gnrun/gn"
 	"gnrun/gn/netfile"
-	"gnrun/internal/chart"
 	"gnrun/nets"
 )
 
@@ -279,24 +278,6 @@ func TestAnInterruptedSolveGivesTheBestPolicySoFar(t *testing.T) {
 		if !s.Unfinished || s.Iterations != 1 || s.Objective < 0.6 {
 			t.Errorf("step %d: got %+v, want the first policy, unfinished", step, s)
 		}
-	}
-}
-
-func TestTokensCarryCharts(t *testing.T) {
-	titles := map[string]bool{}
-	_, err := Solve(t.Context(), textbookProblem(t, "batch-reactor"), Options{Run: gn.RunOptions{Observe: func(s *gn.Step) error {
-		for _, arrival := range s.Arrivals {
-			for _, field := range arrival.Token.Chars {
-				for _, c := range chart.From(field.Value) {
-					titles[c.Title] = true
-				}
-			}
-		}
-		return nil
-	}}})
-	want := map[string]bool{"Convergence": true, "Control T": true, "State A": true, "State B": true, "Fit of the cost-to-go": true}
-	if diff := cmp.Diff(want, titles); err != nil || diff != "" {
-		t.Errorf("error %v; charts (-want +got):\n%s", err, diff)
 	}
 }
 

@@ -1,11 +1,14 @@
 package transitions
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"gnrun/gn"
+	"gnrun/internal/chart"
 	"gnrun/ndp"
 	"gnrun/ndp/mdp"
 	"gnrun/ndp/neuro"
@@ -15,6 +18,7 @@ import (
 type neuroValue struct {
 	task     *task
 	contents any // a pointer to one of the types in kindOf
+	offer    *chart.Offer
 }
 
 // A task is package neuro's, with the key from which a snapshot makes it again.
@@ -32,7 +36,7 @@ type taskKey struct {
 // noContents is the contents of the neuroValue that stands for the task itself.
 type noContents struct{}
 
-func (t *task) wrap(contents any) gn.Value { return gn.Wrap(&neuroValue{t, contents}) }
+func (t *task) wrap(contents any) gn.Value { return gn.Wrap(&neuroValue{task: t, contents: contents}) }
 
 func (s *problemCache) task(key taskKey) (*task, error) {
 	problem, err := s.reopen(key.Problem)
@@ -137,7 +141,9 @@ func (d *neuroValue) Describe() string {
 		}
 		return fmt.Sprintf("%s after %s", describeScore(c.SoFar().Score), counted(c.Updates(), "update"))
 	case *neuro.Result:
-		text := fmt.Sprintf("a policy for %s with objective %s after %s", d.task.Model.Name, describeScore(c.Score), counted(len(c.History), "update"))
+		m := d.task.Model
+		text := fmt.Sprintf("a policy for %s with %s %s after %s", m.Name, cmp.Or(m.ObjectiveDoc, "objective"),
+			strings.TrimSpace(describeScore(c.Score)+" "+m.ObjectiveUnit), counted(len(c.History), "update"))
 		if c.Constant != nil && c.Constant.Feasible {
 			text += fmt.Sprintf("; the best constant controls give %.6g", c.Constant.Objective)
 		}
@@ -193,7 +199,7 @@ func (d *neuroValue) Field(name string) (gn.Value, bool) {
 	case *neuro.Targets:
 		fields = map[string]func() gn.Value{
 			"states": number(float64(len(c.Values))), "stage": number(float64(c.Stage)), "last": truth(c.Last),
-			"controls": func() gn.Value { return controls.point(rounded(c.Controls, 5)) },
+			"controls": func() gn.Value { return controls.point(chart.Rounded(c.Controls, 5)) },
 			"bellman":  func() gn.Value { return t.wrap(c.Bellman) },
 		}
 	case *neuro.Performance:
@@ -277,6 +283,6 @@ func (d *neuroValue) Solution() *Solution {
 		Objective: r.Score.Objective, StdErr: r.Score.StdErr, Feasible: r.Score.Feasible,
 		Iterations: len(r.History), Trajectory: r.Score.Trajectory,
 		Evidence: &r.Evidence, Compared: r.Compared,
-		Initial: r.Initial, Constant: r.Constant, Charts: d.task.charts(policy.Problem(), r.First, r.History, r.Score.Trajectory),
+		Initial: r.Initial, Constant: r.Constant, Charts: resultCharts(policy.Problem(), r.First, r.History, r.Score.Trajectory),
 	}
 }

@@ -139,7 +139,7 @@ func shownStates(p *ndp.Problem, t *ndp.Trajectory) (vs variables, columns ndp.C
 
 // A variable is a state or a control.
 type variable struct {
-	name, unit string
+	name, unit, doc string
 	*ndp.Domain
 }
 
@@ -148,7 +148,7 @@ type variables []variable
 func stateVariables(p *ndp.Problem) variables {
 	vs := make(variables, len(p.States))
 	for i, s := range p.States {
-		vs[i] = variable{s.Name, s.Unit, &p.States[i].Domain}
+		vs[i] = variable{s.Name, s.Unit, s.Doc, &p.States[i].Domain}
 	}
 	return vs
 }
@@ -156,7 +156,7 @@ func stateVariables(p *ndp.Problem) variables {
 func controlVariables(p *ndp.Problem) variables {
 	vs := make(variables, len(p.Controls))
 	for i, c := range p.Controls {
-		vs[i] = variable{c.Name, c.Unit, &p.Controls[i].Domain}
+		vs[i] = variable{c.Name, c.Unit, c.Doc, &p.Controls[i].Domain}
 	}
 	return vs
 }

@@ -91,6 +91,9 @@ func (c *runCommand) once(cmd *cobra.Command, program *gn.Program, options gn.Ru
 	charts := func() (charts []chart.Chart) {
 		for _, f := range result.Report {
 			charts = append(charts, chart.From(f.Value)...)
+			if offer := chart.Offered(f.Value); offer != nil {
+				charts = append(charts, offer.Draw(chart.Memory{})...)
+			}
 		}
 		if len(charts) == 0 {
 			return timeline.Charts()

@@ -58,8 +58,9 @@ func (t *Task) widen(ctx context.Context, search *Search, seed uint64) (*Samples
 	return s, nil
 }
 
-// backUpNeighbours makes one second-order backup along each path through the tube. Once all are at
-// rest, it offers their values for a fit, and ends the sweep in the round after.
+// backUpNeighbours makes one second-order backup along each path through the tube. It offers their
+// values for a fit once all are at rest, and ends the sweep in the round after. A network learns by
+// degrees, so it is offered the earlier values too.
 func (t *Task) backUpNeighbours(ctx context.Context, s *Samples, bellman *Bellman) (*Targets, error) {
 	plan := s.Tube.Plan
 	out := &Targets{Bellman: bellman, Controls: plan.Path.Controls[:len(t.Model.Controls)], Last: bellman.Offered || len(s.Paths) == 0}
@@ -70,10 +71,10 @@ func (t *Task) backUpNeighbours(ctx context.Context, s *Samples, bellman *Bellma
 	if err != nil {
 		return nil, err
 	}
-	next := &Bellman{}
+	next := &Bellman{Learned: bellman.Learned}
 	next.Paths, next.Offered, err = improveAll(ctx, bellman.Paths, neighbourIterations, func(p *ddp.Path) { space.Improve(plan, p) })
 	out.Bellman = next
-	if next.Offered {
+	if _, gradual := t.approximator.(approx.Network); gradual || next.Offered {
 		out.Plan, out.Stage = plan, t.Model.Stages/2
 		for _, p := range next.Paths {
 			out.Values = append(out.Values, -p.Cost)
@@ -88,7 +89,11 @@ func (t *Task) fitNeighbours(ctx context.Context, targets *Targets, seed uint64)
 		return nil, err
 	}
 	fitted := *targets.Bellman
-	fitted.Learned, err = space.Learn(ctx, targets.Plan, fitted.Paths, t.approximator, approx.Options{Seed: seed, Size: t.Settings.Size})
+	o := approx.Options{Seed: seed, Size: t.Settings.Size, Effort: 1}
+	if !fitted.Offered {
+		o.Effort /= neighbourIterations
+	}
+	fitted.Learned, err = space.Learn(ctx, cmp.Or(fitted.Learned, targets.Plan), fitted.Paths, t.approximator, o)
 	return &fitted, err
 }
 

@@ -109,19 +109,25 @@ func magnitudes(values []float64) []float64 {
 }
 
 // Learn returns the plan with an approximator fitted, at each stage where a lookahead can end, to what
-// the quadratic misses of some optimal paths' cost-to-go.
+// the quadratic misses of some optimal paths' cost-to-go. It starts from the plan's own approximators,
+// and o.Effort is a share of a whole fit's.
 func (s *Space) Learn(ctx context.Context, plan *Plan, paths []*ddp.Path, family approx.Approximator, o approx.Options) (*Plan, error) {
 	learned, first := plan.clone(), min(plan.Lookahead, len(plan.Stages))
-	o.Smoothing, o.Effort = smoothing, effort
+	o.Smoothing, o.Effort = smoothing, effort*o.Effort
 	failures := make([]error, len(plan.Stages))
 	err := parallel.For(ctx, len(plan.Stages)-first, 1, func(_, lo, _ int) {
 		stage := first + lo
 		samples, visited := s.Misses(plan, paths, stage)
+		learned.Stages[stage].Rest = nil
 		if visited == 0 {
 			return
 		}
+		options := o
+		if earlier := plan.Stages[stage].Rest; earlier != nil {
+			options.Warm = earlier.Model
+		}
 		var model approx.Model
-		model, failures[stage] = family.Fit(samples, o)
+		model, failures[stage] = family.Fit(samples, options)
 		if failures[stage] == nil {
 			learned.Stages[stage].Rest = &Rest{model}
 		}

@@ -226,10 +226,15 @@ func (p *Plan) Fitted() (n int) {
 // spans returns how far each state moves along the path.
 func (p *Plan) spans() []float64 { return mismatch.Spans(p.Path.States, len(p.Sizes)) }
 
+// Leeway is how far state i may be from the path at a stage before it is outside.
+func (p *Plan) Leeway(stage, i int) float64 {
+	return outsideReach*p.Stages[stage].Reach[i] + mismatch.Start*p.Sizes[i]
+}
+
 // outside reports whether a state is well beyond those that the tube's simulations reached.
 func (p *Plan) outside(stage int, state []float64) bool {
 	for i, planned := range p.state(stage) {
-		if math.Abs(state[i]-planned) > outsideReach*p.Stages[stage].Reach[i]+mismatch.Start*p.Sizes[i] {
+		if math.Abs(state[i]-planned) > p.Leeway(stage, i) {
 			return true
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -275,12 +276,21 @@ func TestNDPPage(t *testing.T) {
 	}
 	open(b, save(t, html))
 	b.Press(kb.End)
-	expect(t, b, "#charts figcaption", "Convergence", "Control", "State", "Fit")
+	expect(t, b, "#charts figcaption", "Convergence", "Feed rate u", "The cost-to-go", "Error of the fit")
+	expect(t, b, "#charts .lines", "reactor", "feed rate u", "0 to 2 L/h")
 	const curves = "[...document.querySelectorAll('#charts .curve')].map(e => e.getAttribute('d')).join()"
 	last := browsertest.Eval[string](b, curves)
 	b.Click("#scrubber")
 	if browsertest.Eval[string](b, curves) == last {
 		t.Error("the charts are the same half way as at the end")
+	}
+
+	// Each stop of the tour comes at a step where its charts have been drawn.
+	b.Press(kb.Home)
+	for stop := range program.Net().Tour {
+		b.Shows("#tour nav", strconv.Itoa(stop+1)+" of")
+		b.Until("document.querySelector('#charts .shown') && !document.querySelector('#charts .shown.awaited')")
+		b.Click("#tour .onward")
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"weak"
 
 	"gnrun/gn"
 	"gnrun/internal/chart"
@@ -24,6 +25,9 @@ type values struct {
 	plots         plots
 	frame         int // in which values are now being made
 	buffer        []byte
+
+	offered map[weak.Pointer[chart.Offer]][]int64 // the charts of each offer that was taken
+	memory  chart.Memory
 }
 
 // A compound is a value whose short form leaves something out.
@@ -63,10 +67,26 @@ func (vs *values) describe(f gn.Field) any {
 		return vs.plot(f.Name, charts)
 	}
 	short := f.Value.Short()
+	if offer := chart.Offered(f.Value); offer != nil {
+		return compound{Short: short, Charts: vs.take(f.Name, offer)}
+	}
 	if room := maxItems; fits(f.Value, &room) && f.Value.String() != short {
 		return compound{Short: short, Full: f.Value.String()}
 	}
 	return short
+}
+
+// take plots an offer's charts the first time only, so that a value which lingers on a token does not
+// cover those of later ones.
+func (vs *values) take(name string, offer *chart.Offer) []int64 {
+	if vs.offered == nil {
+		vs.offered, vs.memory = map[weak.Pointer[chart.Offer]][]int64{}, chart.Memory{}
+	}
+	key := weak.Make(offer)
+	if _, taken := vs.offered[key]; !taken {
+		vs.offered[key] = vs.plot(name, offer.Draw(vs.memory)).Charts
+	}
+	return vs.offered[key]
 }
 
 // fits subtracts the items of v from room, and reports false as soon as room runs out.

@@ -49,7 +49,10 @@ export class Gallery {
     // Groups of charts that appear in the same step are interleaved, so that a long group hides no other.
     const lists = [...Map.groupBy(this.panels.values(), (panel) => panel.frames[0]).values()];
     const turns = lists.flatMap((list) => list.map((panel, turn) => ({ panel, turn })));
-    this.order = turns.sort((a, b) => a.turn - b.turn).map(({ panel }) => panel.node);
+    const interleaved = turns.sort((a, b) => a.turn - b.turn).map(({ panel }) => panel);
+    // A tour tells the order in which its author wants them read.
+    const told = [...toured].flatMap((title) => this.panels.get(title) ?? []);
+    this.order = [...new Set([...told, ...interleaved])].map(({ node }) => node);
     this.bringForward([]);
     for (const [key, mark] of wanted) {
       const [found, { char }] = [findBookmark(view.trace, mark), mark];

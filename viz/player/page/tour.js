@@ -89,13 +89,16 @@ export class Tour {
 
 /**
  * The frame of each stop. One with `at` looks on from the stop before, past any frame that a stop has used for the same part.
+ * One without a step also waits for its first chart to be drawn.
  * @param {Trace} trace
  */
 function stopFrames(trace) {
+  const { plots } = trace.data;
   const used = new Set();
   let from = 0;
-  return trace.net.tour.map(({ step, at }) => {
-    let frame = from;
+  return trace.net.tour.map(({ step, at, charts }) => {
+    const drawn = plots.chart.findIndex((chart) => trace.data.charts[chart].title === charts[0]);
+    let frame = Math.max(from, plots.frame[drawn] ?? 0);
     if (step !== undefined) {
       const beyond = step < 0 || step > trace.step(trace.last);
       if (beyond ? !trace.data.final : step < trace.step(0)) return undefined;

@@ -1,0 +1,202 @@
+package transitions
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gnrun/internal/chart"
+	"gnrun/ndp"
+	"gnrun/ndp/neuro"
+	"gnrun/ndp/tube"
+)
+
+// statement puts the problem in its own words.
+func (l *lesson) statement() []chart.Chart {
+	p := l.problem
+	c := chart.Chart{Kind: chart.Text, Title: problemTitle}
+	line := func(items ...string) { c.Lines = append(c.Lines, items) }
+	line(strings.TrimSpace(p.Name + ". " + strings.Join(strings.Fields(p.Doc), " ")))
+	goal, horizon := "Maximise", "in each of "+counted(p.Stages, "stage")
+	if p.Minimize {
+		goal = "Minimise"
+	}
+	switch {
+	case p.Stages == 0:
+		horizon = "in every stage, with no fixed end"
+	case p.FreeTime():
+		horizon += fmt.Sprintf(", which together last from %s to %s", amount(p.Step*float64(p.Stages), 4, ""), amount(p.MaxStep*float64(p.Stages), 4, p.TimeUnit))
+	case p.Step > 0:
+		horizon += " of " + amount(p.Step, 4, p.TimeUnit)
+	}
+	line(fmt.Sprintf("%s the %s, by choosing %s:", goal, objectiveLabel(p), horizon))
+	for _, v := range l.controls {
+		line("  "+v.words(), strings.TrimSpace(v.choices()+" "+v.unit))
+	}
+	line("The state, and where it starts:")
+	for _, i := range p.Shown() {
+		if v := l.states[i]; i < len(p.OwnStates()) {
+			line("  "+v.words(), strings.TrimSpace(v.text(p.States[i].Initial, 6)+" "+v.unit))
+		}
+	}
+	var limits, noises []string
+	for _, constraint := range p.Constraints {
+		if constraint.Holds == ndp.Finally {
+			constraint.Name += " at the end"
+		}
+		limits = append(limits, constraint.Name)
+	}
+	for _, noise := range p.Noise {
+		noises = append(noises, noise.Name)
+	}
+	if limits != nil {
+		line("Limits: " + strings.Join(limits, "; ") + ".")
+	}
+	if noises != nil {
+		line("Random: " + strings.Join(noises, ", ") + ".")
+	}
+	return []chart.Chart{c}
+}
+
+// choices says what values a control may take.
+func (v variable) choices() string {
+	const mostListed = 5
+	if !v.Discrete() {
+		return v.text(v.Low, 6) + " to " + v.text(v.High, 6)
+	}
+	if len(v.Values) > mostListed {
+		return fmt.Sprintf("one of %d values", len(v.Values))
+	}
+	var texts []string
+	for _, x := range v.Values {
+		texts = append(texts, v.text(x, 6))
+	}
+	return strings.Join(texts, " or ")
+}
+
+// equation lays out Bellman's equation in one state, with a named row for each term.
+func (l *lesson) equation(title string, stage int, state string, names []string, terms []neuro.Term) chart.Chart {
+	best, later := "max", "B(next x)"
+	if l.problem.Minimize {
+		best = "min"
+	}
+	if l.problem.Discount < 1 {
+		later = amount(l.problem.Discount, 6, "") + "·" + later
+	}
+	controls := l.controls[:min(len(l.controls), mostControls)]
+	var heads []string
+	for _, v := range controls {
+		heads = append(heads, v.name)
+	}
+	chosen := strings.Join(heads, ", ")
+	if len(controls) < len(l.controls) {
+		chosen += ", …"
+	}
+	c := chart.Chart{Kind: chart.Text, Title: title, Lines: [][]string{
+		{fmt.Sprintf("B(x) = %s over %s of [ f + %s ]", best, chosen, later)},
+		{fmt.Sprintf("At %s, in the state x: %s", moment(l.problem, stage), state)},
+		{"", chosen, "f", "+ " + later, "= sum"},
+	}}
+	for i, term := range terms {
+		var values []string
+		for j, v := range controls {
+			values = append(values, v.text(term.Controls[j], 4))
+		}
+		name := names[i]
+		if !term.Feasible {
+			name = strings.TrimSpace(name + " (breaks a limit)")
+		}
+		c.Lines = append(c.Lines, []string{name, strings.Join(values, ", "), amount(term.Reward, 6, ""), amount(term.Later, 6, ""), amount(term.Reward+term.Later, 6, "")})
+	}
+	return c
+}
+
+const equationKey = "B is the cost-to-go, and f the part of the objective that falls within this stage."
+
+// pathEquation shows a path's first stage before and after a backup. Only there is the state the same in both.
+func (l *lesson) pathEquation(before, after neuro.Course, which string) []chart.Chart {
+	var terms []neuro.Term
+	for _, c := range []neuro.Course{before, after} {
+		terms = append(terms, neuro.Term{
+			Controls: c.Controls.Lane(0, make([]float64, len(c.Controls))), Reward: c.Rewards[0], Later: l.problem.Discount * c.Values[1], Feasible: c.Feasible,
+		})
+	}
+	if amount(before.Values[0], 6, "") == amount(after.Values[0], 6, "") {
+		return nil // the last backup that changed anything stays in view
+	}
+	c := l.equation(equationTitle, after.First, l.stateAt(after.States, 0), []string{"before", "after"}, terms)
+	c.Note = which + " " + equationKey + " The backup works from the last stage to the first, so B(next x) gains from the later controls too."
+	return []chart.Chart{c}
+}
+
+// sampledEquation solves the equation of a sampled backup at one of the states visited.
+func (l *lesson) sampledEquation(s *neuro.Samples, targets *neuro.Targets, which string) []chart.Chart {
+	// An infinite horizon's first values are those that were simulated.
+	if s.Example == nil || targets.Stage >= len(s.Example.Controls[0]) || l.problem.Stages == 0 && targets.Bellman.Fitted() == 0 {
+		return nil
+	}
+	states := s.Example.States
+	term, err := l.Greedy(targets.Bellman, targets.Stage, states.Lane(targets.Stage, make([]float64, len(states))))
+	if err != nil {
+		return nil
+	}
+	c := l.equation(equationTitle, targets.Stage, l.stateAt(states, targets.Stage), []string{"the best"}, []neuro.Term{term})
+	c.Note = which + ", at one of the states visited. " + equationKey
+	if len(l.problem.Noise) > 0 {
+		c.Note += " Both are means over the noise."
+	}
+	return []chart.Chart{c}
+}
+
+// decision weighs a path's own control against others near it, with a plan's cost-to-go.
+func (l *lesson) decision(plan *tube.Plan) []chart.Chart {
+	// A quadratic knows nothing of a discrete state, and holds only near its path.
+	if len(l.Model.Continuous) == 0 || slices.ContainsFunc(l.states, variable.Discrete) {
+		return nil
+	}
+	courses, _ := l.Courses(plan.Path)
+	path, stage, j := courses[0], l.middle(), l.Model.Continuous[0]
+	own := path.Controls.Lane(stage, make([]float64, len(l.controls)))
+	var choices [][]float64
+	for _, share := range []float64{-0.1, -0.05, 0, 0.05, 0.1} {
+		u, v := slices.Clone(own), l.controls[j]
+		u[j] += share * (v.High - v.Low)
+		if u[j] >= v.Low && u[j] <= v.High {
+			choices = append(choices, u)
+		}
+	}
+	terms, err := l.Weigh(plan, stage, choices)
+	if err != nil {
+		return nil
+	}
+	names := make([]string, len(terms))
+	for i, term := range terms {
+		if term.Controls[j] == own[j] {
+			names[i] = "chosen"
+		}
+	}
+	c := l.equation(decisionTitle, stage, l.stateAt(path.States, stage), names, terms)
+	c.Note = "With B in hand, a control is weighed by one stage of the model, and no run to the end. Here B is the quadratic"
+	if stage+1 < len(plan.Stages) && plan.Stages[stage+1].Rest != nil {
+		c.Note += " plus the " + l.approximator()
+	}
+	c.Note += "."
+	return []chart.Chart{c}
+}
+
+// compared lists the policies that were run on the plants of a tube.
+func (l *lesson) compared(outcomes []tube.Outcome) chart.Chart {
+	c := chart.Chart{Kind: chart.Text, Title: comparedTitle, Lines: [][]string{{"policy", "mean", ""}}}
+	for _, o := range outcomes {
+		var verdicts []string
+		if o.Broken > 0 {
+			verdicts = append(verdicts, fmt.Sprintf("%d off limits", o.Broken))
+		}
+		if o.Chosen {
+			verdicts = append(verdicts, "kept")
+		}
+		c.Lines = append(c.Lines, []string{o.Name, amount(o.Objective, 6, ""), strings.Join(verdicts, ", ")})
+		c.Note = fmt.Sprintf("The %s on %s that differ from the model. A later policy is kept only if it does clearly better.", objectiveLabel(l.problem), counted(o.Plants, "plant"))
+	}
+	return c
+}
