@@ -3,6 +3,7 @@ package transitions
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -20,7 +21,12 @@ func resultCharts(p *ndp.Problem, first float64, history []neuro.Update, run *nd
 func convergenceChart(p *ndp.Problem, first float64, history []neuro.Update) chart.Chart {
 	c := chart.Chart{Kind: chart.Line, Title: "Convergence", XLabel: "policy update", YLabel: objectiveLabel(p)}
 	each, best := chart.Series{Name: "each policy"}, chart.Series{Name: "best so far"}
-	for i, update := range append([]neuro.Update{{Finished: true, Objective: first, Best: first}}, history...) {
+	// The first runs can beat a policy only by breaking a limit, or by starting somewhere else.
+	alike := len(history) == 0 || p.Stages > 0 && p.Sign()*first <= p.Sign()*history[0].Best
+	if p.Stages > 0 && len(p.Noise) > 0 {
+		c.Note = "An update that searches for a path takes each noise at its mean, which may flatter it."
+	}
+	for i, update := range append([]neuro.Update{{Finished: alike, Objective: first, Best: first}}, history...) {
 		if update.Finished {
 			each.X, each.Y = append(each.X, float64(i)), append(each.Y, update.Objective)
 		}
@@ -135,6 +141,9 @@ func (v variable) label() string { return withUnit(v.words(), v.unit) }
 func (v variable) text(x float64, digits int) string {
 	if label, ok := v.Label(x); ok {
 		return label
+	}
+	if !v.Discrete() && math.Abs(x) < 1e-8*(v.High-v.Low) {
+		return "0" // an interior-point method only comes near a bound
 	}
 	return amount(x, digits, "")
 }

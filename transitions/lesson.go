@@ -115,7 +115,7 @@ func (l *lesson) standing(best neuro.Course) string {
 	if !best.Feasible {
 		return "None keeps the limits yet."
 	}
-	return "The best gives " + l.worth(best.Values[0]) + "."
+	return "The best gives " + l.worth(best.Values[0]) + "." + l.noiseHeld()
 }
 
 // backedUp draws what Z2 has made of a Bellman function, after so many earlier backups on the samples.
@@ -167,7 +167,7 @@ func (l *lesson) sampledBackup(s *neuro.Samples, after *neuro.Targets, which str
 		charts = l.sampledEquation(s, after, which)
 	}
 	if l.problem.Stages > 0 && (after.Last || s.Update == 0 && among(l.problem.Stages-after.Stage, 4)) {
-		charts = append(charts, l.sampledValues(after.Bellman, after.Stage)...)
+		charts = append(charts, l.sampledValues(after.Bellman, after.Stage, which)...)
 	}
 	return charts
 }
@@ -180,7 +180,7 @@ func (l *lesson) fitted(targets *neuro.Targets, fit *neuro.Bellman) []chart.Char
 	case targets.Stage != l.middle():
 		return nil
 	case l.problem.Stages == 0 && l.samples != nil && among(l.samples.Update+1, 4):
-		return append(l.sampledFit(targets, fit), l.sampledValues(fit, 0)...)
+		return append(l.sampledFit(targets, fit), l.sampledValues(fit, 0, fmt.Sprintf("Update %d", l.samples.Update+1))...)
 	}
 	return l.sampledFit(targets, fit)
 }
@@ -205,7 +205,7 @@ func (l *lesson) concluded(r *neuro.Result) []chart.Chart {
 	case r.Plan != nil:
 		charts = slices.Concat(charts, l.plannedValues(r.Plan), l.decision(r.Plan))
 	case r.Bellman != nil && l.samples.Phase == neuro.Sampling:
-		charts = append(charts, l.sampledValues(r.Bellman, 0)...)
+		charts = append(charts, l.sampledValues(r.Bellman, 0, "The best policy")...)
 	}
 	return append(charts, resultCharts(l.problemOf(r), r.First, r.History, r.Score.Trajectory)...)
 }

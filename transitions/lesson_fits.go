@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"gnrun/internal/chart"
@@ -18,7 +19,7 @@ func (l *lesson) approximator() string {
 	return "network"
 }
 
-// medianGap is the median distance between two lists' items. A few far samples would rule a mean.
+// medianGap is the median distance between two lists' items. In a tube a few far paths would rule a mean.
 func medianGap(a, b []float64) float64 {
 	gaps := make([]float64, len(a))
 	for i := range gaps {
@@ -28,9 +29,11 @@ func medianGap(a, b []float64) float64 {
 	return stat.Quantile(0.5, stat.Empirical, gaps, nil)
 }
 
+func meanGap(a, b []float64) float64 { return floats.Distance(a, b, 1) / float64(len(a)) }
+
 // errorChart adds one fit's two errors to those of the phase's earlier fits on this page.
-func (l *lesson) errorChart(phase neuro.Phase, names [2]string, latest [2]float64, note string) chart.Chart {
-	c := chart.Chart{Kind: chart.Line, Title: errorTitle, XLabel: "fit", YLabel: withUnit("median error", l.problem.ObjectiveUnit), Log: true, Note: note}
+func (l *lesson) errorChart(phase neuro.Phase, measure string, names [2]string, latest [2]float64, note string) chart.Chart {
+	c := chart.Chart{Kind: chart.Line, Title: errorTitle, XLabel: "fit", YLabel: withUnit(measure, l.problem.ObjectiveUnit), Log: true, Note: note}
 	errors := l.errors[phase]
 	for i, name := range names {
 		errors[i] = append(errors[i], latest[i])
@@ -67,7 +70,7 @@ func (l *lesson) tubeFit(fit *neuro.Bellman) []chart.Chart {
 	}
 	with, without := medianGap(missed, learned), medianGap(missed, make([]float64, len(missed)))
 	note := fmt.Sprintf("At the %d states that it learns from, the %s takes the error from %s to %s.", len(missed), l.approximator(), amount(without, 2, ""), amount(with, 2, l.problem.ObjectiveUnit))
-	return []chart.Chart{scatter, l.errorChart(neuro.Widening, [2]string{"with the " + l.approximator(), "the quadratic alone"}, [2]float64{with, without}, note)}
+	return []chart.Chart{scatter, l.errorChart(neuro.Widening, "median error", [2]string{"with the " + l.approximator(), "the quadratic alone"}, [2]float64{with, without}, note)}
 }
 
 // sampledFit draws an approximator against the values of a sampled backup, and how far it was from them before.
@@ -79,7 +82,7 @@ func (l *lesson) sampledFit(targets *neuro.Targets, fit *neuro.Bellman) []chart.
 	}
 	before := math.NaN()
 	if _, old := l.Compare(targets, targets.Bellman, math.MaxInt); old != nil {
-		before = medianGap(wanted, old)
+		before = meanGap(wanted, old)
 	}
 	when, shown := moment(l.problem, targets.Stage), chart.Spread(len(wanted), dots)
 	scatter := chart.Chart{
@@ -88,5 +91,5 @@ func (l *lesson) sampledFit(targets *neuro.Targets, fit *neuro.Bellman) []chart.
 		Note:   fmt.Sprintf("Fit %d. Each dot is a state visited at %s. On the diagonal the fit is exact.", len(l.errors[neuro.Sampling][0])+1, when),
 	}
 	note := fmt.Sprintf("At %s. The error before a fit is how much Bellman's equation still changed the values.", when)
-	return []chart.Chart{scatter, l.errorChart(neuro.Sampling, [2]string{"after the fit", "before it"}, [2]float64{medianGap(wanted, fitted), before}, note)}
+	return []chart.Chart{scatter, l.errorChart(neuro.Sampling, "mean error", [2]string{"after the fit", "before it"}, [2]float64{meanGap(wanted, fitted), before}, note)}
 }

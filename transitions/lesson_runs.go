@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -155,18 +156,26 @@ func (l *lesson) trial(r *neuro.Result) []chart.Chart {
 	}
 	one.Note = fmt.Sprintf("On plant %d, a typical one, ", typical+1) +
 		fmt.Sprintf("the policy answers to what it measures and gives %s. Replaying the model's best controls gives %s.", onTypical...)
-	all.Note = l.disturbances(r, m) + fmt.Sprintf(" The policy's mean is %s, and replay's %s.", onAll...)
+	all.Note = l.disturbances(r, trial) + fmt.Sprintf(" The policy's mean is %s, and replay's %s.", onAll...)
 	return []chart.Chart{one, all}
 }
 
 // disturbances says how the plants of a result's trial differ from the model.
-func (l *lesson) disturbances(r *neuro.Result, plants *ndp.Model) string {
-	text := "The plants differ in their start"
-	switch {
-	case len(plants.Noise) > len(l.problem.Noise):
-		text += " and parameters"
-	case len(plants.Noise) > 0:
-		text += " and noise"
+func (l *lesson) disturbances(r *neuro.Result, trial neuro.Trial) string {
+	var ways []string
+	start := trial.Model.Start()
+	if slices.ContainsFunc(trial.Followed, func(r ndp.Run) bool { return !slices.Equal(r.States[:len(start)], start) }) {
+		ways = append(ways, "start")
+	}
+	if len(trial.Model.Noise) > len(l.problem.Noise) {
+		ways = append(ways, "parameters")
+	}
+	if len(l.problem.Noise) > 0 {
+		ways = append(ways, "noise")
+	}
+	text := "The plants differ in their " + strings.Join(ways, " and ")
+	if ways == nil {
+		text = "The plants are all like the model"
 	}
 	if r.Plan != nil {
 		text += ", and are measured with errors"

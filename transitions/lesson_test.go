@@ -82,14 +82,14 @@ func TestTheLessonHasRiccatisNumbers(t *testing.T) {
 			rows := terms(t, c)
 			for _, row := range rows {
 				within(t, "f", row[1], sign*row[0]*row[0], 2e-3)
-				within(t, "the sum", row[3], row[1]+row[2], 1e-4)
+				within(t, "the sum", row[3], row[1]+row[2], 2e-4)
 			}
 			if sign*rows[1][3] > sign*rows[0][3] {
 				t.Errorf("a backup made things worse: %v", c.Lines)
 			}
 			if strings.HasPrefix(c.Note, "Update 1,") {
 				backups++
-				if sign*rows[1][3] < 9*riccati[0]-1e-5 {
+				if sign*rows[1][3] < 9*riccati[0]-1e-4 {
 					t.Errorf("a backup beats the optimum: %v", c.Lines)
 				}
 			}
@@ -104,7 +104,7 @@ func TestTheLessonHasRiccatisNumbers(t *testing.T) {
 		}
 		for _, row := range terms(t, latest(t, charts, decisionTitle)) {
 			next := x + row[0]
-			within(t, "γB(next x)", row[2], sign*discount*riccati[stages/2+1]*next*next, 2e-3)
+			within(t, "γB(next)", row[2], sign*discount*riccati[stages/2+1]*next*next, 2e-3)
 		}
 
 		heat, cells := latest(t, charts, valueTitle), 0

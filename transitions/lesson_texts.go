@@ -1,7 +1,9 @@
 package transitions
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -76,7 +78,7 @@ func (v variable) choices() string {
 
 // equation lays out Bellman's equation in one state, with a named row for each term.
 func (l *lesson) equation(title string, stage int, state string, names []string, terms []neuro.Term) chart.Chart {
-	best, later := "max", "B(next x)"
+	best, later := "max", "B(next)"
 	if l.problem.Minimize {
 		best = "min"
 	}
@@ -93,10 +95,19 @@ func (l *lesson) equation(title string, stage int, state string, names []string,
 		chosen += ", …"
 	}
 	c := chart.Chart{Kind: chart.Text, Title: title, Lines: [][]string{
-		{fmt.Sprintf("B(x) = %s over %s of [ f + %s ]", best, chosen, later)},
-		{fmt.Sprintf("At %s, in the state x: %s", moment(l.problem, stage), state)},
-		{"", chosen, "f", "+ " + later, "= sum"},
+		{fmt.Sprintf("B(now) = %s over %s of [ f + %s ]", best, chosen, later)},
+		{fmt.Sprintf("Now: %s, %s", moment(l.problem, stage), state)},
+		{"", chosen, "f", "+\u00a0" + later, "=\u00a0sum"},
 	}}
+	largest := 0.0
+	for _, term := range terms {
+		largest = max(largest, math.Abs(term.Reward), math.Abs(term.Later))
+	}
+	// The numbers share their last decimal place, so that they add up.
+	number := func(x float64) string {
+		place := math.Pow(10, math.Floor(math.Log10(cmp.Or(largest, 1)))-equationDigits+1)
+		return amount(math.Round(x/place)*place, equationDigits+1, "")
+	}
 	for i, term := range terms {
 		var values []string
 		for j, v := range controls {
@@ -106,10 +117,12 @@ func (l *lesson) equation(title string, stage int, state string, names []string,
 		if !term.Feasible {
 			name = strings.TrimSpace(name + " (breaks a limit)")
 		}
-		c.Lines = append(c.Lines, []string{name, strings.Join(values, ", "), amount(term.Reward, 6, ""), amount(term.Later, 6, ""), amount(term.Reward+term.Later, 6, "")})
+		c.Lines = append(c.Lines, []string{name, strings.Join(values, ", "), number(term.Reward), number(term.Later), number(term.Reward + term.Later)})
 	}
 	return c
 }
+
+const equationDigits = 5
 
 const equationKey = "B is the cost-to-go, and f the part of the objective that falls within this stage."
 
@@ -121,11 +134,11 @@ func (l *lesson) pathEquation(before, after neuro.Course, which string) []chart.
 			Controls: c.Controls.Lane(0, make([]float64, len(c.Controls))), Reward: c.Rewards[0], Later: l.problem.Discount * c.Values[1], Feasible: c.Feasible,
 		})
 	}
-	if amount(before.Values[0], 6, "") == amount(after.Values[0], 6, "") {
+	if amount(before.Values[0], equationDigits, "") == amount(after.Values[0], equationDigits, "") {
 		return nil // the last backup that changed anything stays in view
 	}
 	c := l.equation(equationTitle, after.First, l.stateAt(after.States, 0), []string{"before", "after"}, terms)
-	c.Note = which + " " + equationKey + " The backup works from the last stage to the first, so B(next x) gains from the later controls too."
+	c.Note = which + " " + equationKey + " The backup works from the last stage to the first, so B(next) gains from the later controls too."
 	return []chart.Chart{c}
 }
 
@@ -140,7 +153,7 @@ func (l *lesson) sampledEquation(s *neuro.Samples, targets *neuro.Targets, which
 	if err != nil {
 		return nil
 	}
-	c := l.equation(equationTitle, targets.Stage, l.stateAt(states, targets.Stage), []string{"the best"}, []neuro.Term{term})
+	c := l.equation(equationTitle, targets.Stage, l.stateAt(states, targets.Stage), []string{"best"}, []neuro.Term{term})
 	c.Note = which + ", at one of the states visited. " + equationKey
 	if len(l.problem.Noise) > 0 {
 		c.Note += " Both are means over the noise."
@@ -180,8 +193,24 @@ func (l *lesson) decision(plan *tube.Plan) []chart.Chart {
 	if stage+1 < len(plan.Stages) && plan.Stages[stage+1].Rest != nil {
 		c.Note += " plus the " + l.approximator()
 	}
-	c.Note += "."
+	c.Note += l.limitsPriced() + "." + l.noiseHeld()
 	return []chart.Chart{c}
+}
+
+// limitsPriced ends a sentence about a plan's cost-to-go.
+func (l *lesson) limitsPriced() string {
+	if len(l.problem.Constraints) == 0 {
+		return ""
+	}
+	return ", with a price on nearing a limit"
+}
+
+// noiseHeld follows a sentence about a path of the search.
+func (l *lesson) noiseHeld() string {
+	if len(l.problem.Noise) == 0 {
+		return ""
+	}
+	return " Each noise is held at its mean."
 }
 
 // compared lists the policies that were run on the plants of a tube.
@@ -196,7 +225,7 @@ func (l *lesson) compared(outcomes []tube.Outcome) chart.Chart {
 			verdicts = append(verdicts, "kept")
 		}
 		c.Lines = append(c.Lines, []string{o.Name, amount(o.Objective, 6, ""), strings.Join(verdicts, ", ")})
-		c.Note = fmt.Sprintf("The %s on %s that differ from the model. A later policy is kept only if it does clearly better.", objectiveLabel(l.problem), counted(o.Plants, "plant"))
+		c.Note = fmt.Sprintf("The %s on %s. A later policy is kept only if it does clearly better.", objectiveLabel(l.problem), counted(o.Plants, "disturbed plant"))
 	}
 	return c
 }

@@ -81,7 +81,7 @@ func (l *lesson) bandChart(bands []band, path *neuro.Course, note string) chart.
 		}
 		c.Cells = append(c.Cells, row)
 	}
-	c.Range = l.steadyColours(slices.Concat(c.Cells...))
+	c.Range = l.steadyColours(bands)
 	if path != nil {
 		states := path.States[l.axes[0]]
 		c.Series = []chart.Series{chart.Series{Name: "the best path", X: times(p, 0, len(states)), Y: states}.Thinned(mostRunPoints)}
@@ -90,24 +90,32 @@ func (l *lesson) bandChart(bands []band, path *neuro.Course, note string) chart.
 }
 
 // steadyColours returns the range of the colours. The first picture sets it, with room for the values
-// to improve, and it changes only for a picture that it could not show.
-func (l *lesson) steadyColours(values []float64) []float64 {
-	values = slices.DeleteFunc(values, math.IsNaN)
-	if len(values) == 0 {
-		return l.colourRange
+// to improve, and it changes only if it could not show the top band. It goes by the bands' middles,
+// as beside a limit their edges may be far off.
+func (l *lesson) steadyColours(bands []band) []float64 {
+	ends := func(bands []band) (low, high float64) {
+		low, high = math.Inf(1), math.Inf(-1)
+		for _, b := range bands {
+			for k := range b.values {
+				if value := b.at(float64(b.first+k), (b.low[k]+b.high[k])/2); !math.IsNaN(value) {
+					low, high = min(low, value), max(high, value)
+				}
+			}
+		}
+		return low, high
 	}
-	slices.Sort(values)
-	low, median, high := values[len(values)/50], values[len(values)/2], values[len(values)-1-len(values)/50]
-	if r := l.colourRange; r != nil && median >= r[0] && median <= r[1] && max(high-low, math.Abs(median)) > (r[1]-r[0])/8 {
+	low, high := ends(bands[len(bands)-1:])
+	if r := l.colourRange; low > high || r != nil && low >= r[0] && high <= r[1] && max(-low, high) > (r[1]-r[0])/8 {
 		return r
 	}
-	switch {
-	case !l.problem.Minimize:
-		high += high - low
-	case low > 0:
-		low = max(0, low-(high-low))
+	low, high = ends(bands)
+	room := max(high-low, max(-low, high)/2) / 2
+	if low >= 0 {
+		low = max(0, low-room/2)
+	} else {
+		low -= room / 2
 	}
-	l.colourRange = chart.Rounded([]float64{low, high}, chart.Digits([]float64{low, high}, 2))
+	l.colourRange = chart.Rounded([]float64{low, high + room}, 2)
 	return l.colourRange
 }
 
@@ -168,7 +176,7 @@ func (l *lesson) plannedValues(plan *tube.Plan) []chart.Chart {
 	if plan.Fitted() > 0 {
 		note += " plus the " + l.approximator()
 	}
-	return []chart.Chart{l.bandChart([]band{b}, path, note+"."+l.others(1, "as on the path"))}
+	return []chart.Chart{l.bandChart([]band{b}, path, note+l.limitsPriced()+"."+l.others(1, "as on the path"))}
 }
 
 // others says where the states are that a picture of so many leaves out.
@@ -180,7 +188,7 @@ func (l *lesson) others(drawn int, where string) string {
 }
 
 // sampledValues draws the greedy value under a function from sampled backups, from a stage on.
-func (l *lesson) sampledValues(bellman *neuro.Bellman, first int) []chart.Chart {
+func (l *lesson) sampledValues(bellman *neuro.Bellman, first int, whose string) []chart.Chart {
 	policy, err := l.Policy(bellman)
 	if err != nil || l.samples.Example == nil {
 		return nil
@@ -193,7 +201,7 @@ func (l *lesson) sampledValues(bellman *neuro.Bellman, first int) []chart.Chart 
 		return decision.Value
 	}
 	if l.problem.Stages == 0 {
-		return []chart.Chart{l.stationaryValues(value)}
+		return []chart.Chart{l.stationaryValues(value, whose)}
 	}
 	b, i, example := band{first: first}, l.axes[0], l.samples.Example.States
 	for k := first; k < min(l.problem.Stages, len(example[0])); k++ {
@@ -207,7 +215,7 @@ func (l *lesson) sampledValues(bellman *neuro.Bellman, first int) []chart.Chart 
 	if len(b.values) < 2 {
 		return nil
 	}
-	note := fmt.Sprintf("Update %d has backed it up from the end to %s, over the states visited.", l.samples.Update+1, moment(l.problem, first))
+	note := fmt.Sprintf("%s: it has been backed up from the end to %s, over the states visited.", whose, moment(l.problem, first))
 	return []chart.Chart{l.bandChart([]band{b}, nil, note+l.others(1, "as on one run"))}
 }
 
@@ -231,7 +239,7 @@ func (l *lesson) visited(stage, i int) (low, high float64) {
 }
 
 // stationaryValues draws the cost-to-go of an infinite horizon over one or two states.
-func (l *lesson) stationaryValues(value func(stage int, state []float64) float64) chart.Chart {
+func (l *lesson) stationaryValues(value func(stage int, state []float64) float64, whose string) chart.Chart {
 	const points = 21
 	axis := func(i int) []float64 {
 		v := l.states[i]
@@ -256,14 +264,14 @@ func (l *lesson) stationaryValues(value func(stage int, state []float64) float64
 		return values
 	}
 	c := chart.Chart{Kind: chart.Line, Title: valueTitle, XLabel: across.label(), XNames: across.Labels}
-	when := fmt.Sprintf("As it stands in update %d.", l.samples.Update+1)
+	when := whose + "."
 	if len(l.axes) == 1 {
 		c.YLabel, c.Note, c.Series = objectiveLabel(l.problem), when, []chart.Series{{X: across.plotted(xs), Y: row()}}
 		return c
 	}
 	up, ys := l.states[l.axes[1]], axis(l.axes[1])
 	c.Kind, c.X, c.Y, c.YLabel, c.YNames = chart.Heat, across.plotted(xs), up.plotted(ys), up.label(), up.Labels
-	c.Note = l.colours() + " " + when + l.others(2, "as at the start")
+	c.Note = when + " " + l.colours() + l.others(2, "as at the start")
 	for _, y := range ys {
 		state[l.axes[1]] = y
 		c.Cells = append(c.Cells, row())

@@ -142,8 +142,8 @@ func (d *neuroValue) Describe() string {
 		return fmt.Sprintf("%s after %s", describeScore(c.SoFar().Score), counted(c.Updates(), "update"))
 	case *neuro.Result:
 		m := d.task.Model
-		text := fmt.Sprintf("a policy for %s with %s %s after %s", m.Name, cmp.Or(m.ObjectiveDoc, "objective"),
-			strings.TrimSpace(describeScore(c.Score)+" "+m.ObjectiveUnit), counted(len(c.History), "update"))
+		text := fmt.Sprintf("%s: %s, by a policy for %s after %s", cmp.Or(m.ObjectiveDoc, "objective"),
+			strings.TrimSpace(describeScore(c.Score)+" "+m.ObjectiveUnit), m.Name, counted(len(c.History), "update"))
 		if c.Constant != nil && c.Constant.Feasible {
 			text += fmt.Sprintf("; the best constant controls give %.6g", c.Constant.Objective)
 		}

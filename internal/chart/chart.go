@@ -9,6 +9,8 @@
 // the next, such as a stage's number, belongs in Note. The redraws share their axes and colours,
 // unless one would fill less than a twelfth of an axis or half of the colours. With Steady they always do.
 //
+// A Go value on a token can instead make a page an [Offer] of charts, which are drawn only if it asks.
+//
 //	a bundle of trajectories   Line, with a Thin series for each and a Bold one on top
 //	a function of two numbers  Heat, with Points or curves over it
 //	an error by update         Line, with Log

@@ -91,7 +91,9 @@ func (t *Task) fitNeighbours(ctx context.Context, targets *Targets, seed uint64)
 	fitted := *targets.Bellman
 	o := approx.Options{Seed: seed, Size: t.Settings.Size, Effort: 1}
 	if !fitted.Offered {
-		o.Effort /= neighbourIterations
+		o.Effort = earlyEffort
+	} else if fitted.Learned != nil {
+		o.Effort = lastEffort
 	}
 	fitted.Learned, err = space.Learn(ctx, cmp.Or(fitted.Learned, targets.Plan), fitted.Paths, t.approximator, o)
 	return &fitted, err
