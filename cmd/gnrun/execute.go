@@ -152,7 +152,7 @@ func (r *recording) start(program *gn.Program, options gn.RunOptions) (*gn.Run, 
 		return nil, nil, err
 	}
 	if r.page != nil {
-		r.page.Resume(soFar.Step, run.Marking())
+		r.page.Resume(soFar.Step, soFar.Time, run.Marking())
 	}
 	if r.film != nil {
 		r.film.Restore(run.Marking())

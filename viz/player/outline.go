@@ -81,8 +81,7 @@ func newOutline(program *gn.Program) *outline {
 	source := program.Net()
 	narrator := explain.New(source)
 	o := &outline{net: net{Name: source.Name, Doc: source.Doc, Unready: explain.Unready}, places: map[string]int{}, transitions: map[string]int{}, windows: map[int]func(*gn.Step) string{}}
-	const far = 1 << 30 // measured over one step, the tick would lose digits beside a large start
-	o.Start, o.Tick = program.Time(0), (program.Time(far)-program.Time(0))/far
+	o.Start, o.Tick = program.Time(0), program.Tick()
 	for _, p := range program.Params() {
 		o.Params = append(o.Params, p.Name+" = "+withoutFolder(p.Value).Short())
 	}
@@ -124,6 +123,12 @@ func rules(p gn.Place) []string {
 	}
 	if p.Capacity.Given() {
 		lines = append(lines, "capacity: "+p.Capacity.Text)
+	}
+	for _, need := range p.Needs {
+		lines = append(lines, "needs: "+need.String())
+	}
+	if p.Order.Given() {
+		lines = append(lines, "order: "+p.Order.Text)
 	}
 	if p.Delay.Given() {
 		lines = append(lines, "delay: "+p.Delay.Text)

@@ -67,8 +67,8 @@ func NewRecorder(program *gn.Program, from, to int64) (*Recorder, error) {
 }
 
 // Resume gives the marking from which a resumed run goes on. Call it before any step.
-func (r *Recorder) Resume(step int64, marking gn.Marking) {
-	r.from, r.passed = max(r.from, step+1), gn.Step{Step: step, Time: r.program.Time(step)}
+func (r *Recorder) Resume(step int64, time float64, marking gn.Marking) {
+	r.from, r.passed = max(r.from, step+1), gn.Step{Step: step, Time: time}
 	r.before.Restore(marking)
 }
 
@@ -166,7 +166,7 @@ const frameSize, staySize, firingSize, routeSize, numberSize = 12, 24, 8, 8, 4
 func (r *Recorder) size() int {
 	t := &r.trace
 	return len(t.Frames.Step)*frameSize + len(t.Stays.Kind)*staySize + len(t.Firings.Kind)*firingSize +
-		len(t.Routes.Kind)*routeSize + (len(t.Stays.Values)+len(t.Firings.Values)+len(t.Routes.Values))*numberSize +
+		len(t.Routes.Kind)*routeSize + (len(t.Stays.Values)+len(t.Firings.Values)+len(t.Routes.Values)+2*len(t.Stays.Until))*numberSize +
 		r.stayKinds.bytes + r.routeKinds.bytes + r.names.bytes + r.values.shown.bytes + r.values.charts.bytes
 }
 
@@ -224,7 +224,7 @@ func distinctClauses(all []gn.Clause) (clauses []gn.Clause) {
 func (r *Recorder) routeKind(route *gn.Route, clauses []gn.Clause) int64 {
 	r.key = r.key[:0].text(route.From).texts(route.To).text(string(route.Stayed)).length(len(route.Cells))
 	for _, cell := range route.Cells {
-		r.key = r.key.text(cell.To).text(string(cell.Verdict))
+		r.key = r.key.text(cell.To).text(string(cell.Verdict)).text(cell.Lacks)
 	}
 	for _, p := range route.Predicates {
 		r.key = p.Value.AppendJSON(r.key.text(p.Name))
@@ -242,6 +242,9 @@ func (r *Recorder) routeKind(route *gn.Route, clauses []gn.Clause) int64 {
 		}
 		for _, cell := range route.Cells {
 			kind.Cells[r.outline.places[cell.To]] = string(cell.Verdict)
+			if cell.Lacks != "" {
+				kind.Cells[r.outline.places[cell.To]] = "short"
+			}
 		}
 		return kind
 	})
@@ -270,10 +273,14 @@ func (r *Recorder) arrive(a *gn.Arrival, narrate bool) {
 	for _, char := range st.chars {
 		t.Values = append(t.Values, r.value(char, parents))
 	}
+	timed := a.Token.Delayed && a.Token.Ready == 0
 	r.key = r.key[:0].text(a.Place).number(a.Token.Priority).length(len(parents)).length(len(a.Parents)).
-		names(st.chars).texts(a.Written).truth(a.Entered).truth(narrate)
+		names(st.chars).texts(a.Written).truth(a.Entered).truth(narrate).truth(timed).length(a.Joined).text(explain.Holds(a.Token.Holds))
 	t.Kind = append(t.Kind, r.stayKinds.find(r.key, func() stayKind {
-		kind := stayKind{st.place, a.Token.Priority, len(parents), fieldNames(st.chars), slices.Clone(a.Written), a.Entered, !narrate, explain.Earlier(a.Place)}
+		kind := stayKind{
+			Place: st.place, Priority: a.Token.Priority, Parents: len(parents), Chars: fieldNames(st.chars), Written: slices.Clone(a.Written),
+			Entered: a.Entered, Timed: timed, Joined: a.Joined, Earlier: !narrate, Says: explain.Earlier(a.Place),
+		}
 		if narrate {
 			kind.Says = r.narrator.Arrival(a)
 		}
@@ -282,6 +289,14 @@ func (r *Recorder) arrive(a *gn.Arrival, narrate bool) {
 	r.key = r.key[:0].text(a.Token.Name)
 	t.Name = append(t.Name, r.names.find(r.key, func() string { return a.Token.Name }))
 	t.Token, t.Ready, t.Left = append(t.Token, a.Token.ID), append(t.Ready, a.Token.Ready), append(t.Left, never)
+	if timed {
+		t.Until = append(t.Until, a.Token.Until)
+	}
+	order := int64(0)
+	if a.Token.Order != 0 {
+		order = 1 + r.values.addShort(gn.Number(a.Token.Order))
+	}
+	t.Order = append(t.Order, order)
 	r.live[a.Token.ID] = st
 	r.outline.count(st.place, 1)
 	if a.Dropped {

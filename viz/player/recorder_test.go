@@ -23,6 +23,11 @@ func compile(t testing.TB, text string) *gn.Program {
 	if err != nil {
 		t.Fatal(err)
 	}
+	for i := range net.Transitions {
+		if z := &net.Transitions[i]; z.Split == gn.SplitUnstated { // as the conformance cases mean it
+			z.Split = gn.SplitFree
+		}
+	}
 	program, err := gn.Compile(net, gn.Options{})
 	if err != nil {
 		t.Fatal(err)

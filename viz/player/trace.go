@@ -44,13 +44,15 @@ type frames struct {
 }
 
 type stays struct {
-	Kind    column `json:"kind"`
-	Token   column `json:"token"`
-	Name    column `json:"name"`
-	Ready   column `json:"ready"`   // a step
-	Left    column `json:"left"`    // a frame, or never
-	Parents column `json:"parents"` // flat: stays
-	Values  column `json:"values"`  // flat: one for each of the kind's Chars
+	Kind    column    `json:"kind"`
+	Token   column    `json:"token"`
+	Name    column    `json:"name"`
+	Ready   column    `json:"ready"`   // a step
+	Until   []float64 `json:"until"`   // flat: a time, for each stay of a Timed kind
+	Order   column    `json:"order"`   // 0, or 1 more than the index of a value
+	Left    column    `json:"left"`    // a frame, or never
+	Parents column    `json:"parents"` // flat: stays
+	Values  column    `json:"values"`  // flat: one for each of the kind's Chars
 }
 
 const never = -1
@@ -62,6 +64,8 @@ type stayKind struct {
 	Chars    []string `json:"chars"`
 	Written  []string `json:"written"`
 	Entered  bool     `json:"entered"`
+	Timed    bool     `json:"timed"`   // its delay ends at a time, and not at a step
+	Joined   int      `json:"joined"`  // its parents that count as no arrival
 	Earlier  bool     `json:"earlier"` // it began before the first frame
 	Says     string   `json:"says"`
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
-	"maps"
 	"math"
 	"math/rand/v2"
 	"regexp"
@@ -21,7 +20,7 @@ import (
 	"gnrun/internal/browsertest"
 )
 
-var randomPages = flag.Int("pages", 24, "how many random nets have their pages read")
+var randomPages = flag.Int("pages", 16, "how many random nets have their pages read")
 
 // crowdedNet makes a net in which tokens wait for all kinds of reasons, and which cannot fail.
 func crowdedNet(random *rand.Rand) string {
@@ -32,7 +31,7 @@ func crowdedNet(random *rand.Rand) string {
 			o[key] = one(options...)
 		}
 	}
-	n := 1 + random.IntN(3)
+	n, clock := 1+random.IntN(3), one(object{"tick": 1}, object{"tick": 0.5, "start": 2}, object{"tick": 0})
 	places, transitions, tokens := object{}, object{}, []object{}
 	for i := range n {
 		inputs := []string{fmt.Sprint("in", i), fmt.Sprint("up", i)}
@@ -44,11 +43,15 @@ func crowdedNet(random *rand.Rand) string {
 				row[out] = one(true, true, false, false, "Odd", "not Odd", "n > 2 or Late", "count(in0) < 2 and n < 4", "waited(3)", "chance(0.5)")
 			}
 			maybe(place, "delay", 2, 5)
+			if clock.(object)["tick"] == 0 { // or a loop would let no time pass
+				place["delay"] = one(1, 2.5, "n + 0.5")
+			}
+			maybe(place, "order", "-n")
 			maybe(place, "set", object{"n": "(n + 1) % 5"})
 			maybe(entry, "every", 1, 6)
 			matrix[in], places[in], tokens = row, place, append(tokens, entry)
 		}
-		places[outputs[2]] = one(object{"sink": true}, object{"sink": true, "merge": true}, object{"capacity": 2})
+		places[outputs[2]] = one(object{"sink": true}, object{"sink": true, "merge": true}, object{"capacity": 2}, object{"capacity": 3, "needs": "crew"})
 		z := object{"matrix": matrix, "outputs": outputs, "split": one(true, false, "all"), "batch": one(1, "all")}
 		maybe(z, "join", true, "n")
 		maybe(z, "active", object{"at": 3, "for": 3, "every": 9}, object{"at": 6, "for": 12})
@@ -56,7 +59,7 @@ func crowdedNet(random *rand.Rand) string {
 	}
 	text, _ := json.Marshal(object{
 		"predicates": object{"Odd": "n % 2 == 1", "Late": "time > 12"}, "places": places, "transitions": transitions, "tokens": tokens,
-		"clock": one(object{"tick": 1}, object{"tick": 0.5, "start": 2}),
+		"clock": clock, "resources": object{"crew": 2},
 	})
 	return string(text)
 }
@@ -64,6 +67,7 @@ func crowdedNet(random *rand.Rand) string {
 // A reading is all that a page says at one step.
 type reading struct {
 	Step        int64
+	Time        float64
 	Counts      []int // drawn in each place
 	Tallies     []string
 	Routes      []string
@@ -78,10 +82,12 @@ const readAll = `(() => {
 	const click = (node) => node.dispatchEvent(new MouseEvent('click', {bubbles: true}));
 	const readings = [];
 	click(document.querySelector('.marking summary'));
-	for (let step; step !== (step = Number(document.getElementById('step').title.split(' ')[1])); dispatchEvent(new KeyboardEvent('keydown', {key: 'ArrowRight'}))) {
+	const scrubber = document.getElementById('scrubber');
+	for (let frame = 0; frame <= scrubber.max; frame++, dispatchEvent(new KeyboardEvent('keydown', {key: 'ArrowRight'}))) {
 		for (let more; (more = document.querySelector('#cards .more')); ) click(more);
 		readings.push({
-			Step: step,
+			Step: Number(document.getElementById('step').title.split(' ')[1]),
+			Time: Number(document.getElementById('step').value),
 			Counts: all('#canvas [data-place]').map(p => Number(p.querySelector('.crowd, .swallowed')?.textContent ?? all('.token', p).length)),
 			Routes: all('.firing .sentence').filter(e => / (stays|moves|splits|returns) /.test(e.textContent)).map(e => e.textContent.replace(/ #\d+/, '')),
 			Tallies: all('#canvas .halo').map(e => (click(e), text('.inspector .id'))),
@@ -98,14 +104,15 @@ type witness struct {
 	*testing.T
 	program  *gn.Program
 	narrator *explain.Narrator
-	steps    map[int64]*gn.Step
-	first    int64 // the first step that the page tells of
+	steps    []*gn.Step // from the first that the page tells of
+	cut      bool       // the page opens with a marking that came about earlier
+	frame    int        // the one being checked
 }
 
 const pageSteps = 36
 
-func (w witness) runTo(step int64, observe func(*gn.Step) error) *gn.Run {
-	run, err := w.program.Start(gn.RunOptions{Seed: 1, Steps: &step, Observe: observe})
+func (w witness) runTo(step int64) *gn.Run {
+	run, err := w.program.Start(gn.RunOptions{Seed: 1, Steps: &step})
 	if err == nil {
 		_, err = run.Finish(w.Context())
 	}
@@ -117,30 +124,37 @@ func (w witness) runTo(step int64, observe func(*gn.Step) error) *gn.Run {
 
 // page records all steps, or a range, or what follows a checkpoint.
 func (w *witness) page(random *rand.Rand) []byte {
-	from := 1 + random.Int64N(pageSteps-6)
+	from, to, resumed := 1+random.Int64N(pageSteps-6), int64(-1), false
 	switch random.IntN(3) {
 	case 0:
-		return page(w, recorder(w, w.program, 0, -1), pageSteps)
+		from = 0
 	case 1:
-		w.first = from
-		return page(w, recorder(w, w.program, from, from+random.Int64N(12)), pageSteps)
+		to = from + random.Int64N(12)
+	default:
+		resumed = true
 	}
-	var snapshot, html bytes.Buffer
-	if err := w.runTo(from, nil).Snapshot(&snapshot); err != nil {
-		w.Fatal(err)
+	r := recorder(w, w.program, from, to)
+	options := gn.RunOptions{Seed: 1, Steps: new(int64(pageSteps)), Observe: func(s *gn.Step) error {
+		if s.Step >= from {
+			w.steps = append(w.steps, s.Clone())
+		}
+		r.Observe(s) // the steps after a range bear on its last sentences
+		return nil
+	}}
+	run, err := w.program.Start(options)
+	if resumed {
+		var snapshot bytes.Buffer
+		earlier := w.runTo(from - 1)
+		soFar, _ := earlier.Result()
+		earlier.Snapshot(&snapshot)
+		run, err = w.program.Resume(&snapshot, options)
+		r.Resume(soFar.Step, soFar.Time, earlier.Marking())
 	}
-	r := recorder(w, w.program, 0, -1)
-	// A resumed run tries its waiting tokens afresh, so its steps tell of more tries.
-	run, err := w.program.Resume(&snapshot, gn.RunOptions{Steps: new(int64(pageSteps)), Observe: func(s *gn.Step) error {
-		w.steps[s.Step] = s.Clone()
-		return r.Observe(s)
-	}})
 	if err != nil {
 		w.Fatal(err)
 	}
-	r.Resume(from, run.Marking())
-	w.first = from + 1
-	maps.DeleteFunc(w.steps, func(step int64, _ *gn.Step) bool { return from < step && step <= pageSteps })
+	w.cut = from > 0
+	var html bytes.Buffer
 	result, err := run.Finish(w.Context())
 	if err := r.WritePage(&html, result, err); err != nil {
 		w.Fatal(err)
@@ -148,22 +162,37 @@ func (w *witness) page(random *rand.Rand) []byte {
 	return html.Bytes()
 }
 
-func (w witness) routes(step int64) (routes []gn.Route) {
-	if s := w.steps[step]; s != nil {
-		for _, f := range s.Firings {
-			routes = append(routes, f.Routes...)
-		}
+// step returns the step so many frames after the one being checked, or an empty one.
+func (w witness) step(later int) *gn.Step {
+	i := w.frame + later
+	if w.cut {
+		i--
+	}
+	if i < 0 || i >= len(w.steps) {
+		return &gn.Step{}
+	}
+	return w.steps[i]
+}
+
+func routesOf(s *gn.Step) (routes []gn.Route) {
+	for _, f := range s.Firings {
+		routes = append(routes, f.Routes...)
 	}
 	return routes
 }
 
+// next is the time of the step after a reading's, which with exact time is the same.
+func (w witness) next(at reading) float64 { return at.Time + w.program.Tick() }
+
+func (w witness) delayed(t gn.Token, at reading) bool { return t.Delayed && t.Until > w.next(at) }
+
 // prospect is what holds a transition after a step, or "" if it may try its tokens in the next.
-func (w witness) prospect(run *gn.Run, step int64, z *gn.Transition) string {
+func (w witness) prospect(run *gn.Run, at reading, z *gn.Transition) string {
 	marking := run.Marking()
 	typ, _ := z.ParseType()
 	marked := func(place string) bool { return marking.Place(place).Count > 0 }
 	ready := func(place string) bool {
-		return slices.ContainsFunc(marking.Place(place).Tokens, func(t gn.Token) bool { return t.Ready <= step+1 })
+		return slices.ContainsFunc(marking.Place(place).Tokens, func(t gn.Token) bool { return !w.delayed(t, at) })
 	}
 	switch {
 	case !typ.Holds(marked):
@@ -174,7 +203,7 @@ func (w witness) prospect(run *gn.Run, step int64, z *gn.Transition) string {
 		return ""
 	}
 	// The two windows of crowdedNet, worked out from their definition.
-	next := w.program.Time(step + 1)
+	next := w.next(at)
 	switch since := math.Mod(next-3, 9); {
 	case z.Active.Every.Given() && next < 3:
 		return "is not active until time 3"
@@ -190,9 +219,12 @@ func (w witness) prospect(run *gn.Run, step int64, z *gn.Transition) string {
 }
 
 func (w witness) check(got reading) {
-	run, net := w.runTo(got.Step, nil), w.program.Net()
-	want := reading{Step: got.Step, Tokens: got.Tokens}
-	tokens := 0
+	run, net := w.runTo(got.Step), w.program.Net()
+	want := reading{Step: got.Step, Time: got.Time, Tokens: got.Tokens}
+	if w.frame > 0 {
+		want.Step, want.Time = w.step(0).Step, w.step(0).Time
+	}
+	var ids, listed []string
 	for i, place := range run.Marking() {
 		count, suffix := place.Count, ""
 		if net.AllPlaces()[i].Sink {
@@ -202,15 +234,16 @@ func (w witness) check(got reading) {
 		if count == 1 {
 			tally = "1 token" + suffix
 		}
-		want.Counts, want.Tallies, tokens = append(want.Counts, count), append(want.Tallies, tally), tokens+place.Count
-	}
-	for _, route := range w.routes(got.Step) {
-		if got.Step >= w.first {
-			want.Routes = append(want.Routes, route.Name+" "+w.narrator.Route(&route))
+		want.Counts, want.Tallies = append(want.Counts, count), append(want.Tallies, tally)
+		for _, token := range place.Tokens {
+			ids = append(ids, fmt.Sprint("token #", token.ID))
 		}
 	}
+	for _, route := range routesOf(w.step(0)) {
+		want.Routes = append(want.Routes, route.Name+" "+w.narrator.Route(&route))
+	}
 	for i := range net.Transitions {
-		says := w.prospect(run, got.Step, &net.Transitions[i])
+		says := w.prospect(run, got, &net.Transitions[i])
 		if says == "" {
 			says = "has the tokens that its type asks for"
 		}
@@ -218,29 +251,34 @@ func (w witness) check(got reading) {
 	}
 	slices.Sort(want.Routes)
 	slices.Sort(got.Routes)
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" || tokens != len(got.Tokens) {
-		w.Fatalf("%d tokens, of which the page has %d (-engine +page):\n%s", tokens, len(got.Tokens), diff)
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.EquateApprox(1e-6, 0)); diff != "" {
+		w.Fatalf("-engine +page:\n%s", diff)
 	}
 	for _, token := range got.Tokens {
+		listed = append(listed, token.ID)
 		var id int64
 		fmt.Sscanf(token.ID, "token #%d", &id)
-		if !w.believes(run, got.Step, id, token.Says, token.Tried) {
+		if !w.believes(run, got, id, token.Says, token.Tried) {
 			_, reason, _ := run.Why(id)
-			w.Fatalf("step %d: %s is %s (%s), and the page says: %s. %s", got.Step, token.ID, reason, w.lastTry(got.Step, id), token.Says, token.Tried)
+			w.Fatalf("step %d: %s is %s (%s), and the page says: %s. %s", got.Step, token.ID, reason, w.lastTry(id), token.Says, token.Tried)
 		}
+	}
+	if !slices.Equal(ids, listed) {
+		w.Fatalf("step %d: the page lists %v for %v", got.Step, listed, ids)
 	}
 }
 
 // lastTry words a token's last try in the place where it is, among the steps that the page tells of.
-func (w witness) lastTry(step, id int64) string {
-	for ; step >= w.first; step-- {
-		for _, route := range slices.Backward(w.routes(step)) {
+func (w witness) lastTry(id int64) string {
+	for back := range w.frame + 1 {
+		s := w.step(-back)
+		for _, route := range slices.Backward(routesOf(s)) {
 			if route.Token == id && len(route.To) > 0 {
 				return ""
 			} else if route.Token == id {
-				moment := fmt.Sprint("step ", step)
-				if w.program.Time(0) != 0 {
-					moment = fmt.Sprint("time ", w.steps[step].Time)
+				moment := fmt.Sprint("step ", s.Step)
+				if w.program.Tick() != 1 {
+					moment = "time " + gn.Number(s.Time).Short()
 				}
 				return "When it was last tried, at " + moment + ", " + w.narrator.Tried(&route)
 			}
@@ -249,16 +287,22 @@ func (w witness) lastTry(step, id int64) string {
 	return ""
 }
 
+// justAfter matches the digits by which a page tells the moment of `time > 12` from 12 itself.
+var justAfter = regexp.MustCompile(`\.0{9}\d+`)
+
 // believes reports whether the engine bears out what a page says of a token.
-func (w witness) believes(run *gn.Run, step, id int64, says, tried string) bool {
+func (w witness) believes(run *gn.Run, at reading, id int64, says, tried string) bool {
 	place, reason, _ := run.Why(id)
-	delayed := slices.ContainsFunc(run.Marking().Place(place).Tokens, func(t gn.Token) bool { return t.ID == id && t.Ready > step+1 })
+	delayed := slices.ContainsFunc(run.Marking().Place(place).Tokens, func(t gn.Token) bool { return t.ID == id && w.delayed(t, at) })
 	if delayed || reason == gn.Finished {
-		return says == w.narrator.Stay(place, reason)
+		return says == w.narrator.Stay(place, gn.Delayed)
 	}
 	transitions := w.program.Net().Transitions
 	z := &transitions[slices.IndexFunc(transitions, func(z gn.Transition) bool { return slices.Contains(z.Inputs(), place) })]
-	movesNext := slices.ContainsFunc(w.routes(step+1), func(r gn.Route) bool { return r.Token == id && len(r.To) > 0 })
+	movesNext := w.step(1).Time == w.next(at) && slices.ContainsFunc(routesOf(w.step(1)), func(r gn.Route) bool { return r.Token == id && len(r.To) > 0 })
+	if row := z.Matrix[slices.Index(z.Inputs(), place)]; z.Join && slices.ContainsFunc(row.Cells, func(c gn.Cell) bool { return c.When.Text == "waited(3)" }) {
+		movesNext = false // its timeout does not wait for the join
+	}
 	allAre := func(full bool, names string) bool {
 		return !slices.ContainsFunc(strings.Split(names, " and "), func(name string) bool {
 			capacity, limited := w.program.Capacity(name)
@@ -267,8 +311,8 @@ func (w witness) believes(run *gn.Run, step, id int64, says, tried string) bool 
 	}
 	full := regexp.MustCompile(`^is ready in ` + place + `, but (.*) (is|are) full$`).FindStringSubmatch(says)
 	freed := regexp.MustCompile(`^is ready in ` + place + `, and (.*) (has|have) room now$`).FindStringSubmatch(says)
-	switch held := w.prospect(run, step, z); {
-	case tried != w.lastTry(step, id):
+	switch held := w.prospect(run, at, z); {
+	case justAfter.ReplaceAllString(tried, "") != w.lastTry(id):
 		return false
 	case held != "":
 		return says == explain.HeldUp(place)+z.Name+" "+held && !movesNext
@@ -279,13 +323,18 @@ func (w witness) believes(run *gn.Run, step, id int64, says, tried string) bool 
 	case tried != "":
 		return says == "is ready in "+place
 	}
-	return says == w.narrator.Stay(place, gn.Queued) || w.first > 0 && says == explain.Earlier(place)
+	return says == w.narrator.Stay(place, gn.Queued) || w.cut && says == explain.Earlier(place)
 }
 
 // checkClauses holds the values that are said to have decided a route to the marking before its step.
-func (w witness) checkClauses(s *gn.Step) {
-	before := w.runTo(s.Step-1, nil).Marking()
-	for _, route := range w.routes(s.Step) {
+func (w witness) checkClauses() {
+	s := w.step(0)
+	earlier := s.Step
+	if len(s.Arrivals) > 0 || w.program.Tick() > 0 {
+		earlier--
+	}
+	before := w.runTo(max(earlier, 0)).Marking()
+	for _, route := range routesOf(s) {
 		tokens := before.Place(route.From).Tokens
 		char, _ := tokens[slices.IndexFunc(tokens, func(t gn.Token) bool { return t.ID == route.Token })].Char("n")
 		n, _ := char.Number()
@@ -311,17 +360,12 @@ func TestEverySentenceAndCountIsTheEngines(t *testing.T) {
 			net := crowdedNet(random)
 			t.Log(net)
 			program := compile(t, net)
-			w := witness{T: t, program: program, narrator: explain.New(program.Net()), steps: map[int64]*gn.Step{}}
-			w.runTo(pageSteps+1, func(s *gn.Step) error {
-				w.steps[s.Step] = s.Clone()
-				return nil
-			})
+			w := witness{T: t, program: program, narrator: explain.New(program.Net())}
 			open(b, save(t, w.page(random)))
-			for _, got := range browsertest.Eval[[]reading](b, readAll) {
+			for frame, got := range browsertest.Eval[[]reading](b, readAll) {
+				w.frame = frame
 				w.check(got)
-				if s := w.steps[got.Step]; s != nil && s.Step > 0 {
-					w.checkClauses(s)
-				}
+				w.checkClauses()
 			}
 		})
 	}

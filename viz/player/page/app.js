@@ -88,12 +88,14 @@ export class App {
     const link = new URLSearchParams(location.hash.slice(1));
     if (link.has('tour')) this.tour.go(Number(link.get('tour')) - 1);
     else if (link.size === 0 && this.tour.frames[0] === 0) this.tour.go(0);
-    if (link.has('step') || !this.tour.open) this.playback.seek(this.view?.trace.frameOf(Number(link.get('step')) || 0) ?? 0);
+    if (link.has('step') || !this.tour.open) this.playback.seek(this.view?.trace.frameOf(Number(link.get('step')) || 0, Number(link.get('part')) || 0) ?? 0);
   }
 
   /** The part of the address that leads back to what is shown. */
   address() {
-    return `#step=${this.view?.trace.step(this.playback.frame) ?? 0}${this.tour.open ? `&tour=${this.tour.index + 1}` : ''}`;
+    const step = this.view?.trace.step(this.playback.frame) ?? 0;
+    const part = this.playback.frame - (this.view?.trace.frameOf(step) ?? 0);
+    return `#step=${step}${part > 0 ? `&part=${part}` : ''}${this.tour.open ? `&tour=${this.tour.index + 1}` : ''}`;
   }
 
   /** @param {Choice | undefined} choice */

@@ -23,10 +23,13 @@ export class Clock {
     return Number((start + step * tick).toPrecision(15));
   }
 
-  /** @param {number} step */
-  time(step) {
-    const frame = this.trace.frameOf(step);
-    return this.trace.step(frame) === step ? this.times[frame] : this.ticked(step);
+  /**
+   * Names a moment as its reader thinks of it.
+   * @param {number} step
+   * @param {number} time
+   */
+  moment(step, time) {
+    return this.timed ? `time ${this.label(time)}` : `step ${step}`;
   }
 
   /**

@@ -9,7 +9,7 @@ import { holds } from './standing.js';
 /** @import {View} from './view.js' */
 
 /** @type {Record<string, string>} Colour alone would not tell every reader. */
-const SIGNS = { true: '✓', false: '✗', full: 'full', spent: 'spent' };
+const SIGNS = { true: '✓', false: '✗', full: 'full', spent: 'spent', short: 'short' };
 
 const SENTENCES = 8;
 

@@ -7,7 +7,7 @@
  * @property {Net} net
  * @property {Figure} figure
  * @property {Record<'step'|'stays'|'firings', number[]> & {time?: number[]}} frames
- * @property {Record<'kind'|'token'|'name'|'ready'|'left'|'parents'|'values', number[]>} stays
+ * @property {Record<'kind'|'token'|'name'|'ready'|'until'|'order'|'left'|'parents'|'values', number[]>} stays
  * @property {Record<'kind'|'routes'|'values', number[]>} firings
  * @property {Record<'kind'|'stay'|'values', number[]>} routes
  * @property {Record<'frame'|'chart', number[]>} plots
@@ -89,6 +89,8 @@
  * @property {string[]} chars
  * @property {string[]} written
  * @property {boolean} entered
+ * @property {boolean} timed
+ * @property {number} joined
  * @property {boolean} earlier
  * @property {string} says
  */

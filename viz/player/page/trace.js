@@ -49,6 +49,7 @@ export class Trace {
     this.last = data.frames.step.length - 1;
     this.firstValue = offsets(data.stays.kind, (k) => data.stayKinds[k].chars.length);
     this.firstParent = offsets(data.stays.kind, (k) => data.stayKinds[k].parents);
+    this.firstUntil = offsets(data.stays.kind, (k) => Number(data.stayKinds[k].timed));
     this.firstResult = offsets(data.firings.kind, (k) => data.firingKinds[k].action.length);
     const parts = data.routeKinds.map(({ clauses }) => clauses.flatMap((clause) => clause.parts).length);
     this.firstPart = offsets(data.routes.kind, (k) => parts[k]);
@@ -56,7 +57,7 @@ export class Trace {
     this.visits = this.net.places.map(() => []);
     data.stays.kind.forEach((k, stay) => this.visits[data.stayKinds[k].place].push(stay));
     /** For each sink, how many tokens its first so many stays were made from. */
-    this.taken = this.net.places.map(({ sink }, place) => offsets(sink ? this.visits[place] : [], (stay) => Math.max(1, this.kind(stay).parents)));
+    this.taken = this.net.places.map(({ sink }, place) => offsets(sink ? this.visits[place] : [], (stay) => Math.max(1, this.kind(stay).parents - this.kind(stay).joined)));
   }
 
   /** @param {number} frame */
@@ -65,11 +66,13 @@ export class Trace {
   }
 
   /**
-   * The frame that shows the marking after a step.
+   * The frame that shows the marking after a step. With exact time, the frames in which tokens
+   * only stayed have the number of the step before, and are told apart as its later parts.
    * @param {number} step
    */
-  frameOf(step) {
-    return Math.max(0, countUpTo(this.data.frames.step, step) - 1);
+  frameOf(step, part = 0) {
+    const steps = this.data.frames.step;
+    return Math.max(0, Math.min(countUpTo(steps, step) - 1, countUpTo(steps, step - 1) + part));
   }
 
   /** @param {number} stay */
@@ -105,7 +108,16 @@ export class Trace {
    * @param {number} frame
    */
   ready(stay, frame) {
+    if (this.kind(stay).timed) return this.until(stay) <= (this.data.frames.time?.[frame] ?? this.net.start);
     return this.data.stays.ready[stay] <= this.step(frame) + 1;
+  }
+
+  /**
+   * The time at which a delay ends, for a stay of a timed kind.
+   * @param {number} stay
+   */
+  until(stay) {
+    return this.data.stays.until[this.firstUntil[stay]];
   }
 
   /** @param {number} stay */
@@ -165,7 +177,8 @@ export class Trace {
     for (let i = 0, n = this.visited(place, frame); i < n; i++) {
       if (this.left(visits[i]) > frame) stays.push(visits[i]);
     }
-    return stays.sort((a, b) => this.kind(b).priority - this.kind(a).priority);
+    const order = (/** @type {number} */ stay) => Number(this.data.values[this.data.stays.order[stay] - 1] ?? 0);
+    return stays.sort((a, b) => this.kind(b).priority - this.kind(a).priority || order(a) - order(b));
   }
 
   /**

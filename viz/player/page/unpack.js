@@ -18,7 +18,7 @@ export async function unpack(packed) {
   if (data.version !== VERSION) throw new Error(`this page reads traces of version ${VERSION}, not ${data.version}`);
   fillLists(data);
   for (const table of [data.frames, data.stays, data.firings, data.routes, data.plots]) {
-    for (const column of Object.values(table).filter((column) => column !== data.frames.time)) {
+    for (const column of Object.values(table).filter((column) => column !== data.frames.time && column !== data.stays.until)) {
       for (let i = 1; i < column.length; i++) column[i] += column[i - 1];
     }
   }

@@ -93,12 +93,17 @@ export class View {
 
   /** @param {number} frame */
   stepLink(frame) {
-    return html('button', { class: 'step', click: () => this.actions.seek(frame) }, this.moment(this.trace.step(frame)));
+    return html('button', { class: 'step', click: () => this.actions.seek(frame) }, this.clock.moment(this.trace.step(frame), this.clock.times[frame]));
   }
 
-  /** @param {number} step */
-  moment(step) {
-    return this.clock.timed ? `time ${this.clock.label(this.clock.time(step))}` : `step ${step}`;
+  /**
+   * When a token's delay ends.
+   * @param {number} stay
+   */
+  readyAt(stay) {
+    const { trace, clock } = this;
+    const step = trace.data.stays.ready[stay];
+    return clock.moment(step, trace.kind(stay).timed ? trace.until(stay) : clock.ticked(step));
   }
 
   /**

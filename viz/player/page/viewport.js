@@ -82,11 +82,18 @@ export class Viewport {
    * @param {number} factor
    * @param {{x: number, y: number}} about the point of the figure that stays put
    */
-  zoom(factor, about = { x: this.box.x + this.box.width / 2, y: this.box.y + this.box.height / 2 }) {
+  zoom(factor, about = this.focus()) {
     const { x, y, width, height } = this.box;
     this.steered = true;
     const k = Math.max(80 / Math.max(width, height), Math.min((this.whole.width * 1.5) / width, 1 / factor));
     this.show(new DOMRect(about.x + (x - about.x) * k, about.y + (y - about.y) * k, width * k, height * k));
+  }
+
+  /** What is being followed, if it is in view, and otherwise the centre. */
+  focus() {
+    const { left, top, right, bottom } = this.box;
+    const [x, y] = this.interest.find(([x, y]) => left < x && x < right && top < y && y < bottom) ?? [(left + right) / 2, (top + bottom) / 2];
+    return { x, y };
   }
 
   /**
