@@ -111,9 +111,6 @@ func TestShippedProblemsReachTheirOptima(t *testing.T) {
 func TestOtherProblemsReachTheirOptima(t *testing.T) {
 	for _, o := range optima(t, "problems/optima.json") {
 		t.Run(o.Problem, func(t *testing.T) {
-			if o.Problem == "gym-pendulum" {
-				t.Skip("a known miss: the solver ends at a local optimum, 50% off")
-			}
 			p, err := problemfile.Load("../testdata/problems/"+o.Problem+".problem.yaml", nil)
 			if err != nil {
 				t.Fatal(err)

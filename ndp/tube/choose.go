@@ -143,7 +143,7 @@ func (s *Space) Tighten(ctx context.Context, plan *Plan) (*Choice, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !better {
+		if !better && c.Outcome.Excess < cliff {
 			setbacks++
 		}
 		tighter := false

@@ -124,7 +124,7 @@ func (s *Space) keeping(plan *Plan, backoff []float64) *Plan {
 // wrongly measured state with unknown noises. An error counts in the stages beside it too, as a plant
 // may be early or late.
 func (s *Space) slackErrors(plan *Plan) []float64 {
-	const lanes = 32
+	const lanes = 64
 	m, spans, random := s.Model, plan.spans(), num.Stream(0, 0)
 	stepper, b := m.NewStepper(ndp.Fast), m.NewBatch(lanes)
 	deviations := make([]float64, m.Stages*len(m.Constraints))
@@ -139,20 +139,29 @@ func (s *Space) slackErrors(plan *Plan) []float64 {
 			}
 		}
 		stepper.Step(b)
-		valid := make([]float64, lanes)
-		for lane, ok := range b.Valid {
-			if ok {
-				valid[lane] = 1
-				continue
-			}
-			b.Slack.SetLane(lane, make([]float64, len(b.Slack)))
-		}
-		for c, slacks := range b.Slack {
-			deviation := num.Clamp(stat.PopStdDev(slacks, valid)/m.Constraints[c].Size(), 0, math.MaxFloat64)
+		for c, column := range b.Slack {
+			deviation := spread(column, b.Valid) / m.Constraints[c].Size()
 			for k := max(b.Stage-1, 0); k <= min(b.Stage+1, m.Stages-1); k++ {
 				deviations[k*len(b.Slack)+c] = max(deviations[k*len(b.Slack)+c], deviation)
 			}
 		}
 	}
 	return deviations
+}
+
+// spread returns the deviation of the valid values, judged by their quartiles, so that a few runs that
+// ran away do not set it.
+func spread(values []float64, valid []bool) float64 {
+	const normalRange = 1.349 // between the quartiles of a normal distribution, in deviations
+	var kept []float64
+	for i, v := range values {
+		if valid[i] && !math.IsInf(v, 0) && !math.IsNaN(v) {
+			kept = append(kept, v)
+		}
+	}
+	if len(kept) == 0 {
+		return 0
+	}
+	slices.Sort(kept)
+	return (stat.Quantile(0.75, stat.Empirical, kept, nil) - stat.Quantile(0.25, stat.Empirical, kept, nil)) / normalRange
 }
