@@ -180,20 +180,42 @@ tokens: [{name: p, place: x}, {name: q, place: y}]`, gn.RunOptions{})
 // The work is counted in tokens tried, of which a quadratic engine would try 2 million.
 func TestGuardsOverALongQueueAreNotQuadratic(t *testing.T) {
 	for _, guard := range []string{"id == 1999 - c.k", "id + c.k == n", "id == n - c.k", "id >= n - c.k"} {
-		tried := 0
-		r := run(t, `
+		r, tried := countTries(t, `
 places: {c: {set: {k: k + 1}}, out: {sink: true}}
 transitions: {Z: {matrix: {a: {out: "`+guard+`"}}}, Count: {matrix: {c: {c: entered(out) > k}}}}
-tokens: [{place: a, count: 2000, set: {id: index, n: 1999}}, {place: c, chars: {k: 0}}]`, gn.RunOptions{Observe: func(s *gn.Step) error {
-			for _, f := range s.Firings {
-				tried += len(f.Routes)
-			}
-			return nil
-		}})
+tokens: [{place: a, count: 2000, set: {id: index, n: 1999}}, {place: c, chars: {k: 0}}]`)
 		if left := r.Places.Place("a").Count; left != 0 || tried > 20*2000 {
 			t.Errorf("with %s, %d tokens are left after %d tries", guard, left, tried)
 		}
 	}
+}
+
+func TestLongWaitsAreNotQuadratic(t *testing.T) {
+	for _, net := range []string{`
+places: {desk: {delay: 1}, lost: {capacity: 1, delay: 1}}
+transitions:
+  Take: {join: true, split: false, matrix: {a: {desk: true, lost: waited(2)}, free: {desk: true}}}
+  End: {matrix: {desk: {done: true, free: true}, lost: {done: true}}}
+tokens: [{place: a, count: 2000}, {place: free}]`, `
+resources: {door: 1}
+places: {busy: {needs: "door[k]", delay: 1}}
+transitions: {Start: {matrix: {a: {busy: true}}}, End: {matrix: {busy: {done: true}}}}
+tokens: [{place: a, count: 2000, set: {k: index % 50}}]`} {
+		r, tried := countTries(t, net)
+		if done := r.Places.Place("done").Count; done != 2000 || tried > 20*2000 {
+			t.Errorf("%d tokens are done after %d tries in %s", done, tried, net)
+		}
+	}
+}
+
+func countTries(t *testing.T, net string) (r *gn.Result, tried int) {
+	r = run(t, net, gn.RunOptions{Observe: func(s *gn.Step) error {
+		for _, f := range s.Firings {
+			tried += len(f.Routes)
+		}
+		return nil
+	}})
+	return r, tried
 }
 
 func TestARunEndsBeforeMemoryDoes(t *testing.T) {

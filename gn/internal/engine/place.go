@@ -37,6 +37,7 @@ type place struct {
 	parked     map[refusal]*class // classes that wait at a pool, and are not among classes
 	guarded    guardIndex
 	overdue    heap[*token] // the tokens whose timeouts are to be looked at, in no order
+	timedOut   heap[*token] // those whose one timeout is true for good, and waits only for room
 	fixed      []claim      // its needs, if they are constants
 }
 

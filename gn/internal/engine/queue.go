@@ -82,6 +82,16 @@ func (q *queue) each(visit func(*token)) {
 	}
 }
 
+// isShort reports whether the queue holds no more than a few tokens.
+func (q *queue) isShort() bool {
+	const few = 16
+	n := len(q.early)
+	for t := q.head; t != nil && n <= few; t = t.next {
+		n++
+	}
+	return n <= few
+}
+
 // drain empties the queue into visit.
 func (q *queue) drain(visit func(*token)) {
 	old := *q

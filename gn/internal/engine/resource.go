@@ -340,7 +340,12 @@ func (r *Run) wakePool(p *pool) {
 	}
 	for _, c := range p.parked {
 		delete(c.place.parked, c.refusal)
-		c.place.classes = append(c.place.classes, c)
+		// Very many pools may wake at once, and each pick looks at every class. Trying a few tokens again costs less.
+		if c.isShort() {
+			c.drain(c.place.untried.push)
+		} else {
+			c.place.classes = append(c.place.classes, c)
+		}
 	}
 	p.waiting, p.parked = p.waiting[:0], p.parked[:0]
 }

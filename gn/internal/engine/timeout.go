@@ -19,17 +19,17 @@ func (r *Run) checkTimeouts(p *place, t *token) {
 }
 
 func (t *transition) overdue() bool {
-	return t.HasTimeouts && slices.ContainsFunc(t.inputs, func(p *place) bool { return len(p.overdue) > 0 })
+	return t.HasTimeouts && slices.ContainsFunc(t.inputs, func(p *place) bool { return len(p.overdue)+len(p.timedOut) > 0 })
 }
 
 // timeOut moves the tokens whose timeouts hold.
 func (r *Run) timeOut(t *transition) {
 	for _, p := range t.inputs {
+		r.recallTimedOut(t, p)
 		if len(p.overdue) == 0 {
 			continue
 		}
-		stale := func(e keyed[*token]) bool { return departed(e) || e.item.leaving || !p.waitsAside(e.item) }
-		p.overdue.prune(stale)
+		p.overdue.prune(p.needsNoTimeout)
 		// A token stays listed until it has been dealt with, in case the step is taken back.
 		listed := len(p.overdue)
 		var buckets []*bucket
@@ -53,10 +53,51 @@ func (r *Run) timeOut(t *transition) {
 			}
 		}
 		p.overdue = slices.Delete(p.overdue, 0, listed)
+		if len(p.timedOut) > 0 {
+			r.free(t, p.onlyTimeout())
+		}
 		for _, b := range buckets {
 			r.regroup(t, b, turn{})
 			r.releaseLeader(t, b)
 			t.join.dropIfEmpty(b)
+		}
+	}
+}
+
+func (p *place) needsNoTimeout(e keyed[*token]) bool {
+	return departed(e) || e.item.leaving || !p.waitsAside(e.item)
+}
+
+// onlyTimeout returns the place's timeout, if it has just one and its output has no needs.
+func (p *place) onlyTimeout() (only *arc) {
+	for i := range p.row {
+		if a := &p.row[i]; a.Timeout {
+			if only != nil || a.target.Needs != nil {
+				return nil
+			}
+			only = a
+		}
+	}
+	return only
+}
+
+// recallTimedOut lists as overdue as many of the tokens that wait for room as there is room for.
+func (r *Run) recallTimedOut(t *transition, p *place) {
+	if len(p.timedOut) == 0 {
+		return
+	}
+	a := p.onlyTimeout()
+	if !r.free(t, a) {
+		return
+	}
+	room := a.limit - a.crossed
+	if a.target != p {
+		room = min(room, a.target.room)
+	}
+	for ; room > 0 && len(p.timedOut) > 0; p.timedOut.pop() {
+		if e := p.timedOut[0]; !p.needsNoTimeout(e) && !(len(p.overdue) > 0 && p.overdue[len(p.overdue)-1] == e) {
+			p.overdue = append(p.overdue, e)
+			room--
 		}
 	}
 }
@@ -70,6 +111,10 @@ func (r *Run) awaitTimeout(p *place, tok *token) {
 			seen.add(r.predict(v.arc.When, v.seen))
 		}
 		blocked = blocked || v.holds
+	}
+	if blocked && seen.wake == 0 && seen.on&^onStepwise == 0 && p.onlyTimeout() != nil {
+		p.timedOut.push(tok.turn, tok)
+		return
 	}
 	if seen.wake != 0 && seen.wake != tok.visiting().timeout {
 		tok.visit.timeout = seen.wake
