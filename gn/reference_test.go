@@ -161,6 +161,38 @@ func TestEngineFollowsTheReference(t *testing.T) {
 	})
 }
 
+// Two shortcuts need a shape that the random nets seldom take: leaders whom a partner holds up,
+// and a token that returns to its full place.
+func TestNarrowShapesFollowTheReference(t *testing.T) {
+	for seed := range uint64(*randomNets / 4) {
+		m := maker{Rand: rand.New(rand.NewPCG(seed, 3))}
+		cell := func() any {
+			return m.one("true", "n % 2 == 0", "n % 3 != 0", "n % 2 == 0 and time % 5 < 2", "n % 2 == 1 or time % 4 == 1", "n % 3 == 0 or count(q) > 1",
+				"n % 2 == 1 and count(out) == 0", "n % 3 != 1 and count(out) < 2")
+		}
+		leader, partner := cell(), cell()
+		if seed%4 == 0 { // a later leader takes the partner that held up an earlier one
+			leader, partner = "n % 2 == 0 or time % 4 != 1", "n % 2 == 1 or time % 4 == 1"
+		}
+		text := fmt.Sprintf(`
+clock: {tick: 1}
+places: {out: {capacity: %v, delay: %v}, p: {capacity: 1, set: {n: n + 1}}, q: {capacity: 3, delay: 4}}
+transitions:
+  Join: {join: k, batch: %v, matrix: {a: {out: %q}, b: {out: %q}}}
+  Loop: {split: %v, matrix: {p: {p: %q, q: %q}}}
+  Drain: {matrix: {out: {done: true}, q: {done: true}}}
+tokens:
+  - {place: a, every: %v, together: 2, set: {k: "randint(0, 1)", n: "randint(0, 5)"}}
+  - {place: b, every: %v, together: 2, set: {k: "randint(0, 1)", n: "randint(0, 5)"}}
+  - {place: b, every: 7, priority: 1, set: {k: "randint(0, 1)", n: "randint(0, 5)"}}
+  - {place: p, every: 1, set: {n: index}}`,
+			m.one(1, 3, 9), m.one(1, 3), m.one(1, 2, "all"), leader, partner, m.one(true, false), cell(), cell(), m.one(2, 5), m.one(2, 5))
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			followsTheReference(t, compile(t, text, gn.Options{}), gn.RunOptions{Seed: seed, Steps: new(int64(30))})
+		})
+	}
+}
+
 func TestReferenceStatesAreValues(t *testing.T) {
 	forRandomNets(t, func(t *testing.T, p *gn.Program, o gn.RunOptions) {
 		n := newReference(p, o)
