@@ -70,7 +70,7 @@ type Char struct {
 	Remember  int    // the last so many values are its history
 }
 
-// A Place is a compiled place.
+// A Place is a compiled place. What every move reads comes first, to share a cache line.
 type Place struct {
 	Set          []Assignment
 	Capacity     int64
@@ -79,9 +79,12 @@ type Place struct {
 	Sink         bool
 	ContentsRead bool // an expression reads its tokens while the net runs
 	HasExtras    bool // a token that comes needs more than its set, such as a delay, keep or name
-	Delay        *Quantity
-	Order        *Quantity
-	Needs        []Need
+	// The transitions that it is an input and an output of, and its row's range in Program.Arcs.
+	Reader, Writer   int32
+	FirstArc, EndArc int32
+	Delay            *Quantity
+	Order            *Quantity
+	Needs            []Need
 	// Of its row:
 	Eager       bool   // a cell is evaluated though its output is not free
 	Chooses     bool   // a cell draws, other than the length of a waited
@@ -94,10 +97,7 @@ type Place struct {
 	Rename   int32
 	Combine  []Combination
 	Priority float64
-	// The transitions that it is an input and an output of, and its row's range in Program.Arcs.
-	Reader, Writer   int32
-	FirstArc, EndArc int32
-	Def              *netdef.Place
+	Def      *netdef.Place
 }
 
 // An Assignment writes one characteristic.

@@ -32,6 +32,9 @@ type termination struct {
 
 // next returns the moment of the next step in which something may happen. If there is none, it ends the run.
 func (r *Run) next() int64 {
+	if len(r.agenda.used) > 0 && !r.exact && r.now < r.last && !r.overLimit && r.bound != "" {
+		return r.now + 1 // as below, for the commonest case
+	}
 	next := max(r.soon(), 0)
 	if r.idle || len(r.agenda.used) == 0 && len(r.dueEntries) == 0 && r.now >= 0 {
 		next = r.nextTimer()

@@ -12,8 +12,8 @@ type transition struct {
 	join   *join
 	wide   *wide
 	quick  bool // see quick.go
-	compile.Transition
 	sleeper
+	compile.Transition
 	activation int64      // the number of its latest activation, plus one
 	reopens    int64      // the moment at which its arcs' capacities are next renewed, if it has a window
 	awaits     dependence // so far, while it takes turns in a contest

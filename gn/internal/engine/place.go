@@ -16,6 +16,7 @@ type place struct {
 	room           int64 // less this step's arrivals, while transitions decide
 	entered        int64
 	left           int64
+	tombstones     int64 // in its queues; see token.gone
 	reader, writer *transition
 	row            []arc
 	classes        []*class
@@ -26,19 +27,18 @@ type place struct {
 	special        bool // it merges, is a sink, has its tokens read or ordered, has timeouts, holds keyed partners or feeds a wide transition
 	compile.Place
 
-	input      int          // its position among its reader's inputs
-	cases      int          // how many bits its arcs' cases have taken
-	tombstones int64        // in its queues; see token.gone
-	resident   *token       // the one token of a merging place
-	incoming   []int32      // the moves that will unite here
-	order      heap[*token] // all its tokens, if expressions read them
-	listed     *expr.Value  // tokens(l), until it changes
-	rounding   rounding
-	parked     map[refusal]*class // classes that wait at a pool, and are not among classes
-	guarded    guardIndex
-	overdue    heap[*token] // the tokens whose timeouts are to be looked at, in no order
-	timedOut   heap[*token] // those whose one timeout is true for good, and waits only for room
-	fixed      []claim      // its needs, if they are constants
+	input    int          // its position among its reader's inputs
+	cases    int          // how many bits its arcs' cases have taken
+	resident *token       // the one token of a merging place
+	incoming []int32      // the moves that will unite here
+	order    heap[*token] // all its tokens, if expressions read them
+	listed   *expr.Value  // tokens(l), until it changes
+	rounding rounding
+	parked   map[refusal]*class // classes that wait at a pool, and are not among classes
+	guarded  guardIndex
+	overdue  heap[*token] // the tokens whose timeouts are to be looked at, in no order
+	timedOut heap[*token] // those whose one timeout is true for good, and waits only for room
+	fixed    []claim      // its needs, if they are constants
 }
 
 type arc struct {

@@ -184,8 +184,10 @@ func (r *Run) advance(moment int64) {
 	r.now, r.committed = moment, false
 	r.epoch++
 	r.openSteps++
-	r.streams.journal = r.streams.journal[:0]
-	r.drawers = r.drawers[:0]
+	if len(r.streams.journal)+len(r.drawers) > 0 {
+		r.streams.journal = r.streams.journal[:0]
+		r.drawers = r.drawers[:0]
+	}
 	if len(r.timers.heap) > 0 && int64(r.timers.heap[0].rank) <= moment {
 		r.expireTimers()
 	}
@@ -195,8 +197,6 @@ func (r *Run) advance(moment int64) {
 	r.firing = r.firing[:0]
 	if len(r.agenda.used) > 0 {
 		r.firing = r.agenda.take(r.firing)
-	}
-	if len(r.firing) > 0 {
 		r.fireDue()
 	}
 	if len(r.moves) > 0 {

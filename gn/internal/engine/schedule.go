@@ -37,7 +37,9 @@ func (a *agenda) has(i int32) bool { return a.words[i>>6]>>(i&63)&1 != 0 }
 
 // take empties the agenda into buf, in order.
 func (a *agenda) take(buf []int32) []int32 {
-	if len(a.used) > 1 {
+	if len(a.used) == 2 && a.used[0] > a.used[1] {
+		a.used[0], a.used[1] = a.used[1], a.used[0]
+	} else if len(a.used) > 2 {
 		slices.Sort(a.used)
 	}
 	for _, w := range a.used {

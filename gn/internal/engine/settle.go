@@ -19,7 +19,8 @@ func (r *Run) settle() {
 		m := &moves[i]
 		p, t := m.arc.target, m.token
 		if !m.newID && !p.HasExtras && !p.Merge && r.trace == nil {
-			r.characterise(p, t)
+			t.due, r.place, r.token, r.env.Chars = 0, p, t, &t.chars // characterise, which is too large to inline
+			r.assign(t, p.Set)
 			continue
 		}
 		if m.newID {
