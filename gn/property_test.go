@@ -48,7 +48,7 @@ func TestResumedRunEqualsUnbroken(t *testing.T) {
 		if err := run.Snapshot(&saved); err != nil {
 			t.Fatal(err)
 		}
-		same(t, want, must(must(p.Resume(&saved, gn.RunOptions{Steps: o.Steps, Ask: o.Ask})).Finish(t.Context())), "Waits")
+		same(t, want, must(must(p.Resume(&saved, gn.RunOptions{Steps: o.Steps, Ask: o.Ask})).Finish(t.Context())), "Waits", "Stranded")
 	})
 }
 

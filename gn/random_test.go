@@ -95,7 +95,7 @@ func (m maker) net(transitions int) string {
 		}
 		m.maybe(p, 6, "order", "n % 5", "-m / 3", "uniform(0, 1)")
 		if m.resources && p["merge"] == nil && p["sink"] == nil && i > 0 {
-			m.maybe(p, 2, "needs", "one", "one", "shift", []any{"one", "pool[k]"}, object{"shift": "n % 3"}, object{"pool[n % 12]": 2},
+			m.maybe(p, 2, "needs", "one", "one", "shift", []any{"one", "pool[k]"}, object{"shift": "floor(n) % 3"}, object{"pool[n % 12]": 2},
 				"pool[n % 12]", []any{"pool[0]", "pool[randint(0, 1)]"}, "listed[k]")
 		}
 		m.maybe(p, 6, "keep", []string{"n", "m", "k"})

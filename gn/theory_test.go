@@ -226,3 +226,12 @@ func TestARunEndsBeforeMemoryDoes(t *testing.T) {
 		t.Errorf("got %s with %v", r.Stop, r.Notes)
 	}
 }
+
+func TestAGroupClaimsOnceEvenForNoUnits(t *testing.T) {
+	r := run(t, `
+resources: {crane: 1}
+places: {work: {needs: {crane: n}}}
+transitions: {Z: {join: true, matrix: {a: {work: true}, b: {work: true}}}}
+tokens: [{place: a, chars: {n: 0}}, {place: b, chars: {n: 5}}]`, gn.RunOptions{})
+	same(t, 1, r.Places.Place("work").Count)
+}

@@ -219,7 +219,7 @@ func (r *Run) needPart(part *compile.NeedPart) expr.Value {
 // enough. Otherwise it returns a pool that has not, if any, and has the transition wait for it.
 func (r *Run) claim(t *transition, a *arc, free bool) *pool {
 	c := &r.claims
-	if slices.ContainsFunc(c.wanted, func(g grant) bool { return g.place == a.target }) {
+	if slices.ContainsFunc(r.taken, func(taken *arc) bool { return taken.target == a.target }) {
 		return nil // another member goes there, and they will be one token
 	}
 	needs := r.needsOf(a.target)
