@@ -98,6 +98,9 @@ func (s *step) watch(steady expr.Steady, e *expr.Env) {
 			high = middle
 		}
 	}
+	if low < 0 && high > 0 { // floats lie too thick round 0 to bisect to it
+		high = 0
+	}
 	s.reached(expr.AsWritten(high))
 }
 
