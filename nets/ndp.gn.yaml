@@ -1,10 +1,13 @@
 name: Neuro-dynamic programming
 doc: >
-  The generalized net of the neuro-dynamic programming (NDP) algorithm by Ilkova, Roeva, Petrov and
-  Vanags, with its index matrices and types as published. Only the marking is completed: l13, l14, l16
-  and l20 start with a token, l1 to l3 are refilled, and the tokens in a place unite. A round takes
-  three steps (Z1, then Z2, then Z3 beside Z4) and makes one backup. When no next iteration is
-  performed, Z4 judges the policy and Z1 simulates anew.
+  Neuro-dynamic programming (NDP) finds how best to control a process. It simulates the process, and
+  learns from the runs what each state is worth: Bellman's function, or the cost-to-go.
+
+  This is the generalized net of the algorithm by Ilkova, Roeva, Petrov and Vanags, with its index
+  matrices and types as published. Only the marking is completed: l13, l14, l16 and l20 start with a
+  token, l1 to l3 are refilled, and the tokens in a place unite. A round takes three steps (Z1, then
+  Z2, then Z3 beside Z4) and makes one backup. When no next iteration is performed,
+  Z4 judges the policy and Z1 simulates anew.
 
 params:
   problem: park-ramirez   # a shipped problem, or a problem file
@@ -236,6 +239,7 @@ report:
   controls: l19.controls ?? solution.controls
   states: solution.states
 
+# The rest is for the page of a run. The values on the tokens draw the charts that it names.
 tour:
   - title: The problem
     step: 0
@@ -290,8 +294,8 @@ tour:
     show: [Z3]
     charts: [Error of the fit, Policies compared, The fit]
     text: >
-      Each fit starts from the last, on better values. Z4 trusts no fit for its error alone: it keeps the
-      policy that does best in simulation.
+      Each fit starts from the last, on newer values. Z4 trusts no fit for its error alone: it keeps the
+      policy that does best in simulation, which need not be one that uses the network.
   - title: B at work
     show: [l15, l20]
     charts: [One decision, The cost-to-go]
@@ -302,5 +306,5 @@ tour:
     show: [l17, l18, l19]
     charts: [Policy beside replay, On each plant]
     text: >
-      W3 holds, and the answer leaves by l17, l18 and l19. Fixed controls suit only the model. The policy
-      measures the state at each stage, so it can steer a plant that differs.
+      W3 holds, and the answer leaves by l17, l18 and l19. A replay of the best controls is blind. The
+      policy measures the state at each stage, so it can steer a plant that differs from the model.

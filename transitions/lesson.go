@@ -151,8 +151,9 @@ func (l *lesson) backedUp(s *neuro.Samples, before *neuro.Bellman, after *neuro.
 		old[best], courses[best] = polished[0], polished[1]
 	}
 	l.climb(old, courses, earlier)
-	// The first update is the one to watch closely.
-	if !after.Last && !among(earlier+1, 1) && !(s.Update == 0 && among(earlier+1, 8)) {
+	// The first update is the one to watch closely, and the later ones only repeat it.
+	watched := s.Update == 0 && among(earlier+1, 8) || s.Update < 4 && among(earlier+1, 1)
+	if !watched && !after.Last {
 		return nil
 	}
 	return slices.Concat(l.courseCharts(courses, courses[best], which+". "+l.standing(courses[best])),
@@ -196,7 +197,7 @@ func (l *lesson) judged(p *neuro.Performance) []chart.Chart {
 
 // concluded draws the answer.
 func (l *lesson) concluded(r *neuro.Result) []chart.Chart {
-	charts := l.trial(r)
+	charts := l.besideReplay(r)
 	if len(r.Compared) > 0 {
 		charts = append(charts, l.compared(r.Compared))
 	}

@@ -1,14 +1,9 @@
 package transitions
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 	"math"
 	"slices"
-	"strings"
-
-	"gonum.org/v1/gonum/stat"
 
 	"gnrun/internal/chart"
 	"gnrun/ndp"
@@ -109,79 +104,4 @@ func (l *lesson) stateClouds(s *neuro.Samples) []chart.Chart {
 		charts = append(charts, cloud(statesTitle, l.states[l.axes[1]], states[l.axes[1]]))
 	}
 	return charts
-}
-
-// trial draws a result's policy beside a replay of the model's best controls, on disturbed plants.
-func (l *lesson) trial(r *neuro.Result) []chart.Chart {
-	trial, err := l.Try(context.Background(), r)
-	if err != nil {
-		return nil
-	}
-	var through []int // the plants on which neither failed
-	for i := range trial.Replayed {
-		if !trial.Followed[i].Failed && !trial.Replayed[i].Failed {
-			through = append(through, i)
-		}
-	}
-	if len(through) == 0 {
-		return nil
-	}
-	m, v := trial.Model, l.controls[0]
-	// The plant that is shown is the median one by what the policy gains, so it flatters neither.
-	gained := func(i int) float64 { return trial.Followed[i].Gain - trial.Replayed[i].Gain }
-	typical := slices.SortedStableFunc(slices.Values(through), func(a, b int) int { return cmp.Compare(gained(a), gained(b)) })[len(through)/2]
-
-	one := chart.Chart{Kind: chart.Steps, Title: replayTitle, XLabel: timeLabel(&m.Problem), YLabel: v.label(), YNames: v.Labels}
-	all := chart.Chart{Kind: chart.Scatter, Title: plantsTitle, XLabel: "plant", YLabel: objectiveLabel(l.problem)}
-	var onTypical, onAll []any
-	for i, runs := range [][]ndp.Run{trial.Followed, trial.Replayed} {
-		name, controls := [...]string{"policy", "replay"}[i], m.Trajectory(&runs[typical]).Controls[0]
-		one.Series = append(one.Series, chart.Series{Name: name, X: times(&m.Problem, 0, len(controls)+1), Y: v.plotted(controls)})
-		objectives, broken := chart.Series{Name: name}, 0
-		for plant := range runs {
-			if slices.Contains(through, plant) {
-				objectives.X, objectives.Y = append(objectives.X, float64(plant+1)), append(objectives.Y, m.Sign()*runs[plant].Gain)
-			}
-			if trial.Breaks(&runs[plant]) {
-				broken++
-			}
-		}
-		all.Series = append(all.Series, objectives)
-		onTypical = append(onTypical, l.worth(m.Sign()*runs[typical].Gain))
-		mean := l.worth(stat.Mean(objectives.Y, nil))
-		if broken > 0 {
-			mean += fmt.Sprintf(" (on %d of %d it fails or breaks a limit)", broken, len(runs))
-		}
-		onAll = append(onAll, mean)
-	}
-	one.Note = fmt.Sprintf("On plant %d, a typical one, ", typical+1) +
-		fmt.Sprintf("the policy answers to what it measures and gives %s. Replaying the model's best controls gives %s.", onTypical...)
-	all.Note = l.disturbances(r, trial) + fmt.Sprintf(" The policy's mean is %s, and replay's %s.", onAll...)
-	return []chart.Chart{one, all}
-}
-
-// disturbances says how the plants of a result's trial differ from the model.
-func (l *lesson) disturbances(r *neuro.Result, trial neuro.Trial) string {
-	var ways []string
-	start := trial.Model.Start()
-	if slices.ContainsFunc(trial.Followed, func(r ndp.Run) bool { return !slices.Equal(r.States[:len(start)], start) }) {
-		ways = append(ways, "start")
-	}
-	if len(trial.Model.Noise) > len(l.problem.Noise) {
-		ways = append(ways, "parameters")
-	}
-	if len(l.problem.Noise) > 0 {
-		ways = append(ways, "noise")
-	}
-	text := "The plants differ in their " + strings.Join(ways, " and ")
-	if ways == nil {
-		text = "The plants are all like the model"
-	}
-	if r.Plan != nil {
-		text += ", and are measured with errors"
-	}
-	if l.problem.Stages == 0 {
-		text += fmt.Sprintf(", and run for up to %d stages", neuro.TrialStages)
-	}
-	return text + "."
 }

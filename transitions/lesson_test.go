@@ -10,10 +10,12 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"gonum.org/v1/gonum/stat"
 
 	"gnrun/gn"
 	"gnrun/internal/chart"
 	"gnrun/ndp"
+	"gnrun/ndp/trial"
 	"gnrun/nets"
 )
 
@@ -175,13 +177,15 @@ func TestTheFlagshipPageTellsOfItsOwnRun(t *testing.T) {
 	if n := len(with); n < 3 || with[n-1] >= with[0] || with[n-1] >= without[n-1] {
 		t.Errorf("the network's errors are %v, and the quadratic's %v: it does not learn", with, without)
 	}
-	mean := 0.0
-	for _, objective := range latest(t, charts, plantsTitle).Series[0].Y {
-		mean += objective / float64(s.Compared[0].Plants)
+	tried, err := trial.Run(t.Context(), s.Policy, trial.Options{Plants: trial.DrawnPlants, Seed: 1})
+	if err != nil {
+		t.Fatal(err)
 	}
-	for _, o := range s.Compared {
-		if o.Chosen {
-			within(t, "the policy's mean", mean, o.Objective, 1e-9)
+	plants := latest(t, charts, plantsTitle)
+	for i, series := range plants.Series {
+		within(t, series.Name, stat.Mean(series.Y, nil), tried.Outcomes[i].Objective, 1e-9)
+		if mean := fmt.Sprintf("%.5g units", tried.Outcomes[i].Objective); !strings.Contains(plants.Note, mean) {
+			t.Errorf("%q lacks %q", plants.Note, mean)
 		}
 	}
 	for _, c := range charts[valueTitle] {

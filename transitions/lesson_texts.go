@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gnrun/internal/chart"
@@ -95,7 +96,7 @@ func (l *lesson) equation(title string, stage int, state string, names []string,
 		chosen += ", …"
 	}
 	c := chart.Chart{Kind: chart.Text, Title: title, Lines: [][]string{
-		{fmt.Sprintf("B(now) = %s over %s of [ f + %s ]", best, chosen, later)},
+		{fmt.Sprintf("B(now) = %s over %s of [\u00a0f\u00a0+\u00a0%s\u00a0]", best, chosen, later)},
 		{fmt.Sprintf("Now: %s, %s", moment(l.problem, stage), state)},
 		{"", chosen, "f", "+\u00a0" + later, "=\u00a0sum"},
 	}}
@@ -103,10 +104,13 @@ func (l *lesson) equation(title string, stage int, state string, names []string,
 	for _, term := range terms {
 		largest = max(largest, math.Abs(term.Reward), math.Abs(term.Later))
 	}
-	// The numbers share their last decimal place, so that they add up.
+	// The numbers share their last decimal place, so that they line up and add up.
+	decimals := equationDigits - 1 - int(math.Floor(math.Log10(cmp.Or(largest, 1))))
 	number := func(x float64) string {
-		place := math.Pow(10, math.Floor(math.Log10(cmp.Or(largest, 1)))-equationDigits+1)
-		return amount(math.Round(x/place)*place, equationDigits+1, "")
+		if x == 0 || decimals < -3 || decimals > 7 {
+			return amount(x, 3, "")
+		}
+		return strconv.FormatFloat(x, 'f', max(decimals, 0), 64)
 	}
 	for i, term := range terms {
 		var values []string

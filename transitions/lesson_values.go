@@ -110,10 +110,13 @@ func (l *lesson) steadyColours(bands []band) []float64 {
 	}
 	low, high = ends(bands)
 	room := max(high-low, max(-low, high)/2) / 2
-	if low >= 0 {
+	if low > -1e-6*room {
 		low = max(0, low-room/2)
 	} else {
 		low -= room / 2
+	}
+	if !l.problem.Minimize {
+		room *= 2
 	}
 	l.colourRange = chart.Rounded([]float64{low, high + room}, 2)
 	return l.colourRange

@@ -1,7 +1,6 @@
 package neuro
 
 import (
-	"context"
 	"math"
 	"slices"
 
@@ -179,52 +178,4 @@ func (t *Task) Greedy(bellman *Bellman, stage int, state []float64) (Term, error
 	}
 	reward := floats.Sum(b.Reward) / draws
 	return Term{decision.Controls, reward, decision.Value - reward, decision.Feasible}, nil
-}
-
-// A Trial is a policy and a replay of the model's best controls, on the same disturbed plants.
-type Trial struct {
-	Followed, Replayed []ndp.Run
-	Model              *ndp.Model // of the plants
-	Breaks             func(*ndp.Run) bool
-}
-
-// TrialStages is where a trial cuts an infinite horizon off.
-const TrialStages = 200
-
-// Try makes the trial of a result: on the plants of its tube or, if it has none, from starts
-// throughout the states' ranges and with the problem's own noise.
-func (t *Task) Try(ctx context.Context, r *Result) (trial Trial, err error) {
-	if r.Plan != nil {
-		space, err := t.spaceOf(r.Plan)
-		if err != nil {
-			return trial, err
-		}
-		trial.Model, trial.Breaks = space.Model, space.Breaks
-		trial.Followed, trial.Replayed, err = space.BesideReplay(ctx, r.Plan)
-		return trial, err
-	}
-	const plants = 12
-	m := t.Model
-	policy, err := t.Controller(r)
-	if err != nil {
-		return trial, err
-	}
-	trial.Model, trial.Breaks = m, func(r *ndp.Run) bool { return !m.Tally([]ndp.Run{*r}).Feasible }
-	nominal, err := m.Simulate(ctx, ndp.Follow(policy, 1, nil), ndp.Experiment{Runs: 1, Stages: TrialStages, Median: true})
-	if err != nil || len(nominal[0].Controls) == 0 {
-		return trial, err
-	}
-	e := ndp.Experiment{Runs: plants, Stages: TrialStages, Start: func(run int, x []float64) {
-		for i := range x {
-			if s := &m.States[i]; s.High > s.Low && s.Previous == "" {
-				x[i] = s.At(num.Halton(1+run, i))
-			}
-		}
-	}}
-	trial.Followed, err = m.Simulate(ctx, ndp.Follow(policy, plants, nil), e)
-	if err != nil {
-		return trial, err
-	}
-	trial.Replayed, err = m.Simulate(ctx, ndp.Replay(m.Trajectory(&nominal[0]).Controls).Apply, e)
-	return trial, err
 }

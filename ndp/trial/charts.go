@@ -89,7 +89,7 @@ func (r *Result) bundle(kind chart.Kind, title, unit string, d *ndp.Domain, of f
 		return s.Y
 	}
 	// Plant by plant, so that no bundle hides another.
-	for plant := range drawnPlants + len(r.model.Constraints) + 1 {
+	for plant := range DrawnPlants + len(r.model.Constraints) + 1 {
 		for i, o := range r.Outcomes {
 			if plant >= len(o.drawn) {
 				continue

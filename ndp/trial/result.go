@@ -56,8 +56,13 @@ type Limit struct {
 	excesses []float64 // by plant
 }
 
-// drawnPlants is how many runs a bundle has, beside the worst for the objective and for each limit.
-const drawnPlants = 20
+// DrawnPlants is how many runs a bundle has, beside the worst for the objective and for each limit.
+const DrawnPlants = 20
+
+// Trajectory returns the run of one of the outcomes on one of the first DrawnPlants plants.
+func (r *Result) Trajectory(outcome, plant int) *ndp.Trajectory {
+	return r.model.Trajectory(&r.Outcomes[outcome].drawn[plant])
+}
 
 func (r *Result) add(name string, runs []ndp.Run) {
 	m := r.model
@@ -98,7 +103,7 @@ func (r *Result) add(name string, runs []ndp.Run) {
 		o.Limits[c].Name, o.Limits[c].Bound = constraint.Name, constraint.Scale
 	}
 	for plant, run := range runs {
-		if plant < drawnPlants || slices.Contains(worst, plant) {
+		if plant < DrawnPlants || slices.Contains(worst, plant) {
 			o.drawn = append(o.drawn, run)
 		}
 	}
