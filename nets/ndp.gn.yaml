@@ -294,8 +294,8 @@ tour:
     show: [Z3]
     charts: [Error of the fit, Policies compared, The fit]
     text: >
-      Each fit starts from the last, on newer values. Z4 trusts no fit for its error alone: it keeps the
-      policy that does best in simulation, which need not be one that uses the network.
+      Each fit starts from the last, on newer values. Z4 trusts no fit for its error alone: it runs the
+      policies in simulation, and keeps a new one only if it does better.
   - title: B at work
     show: [l15, l20]
     charts: [One decision, The cost-to-go]

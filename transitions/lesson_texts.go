@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"gnrun/internal/chart"
 	"gnrun/ndp"
 	"gnrun/ndp/neuro"
@@ -142,7 +144,11 @@ func (l *lesson) pathEquation(before, after neuro.Course, which string) []chart.
 		return nil // the last backup that changed anything stays in view
 	}
 	c := l.equation(equationTitle, after.First, l.stateAt(after.States, 0), []string{"before", "after"}, terms)
-	c.Note = which + " " + equationKey + " The backup works from the last stage to the first, so B(next) gains from the later controls too."
+	c.Note = which + " " + equationKey
+	if floats.Norm(after.Rewards, 1) == 0 {
+		c.Note += " Here f is 0, as all counts at the end."
+	}
+	c.Note += " The backup works from the last stage to the first, so B(next) gains from the later controls too."
 	return []chart.Chart{c}
 }
 
@@ -228,8 +234,8 @@ func (l *lesson) compared(outcomes []tube.Outcome) chart.Chart {
 		if o.Chosen {
 			verdicts = append(verdicts, "kept")
 		}
-		c.Lines = append(c.Lines, []string{o.Name, amount(o.Objective, 6, ""), strings.Join(verdicts, ", ")})
-		c.Note = fmt.Sprintf("The %s on %s. A later policy is kept only if it does clearly better.", objectiveLabel(l.problem), counted(o.Plants, "disturbed plant"))
+		c.Lines = append(c.Lines, []string{o.Name, strings.TrimSuffix(fmt.Sprintf("%#.6g", o.Objective), "."), strings.Join(verdicts, ", ")})
+		c.Note = fmt.Sprintf("The %s on %s. A policy that looks further ahead is slower, so it must gain clearly more to be kept.", objectiveLabel(l.problem), counted(o.Plants, "disturbed plant"))
 	}
 	return c
 }

@@ -32,7 +32,7 @@ const (
 	neighbours          = 48 // paths for the network to learn from
 	neighbourIterations = 5
 	// A network's fits take these shares of a single fit's effort, which together cost about as much.
-	earlyEffort, lastEffort = 0.2, 0.5
+	earlyEffort, lastEffort = 0.15, 0.4
 	// wideRange is the width of a range of starts, as a share of the state's size, from which sampled backups are tried too.
 	wideRange = 0.5
 )
