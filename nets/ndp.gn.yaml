@@ -288,7 +288,8 @@ tour:
     charts: [The fit, Error of the fit]
     text: >
       A real plant strays, so B is needed between the visited states too. When W2 holds, Z3 fits a neural
-      network to the backed-up values. Near an optimal path B is almost a quadratic, and it learns the rest.
+      network to the backed-up values. Near an optimal path B is almost a quadratic, and the network learns
+      the rest.
   - title: The network learns
     step: last
     show: [Z3]
@@ -303,6 +304,7 @@ tour:
       B now covers the region where the process will be, and no more. That is how NDP escapes the curse
       of dimensionality. A decision tries controls on the model, and lets B stand for all that follows.
   - title: The answer is a policy
+    at: Z4
     show: [l17, l18, l19]
     charts: [Policy beside replay, On each plant]
     text: >

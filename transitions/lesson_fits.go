@@ -69,7 +69,7 @@ func (l *lesson) tubeFit(fit *neuro.Bellman) []chart.Chart {
 		scatter.Note += fmt.Sprintf(" Off the chart: %s.", counted(len(far), "far dot"))
 	}
 	with, without := medianGap(missed, learned), medianGap(missed, make([]float64, len(missed)))
-	note := fmt.Sprintf("At the %d states that it learns from, the %s takes the error from %s to %s.", len(missed), l.approximator(), amount(without, 2, ""), amount(with, 2, l.problem.ObjectiveUnit))
+	note := fmt.Sprintf("At the %d states that the %s learns from, the error is now %s with it, and %s without.", len(missed), l.approximator(), amount(with, 2, l.problem.ObjectiveUnit), amount(without, 2, ""))
 	return []chart.Chart{scatter, l.errorChart(neuro.Widening, "median error", [2]string{"with the " + l.approximator(), "the quadratic alone"}, [2]float64{with, without}, note)}
 }
 

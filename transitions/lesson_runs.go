@@ -75,7 +75,7 @@ func (l *lesson) climbChart(best int) chart.Chart {
 	for _, objectives := range l.climbs {
 		c.Series = append(c.Series, chart.Series{Name: "each path", Style: chart.Thin, X: backups, Y: chart.Rounded(objectives, 6)})
 	}
-	c.Series = append(c.Series, chart.Series{Name: "the best", Style: chart.Bold, X: backups, Y: c.Series[best].Y})
+	c.Series = append(c.Series, chart.Series{Name: "the one now best", Style: chart.Bold, X: backups, Y: c.Series[best].Y})
 	return c
 }
 

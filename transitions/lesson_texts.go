@@ -199,11 +199,14 @@ func (l *lesson) decision(plan *tube.Plan) []chart.Chart {
 		}
 	}
 	c := l.equation(decisionTitle, stage, l.stateAt(path.States, stage), names, terms)
-	c.Note = "With B in hand, a control is weighed by one stage of the model, and no run to the end. Here B is the quadratic"
+	c.Note = "Each control is weighed by one stage of the model, and B for the rest. Here B is the quadratic"
 	if stage+1 < len(plan.Stages) && plan.Stages[stage+1].Rest != nil {
 		c.Note += " plus the " + l.approximator()
 	}
 	c.Note += l.limitsPriced() + "." + l.noiseHeld()
+	if ahead := min(plan.Lookahead, len(plan.Stages)); plan.Rule == tube.LookAhead && ahead > 1 {
+		c.Note += fmt.Sprintf(" The policy does the same over up to %d stages.", ahead)
+	}
 	return []chart.Chart{c}
 }
 
