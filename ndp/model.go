@@ -24,6 +24,7 @@ type Model struct {
 
 	HasTerminal, HasAllowed, HasInitial bool
 	UsesStage                           bool  // false if no formula reads the stage or the time; true for Go functions
+	Kinked                              bool  // the objective may have a kink or a jump in the states or the noise
 	Continuous                          []int // the controls that range over an interval
 
 	Watched []int // the constraints that can change within a stage, and hold throughout it
@@ -59,6 +60,7 @@ func Compile(p *Problem) (*Model, error) {
 	timed := f.Graph.Dependents(f.Stage, f.Time)
 	m.UsesStage = slices.ContainsFunc(slices.Concat(f.Dynamics, f.Slacks, []lanes.Node{f.Running, f.PerStage, f.Final, f.Terminal, f.Allowed}),
 		func(n lanes.Node) bool { return timed[n] })
+	m.Kinked = f.Graph.Kinked([]lanes.Node{f.Running, f.PerStage, f.Final, f.Terminal}, slices.Concat(f.X, f.W))
 	m.final, m.terminal, m.allowed = m.compile(f.Final), m.compile(f.Terminal), m.compile(f.Allowed)
 	m.features, m.initial = m.compile(f.Features...), m.compile(f.Initial...)
 	m.factors, m.scan = sync.OnceValues(m.factorise), sync.OnceValue(m.scanControls)

@@ -222,6 +222,11 @@ func (p *Problem) Sign() float64 {
 	return 1
 }
 
+// NoisyStages reports whether some noise is drawn anew at each stage.
+func (p *Problem) NoisyStages() bool {
+	return slices.ContainsFunc(p.Noise, func(n Noise) bool { return !n.PerEpisode })
+}
+
 // FreeTime reports whether the final time is for the solver to choose.
 func (p *Problem) FreeTime() bool { return p.MaxStep > p.Step }
 

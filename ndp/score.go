@@ -48,7 +48,9 @@ type Trajectory struct {
 }
 
 const (
-	scoringRuns   = 1024 // with noise
+	scoringRuns   = 1024 // with noise; a quarter as many for an infinite horizon, or if their luck is taken off
+	replicates    = 16   // the independent groups of those runs, whose spread gives the standard error
+	luckDraws     = 256  // a quarter as many without kinks, and a quarter again for an ODE
 	scoringStages = 5000 // where an infinite horizon is cut off
 	feasibleShare = 0.99
 )
@@ -59,6 +61,8 @@ type Scoring struct {
 	Seed  uint64    // policies that are scored with one seed meet the same noise
 	Scale float64   // as in [Experiment]
 	Runs  int       // with noise; 0 for the usual number
+	// Ahead, if not nil, makes the score of a noisy problem far more precise. However wrong, it adds no bias.
+	Ahead Estimate
 }
 
 // Score follows a law under accurate integration. With noise, the score is the mean of many runs.
@@ -81,16 +85,51 @@ func (m *Model) score(ctx context.Context, law func(*Cohort), s Scoring) (*Score
 	}
 	if len(m.Noise) > 0 {
 		e.Runs = scoringRuns
-		if m.Stages == 0 {
+		if m.Stages == 0 || s.Ahead != nil && len(m.Constraints) == 0 && !slices.ContainsFunc(m.Noise, func(n Noise) bool { return n.PerEpisode }) {
 			e.Runs /= 4
 		}
 		e.Runs = cmp.Or(s.Runs, e.Runs)
+		e.Stratified, e.Cohort = true, max(e.Runs/replicates, 1)
+		e.Ahead, e.LuckDraws = s.Ahead, m.LuckDraws()
 	}
 	runs, err := m.Simulate(ctx, law, e)
 	if err != nil {
 		return nil, err
 	}
-	return m.Tally(runs), nil
+	score := m.Tally(runs)
+	if len(runs) > 1 && !slices.ContainsFunc(runs, func(r Run) bool { return r.Failed }) {
+		score.Objective, score.StdErr = m.Expected(runs, e.Cohort)
+	}
+	return score, nil
+}
+
+// LuckDraws is the number of draws that it is worth measuring a stage's luck against.
+func (m *Model) LuckDraws() int {
+	draws := luckDraws
+	if !m.Kinked {
+		draws /= 4
+	}
+	if m.Step > 0 {
+		draws /= 4
+	}
+	return draws
+}
+
+// Expected returns the mean objective of runs that are independent only between groups of the given
+// size, and its standard error. It takes their luck off, unless a poor estimate makes that add to their spread.
+func (m *Model) Expected(runs []Run, group int) (mean, stdErr float64) {
+	plain, corrected := make([]float64, len(runs)), make([]float64, len(runs))
+	for i := range runs {
+		plain[i], corrected[i] = m.Sign()*runs[i].Gain, m.Sign()*(runs[i].Gain-runs[i].Luck)
+	}
+	if stat.Variance(corrected, nil) > stat.Variance(plain, nil) {
+		corrected = plain
+	}
+	var means []float64
+	for objectives := range slices.Chunk(corrected, group) {
+		means = append(means, stat.Mean(objectives, nil))
+	}
+	return stat.Mean(corrected, nil), stat.StdErr(stat.StdDev(means, nil), float64(len(means)))
 }
 
 // Tally scores runs from one start.

@@ -20,6 +20,7 @@ type Run struct {
 	Slack    []float64 `json:"slack"`    // of the constraints, stage after stage
 
 	Gain      float64   `json:"gain"`
+	Luck      float64   `json:"-"`         // the part of Gain that is due to chance, as far as the experiment has measured it
 	Shortfall []float64 `json:"shortfall"` // per constraint, summed over the stages
 	Tightest  []float64 `json:"-"`         // per constraint, the least slack
 
@@ -42,6 +43,14 @@ type Experiment struct {
 	Draws  int  // if not 0, run i meets the same noise as run i % Draws
 	Median bool // every noise takes its median
 	Given  int  // so many of the last noises are not drawn: the law sets them, and they keep their values
+	// Stratified makes the noise of each cohort a Latin hypercube sample. Each run still meets the
+	// noise's own distribution, but only runs of different cohorts are independent.
+	Stratified bool
+	// Stretch moves stratified draws out into the tails: by this share, in the deviations of a normal noise.
+	Stretch float64
+	// Ahead, if not nil, measures each run's Luck, by LuckDraws other draws of the noise at each stage.
+	Ahead     Estimate
+	LuckDraws int
 
 	Cohort int  // the runs that go side by side; 0 stands for CohortSize
 	Brief  bool // keep no States, Controls, Past or Slack
@@ -60,11 +69,17 @@ type Cohort struct {
 	members []member
 	flags   []bool
 	final   []float64
+
+	first  int       // the number of its first run
+	strata []float64 // by run, if the noise is stratified
+	random *rand.Rand
+	gauge  *luckGauge // nil unless luck is measured
 }
 
 type member struct {
 	*Run
 	noise    *rand.Rand
+	others   *rand.Rand // for the draws that its luck is measured against
 	discount float64
 	quiet    int // stages in a row that added next to nothing
 }
@@ -97,6 +112,12 @@ func (m *Model) Simulate(ctx context.Context, law func(*Cohort), e Experiment) (
 func (m *Model) newCohort(e *Experiment, runs []Run, lo, hi int) *Cohort {
 	n := hi - lo
 	c := &Cohort{Batch: m.NewBatch(n), Runs: make([]int, n), model: m, members: make([]member, n), flags: make([]bool, n), final: make([]float64, n)}
+	if e.Stratified {
+		c.first, c.strata, c.random = lo, make([]float64, n), num.Stream(e.Seed, strataStream+uint64(lo))
+	}
+	if e.Ahead != nil && m.NoisyStages() {
+		c.gauge = m.newLuckGauge(e.LuckDraws)
+	}
 	for lane := range c.members {
 		index, x := lo+lane, m.Start()
 		if e.Start != nil {
@@ -116,8 +137,28 @@ func (m *Model) newCohort(e *Experiment, runs []Run, lo, hi int) *Cohort {
 		if len(m.Noise) > 0 {
 			c.members[lane].noise = num.Stream(e.Seed, uint64(index%e.Draws))
 		}
+		if c.gauge != nil {
+			c.members[lane].others = num.Stream(e.Seed, luckStream+uint64(index))
+		}
 	}
 	return c
+}
+
+// draw sets one noise in every lane.
+func (c *Cohort) draw(e *Experiment, n *Noise, values []float64) {
+	if e.Stratified {
+		stratify(c.strata, n, e.Stretch, c.random)
+	}
+	for lane, r := range c.members {
+		switch {
+		case e.Median:
+			values[lane] = n.Quantile(0.5)
+		case e.Stratified:
+			values[lane] = c.strata[c.Runs[lane]-c.first]
+		default:
+			values[lane] = n.Sample(r.noise)
+		}
+	}
 }
 
 // step takes a cohort through one stage.
@@ -125,13 +166,7 @@ func (c *Cohort) step(e *Experiment) {
 	m, stepper := c.model, c.stepper
 	for i := range len(m.Noise) - e.Given {
 		if c.Stage == 0 || !m.Noise[i].PerEpisode {
-			for lane, r := range c.members {
-				if e.Median {
-					c.W[i][lane] = m.Noise[i].Quantile(0.5)
-				} else {
-					c.W[i][lane] = m.Noise[i].Sample(r.noise)
-				}
-			}
+			c.draw(e, &m.Noise[i], c.W[i])
 		}
 	}
 	stepper.Step(c.Batch)
@@ -168,6 +203,9 @@ func (c *Cohort) step(e *Experiment) {
 		}
 		r.Values = append(r.Values, gain)
 		r.Gain += r.discount * gain
+		if c.gauge != nil {
+			r.Luck += r.discount * c.gauge.luck(c, lane, e.Ahead)
+		}
 		r.discount *= m.Discount
 		r.quiet++
 		if !c.negligible(lane, gain, e.Scale) {

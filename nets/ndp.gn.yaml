@@ -19,7 +19,7 @@ params:
   lookahead: 0            # stages that a decision optimises; 0 lets simulated plants decide
   tolerance: 0.0001       # stop when updates promise less than this share of the objective
   paper_rule: false       # stop instead when an update changes the values by under 5% of the largest
-  max_updates: 60
+  max_updates: 150
   task: {expr: "ndp.task(ndp.problem(problem), approximator, guard, size, samples, starts, lookahead)"}
 
 predicates:

@@ -148,7 +148,7 @@ func lawOf(c ndp.Controller) ndp.Law {
 func finiteSolution(ctx context.Context, m *ndp.Model, policy *mdp.Policy, iterations int, seed uint64) *Solution {
 	s := &Solution{
 		Problem: &m.Problem, Policy: policy.Lookup(), Objective: policy.Objective(), Feasible: true, Iterations: iterations,
-		Trajectory: policy.Sample(rand.New(rand.NewPCG(seed, 0))), Charts: policy.Charts(), Values: policy.States(),
+		Trajectory: policy.Sample(rand.New(rand.NewPCG(seed, 0))), Charts: policy.Charts(), Values: policy.States(), table: policy,
 	}
 	if len(s.Charts) == 0 {
 		s.Charts = profileCharts(s.Problem, s.Trajectory)

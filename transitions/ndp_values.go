@@ -275,6 +275,7 @@ func (d *neuroValue) Solution() *Solution {
 	if m := d.task.Model; r.Score.Feasible && mdp.Enumerable(m) == nil {
 		// It fails only for a model too large to enumerate, or a policy without a finite value.
 		if s, err := tabulatedSolution(context.Background(), m, lawOf(policy), len(r.History), 1); err == nil {
+			s.Evidence = evidenceOfShortfall(s.table)
 			return s
 		}
 	}

@@ -28,7 +28,8 @@ type Solution struct {
 	Unfinished        bool            // the run was stopped early, and this is the best so far
 	Trajectory        *ndp.Trajectory // with noise, one sample
 
-	// Evidence says whether the objective can be taken for the optimum.
+	// Evidence says whether the objective can be taken for the optimum. It is nil for a method that
+	// does not aim at it, or that only runs its episodes.
 	Evidence *neuro.Evidence
 	// Compared are the policies that were run on plants which differ from the model, in choosing this one.
 	Compared []tube.Outcome
@@ -39,6 +40,8 @@ type Solution struct {
 	Values iter.Seq[StateValue] // of a finite problem; otherwise nil
 	Charts []chart.Chart
 	Result *gn.Result // of the run of the method's net
+
+	table *mdp.Policy // the policy with its exact values, if the problem is finite
 }
 
 // A StateValue is the value of one state of a finite problem, and the policy's choice there.

@@ -82,6 +82,9 @@ func (j *Job) Read(result *gn.Result) (*Solution, error) {
 		if found := s.Solution(); found != nil {
 			solution := *found
 			solution.Method, solution.Result, solution.Unfinished = j.Method, result, result.Stop != gn.Condition
+			if tolerance, exact := j.exactness(); exact && solution.table != nil {
+				solution.Evidence = evidenceOfResidual(solution.table, tolerance)
+			}
 			return &solution, nil
 		}
 	}

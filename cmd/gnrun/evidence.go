@@ -29,6 +29,9 @@ func doubt(e *neuro.Evidence) string {
 	if e.Starts > 1 && e.Agreeing < 2 {
 		return "No two starts came to it: try more, with --set net.starts=N, or give the controls an initial policy."
 	}
+	if e.Starts > 1 && e.Residual > 0.01 {
+		return "The learned values differ from what the policy achieves: try a greater --set net.samples=N, or with few states --method grid."
+	}
 	return "Try a greater --set net.max_updates=N, or another --seed."
 }
 

@@ -97,6 +97,17 @@ func (g *Graph) Dependents(of ...Node) []bool {
 	return depends
 }
 
+// Kinked reports whether the roots may have a kink or a jump in the varying nodes. A called function may.
+func (g *Graph) Kinked(roots, varying []Node) bool {
+	varies, uses := g.Dependents(varying...), g.uses(roots)
+	for n, node := range g.nodes {
+		if varies[n] && uses[n] > 0 && slices.Contains([]vec.Op{vec.Min, vec.Max, vec.Abs, vec.Less, vec.LessEq, opCall}, node.op) {
+			return true
+		}
+	}
+	return false
+}
+
 // Invariants returns the largest parts of the roots that are not constants and do not depend on
 // the varying nodes: what a loop over those can compute beforehand.
 func (g *Graph) Invariants(roots, varying []Node) []Node {

@@ -224,18 +224,8 @@ func (m *Model) prepareUndiscounted(ctx context.Context) error {
 		return nil
 	}
 	// Policy iteration is the quickest test: it steps onto a gaining cycle if there is one.
-	it := m.iterate(m.towardsEnd(), m.flat(0))
-	for !it.Converged {
-		evaluated, err := it.Evaluate(ctx, 0, 0)
-		if err != nil {
-			return err
-		}
-		it, err = evaluated.Improve(ctx, 0)
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	_, err := m.iterate(m.towardsEnd(), m.flat(0)).optimise(ctx)
+	return err
 }
 
 func (m *Model) findRest(g *arcs) {

@@ -17,19 +17,17 @@ type Anchors struct {
 	States []float64 `json:"states"` // state after state
 	Rest   []float64 `json:"rest"`   // where the runs end
 	Spread []float64 `json:"spread"` // of each variable
-	Least  []float64 `json:"least"`
 }
 
 // anchors picks states from the runs, or returns nil if all have failed.
 func (t *Task) anchors(runs []Run) *Anchors {
-	const count = 256
 	runs = slices.DeleteFunc(slices.Clone(runs), func(r Run) bool { return r.Failed })
 	if len(runs) == 0 {
 		return nil
 	}
 	n, a := len(t.Model.States), &Anchors{}
-	runs = runs[:min(len(runs), count/2)]
-	each := count / len(runs)
+	runs = runs[:min(len(runs), anchorCount/2)]
+	each := anchorCount / len(runs)
 	for i := range runs {
 		arcLength := t.arcLength(&runs[i])
 		for j := range each {
@@ -43,7 +41,6 @@ func (t *Task) anchors(runs []Run) *Anchors {
 			ends[k] = r.States[len(r.States)-n+i]
 		}
 		a.Rest, a.Spread = append(a.Rest, quantile(ends, 0.5)), append(a.Spread, stat.PopStdDev(column, nil))
-		a.Least = append(a.Least, min(slices.Min(column), slices.Min(ends)))
 	}
 	return a
 }
@@ -88,19 +85,11 @@ func (t *Task) starts(a *Anchors, seed uint64) func(int, []float64) {
 		}
 		random := num.Stream(seed, startStream+uint64(run))
 		copy(x, a.States[random.IntN(len(a.States)/len(x))*len(x):])
-		scatter := 0.3 * num.Clamp(math.Sqrt(a.distanceFromRest(x)), 0.3, 1)
-		// Some start ever nearer to rest, where the policy must be most exact.
-		nearing := 0.0
-		if random.IntN(3) == 0 && !t.Model.HasTerminal {
-			nearing = 1 - math.Pow(0.03, random.Float64())
-		}
+		scatter := anchorScatter * num.Clamp(math.Sqrt(a.distanceFromRest(x)), anchorScatter, 1)
 		for i := range x {
 			x[i] += scatter * a.Spread[i] * random.NormFloat64()
-			x[i] += nearing * (a.Rest[i] - x[i])
 			if t.Model.States[i].Discrete() {
 				x[i] = t.Model.States[i].Nearest(x[i])
-			} else if a.Least[i] >= 0 && a.Rest[i] > a.Spread[i]/100 {
-				x[i] = math.Abs(x[i]) // such as a concentration
 			}
 		}
 	}
@@ -120,21 +109,14 @@ func (t *Task) removeDrift(runs []Run, lastGains []float64) {
 	}
 }
 
-// statesPerRun is how many states of each run an infinite horizon keeps.
-const statesPerRun = 6
-
 // pick takes single stages from the runs of an infinite horizon, early ones most often since
 // late ones are all alike. They weigh the more, the nearer they lie to rest: the process stays
 // there, so an error there is paid again at every stage.
 func (t *Task) pick(runs []Run, a *Anchors, seed uint64) []Run {
 	n, m, random := len(t.Model.States), len(t.Model.Controls), num.Stream(seed, pickStream)
-	farthest := 1.0
-	for x := range slices.Chunk(a.States, n) {
-		farthest = max(farthest, a.distanceFromRest(x))
-	}
 	var picks []Run
 	for _, r := range runs {
-		last, reach := -1, 4*max(farthest, a.distanceFromRest(r.States))
+		last := -1
 		for i := range statesPerRun {
 			share := (float64(i) + random.Float64()) / statesPerRun
 			k := max(last+1, int(math.Pow(float64(len(r.Values)+1), share))-1)
@@ -142,12 +124,12 @@ func (t *Task) pick(runs []Run, a *Anchors, seed uint64) []Run {
 				k = 0
 			}
 			last = k
-			if k >= len(r.Values) || a.distanceFromRest(r.States[k*n:]) > reach {
+			if k >= len(r.Values) {
 				break
 			}
 			p := Run{ndp.Run{States: r.States[k*n:][:2*n], Controls: r.Controls[k*m:][:m], Values: r.Values[k:][:1], Past: r.Past[k:][:1]}, 1}
 			if !t.Model.HasTerminal {
-				p.Weight = 1 / (0.02 + a.distanceFromRest(p.States))
+				p.Weight = 1 / (nearRest + a.distanceFromRest(p.States))
 			}
 			picks = append(picks, p)
 		}
@@ -155,20 +137,16 @@ func (t *Task) pick(runs []Run, a *Anchors, seed uint64) []Run {
 	return picks
 }
 
-// longestRun bounds the stages for which runs of an infinite horizon are simulated.
-const longestRun = 640
-
 // usefulStages is the number of stages for which runs like these should be simulated.
 func (t *Task) usefulStages(runs []Run) int {
-	const shortest = 10
 	lifetimes := measure(runs, func(r *Run) float64 { return float64(t.lifetime(r)) })
-	return int(num.Clamp(1.5*quantile(lifetimes, 0.75), shortest, longestRun))
+	return int(num.Clamp(lifetimeMargin*quantile(lifetimes, 0.75), heuristicStages, longestRun))
 }
 
 // lifetime is the number of stages in which a run gathers nearly all of its gain.
 func (t *Task) lifetime(r *Run) int {
 	k, discount := 0, 1.0
-	for k < len(r.Values) && (r.Ended || discount*math.Abs(r.Values[k]) > 0.01*math.Abs(r.Values[0])) {
+	for k < len(r.Values) && (r.Ended || discount*math.Abs(r.Values[k]) > lastShare*math.Abs(r.Values[0])) {
 		k, discount = k+1, discount*t.Model.Discount
 	}
 	return k

@@ -28,18 +28,17 @@ type Targets struct {
 	// Plan, if not nil, is what the Values are to be fitted around: they are then those of whole paths.
 	Plan *tube.Plan `json:"plan,omitempty"`
 	// Last says that the sweep is over: it has reached the first stage or, for an infinite
-	// horizon, the values have settled. A decision looks only at later states, so these need no fit.
+	// horizon, made its backups. A decision looks only at later states, so these need no fit.
 	Last bool `json:"last"`
 }
-
-// mostRepeats bounds the backups on one set of samples of an infinite horizon. New simulations
-// carry values much further than a backup does.
-const mostRepeats = 3
 
 // backUpSamples solves Bellman's equation at the samples of one stage. Iteration counts the backups
 // already made on these samples: a finite horizon is swept from its last stage to its first,
 // and an infinite one starts from the simulated cost-to-go.
 func (t *Task) backUpSamples(ctx context.Context, s *Samples, bellman *Bellman, iteration int) (*Targets, error) {
+	if s.Plan.Updates == 0 && iteration == 0 {
+		bellman = &Bellman{} // an attempt owes nothing to the one before
+	}
 	bellman = bellman.under(&s.Plan)
 	stage := t.layers() - 1 - max(iteration, 0)%t.layers()
 	out := &Targets{Bellman: bellman, Stage: stage, Last: stage == 0}
@@ -58,7 +57,7 @@ func (t *Task) backUpSamples(ctx context.Context, s *Samples, bellman *Bellman, 
 		t.favourBest(l, &s.Plan)
 	}
 
-	out.Features, out.Values, out.Weights = t.features(l, s.Example), l.values, l.weights
+	out.Features, out.Values, out.Weights = t.features(l), l.values, l.weights
 	for _, column := range l.controls {
 		out.Controls = append(out.Controls, stat.Mean(column, nil))
 	}
@@ -66,7 +65,7 @@ func (t *Task) backUpSamples(ctx context.Context, s *Samples, bellman *Bellman, 
 	next, changes := &Stage{Value: bellman.value(stage)}, l.simulated
 	err := together(ctx, func() {
 		cloud := newCloud(out.Features, l.weights)
-		out.Axes, out.Trend = cloud.axes(1e-3), cloud.regress(l.values, 1e-6)
+		out.Axes, out.Trend = cloud.axes(thinnestAxis), cloud.regress(l.values, trendRidge)
 		next.Guide.Mean, next.Guide.Gain, next.Guide.Value = cloud.mean, cloud.gain, cloud.regress(l.values, guideRidge)
 		for _, column := range l.controls {
 			next.Guide.Guess = append(next.Guide.Guess, cloud.regress(column, guideRidge))
@@ -84,9 +83,7 @@ func (t *Task) backUpSamples(ctx context.Context, s *Samples, bellman *Bellman, 
 	}
 	out.Bellman = bellman.with(t.layers(), stage, next)
 	if t.infinite() {
-		// A change common to all states leaves the policy as it is.
-		still := stat.PopStdDev(changes, l.weights) < t.temperature(&s.Plan)/3
-		out.Last = iteration > 0 && still || iteration >= mostRepeats
+		out.Last = iteration >= repeats
 	}
 	return out, nil
 }
@@ -120,7 +117,7 @@ func (t *Task) gather(s *Samples, stage int) *layer {
 		if r := &s.Runs[i]; stage < len(r.Values) {
 			l.states.SetLane(count, r.States[stage*n:])
 			l.controls.SetLane(count, r.Controls[stage*m:])
-			l.simulated[count], l.weights[count], l.past[count] = r.Values[stage], r.Weight, r.Past[stage]-r.relaxedCost(s.Plan.Limits, stage)
+			l.simulated[count], l.weights[count], l.past[count] = r.Values[stage], r.Weight, r.Past[stage]
 			count++
 		}
 	}
@@ -151,19 +148,10 @@ func (t *Task) improve(ctx context.Context, l *layer, s *Samples, bellman *Bellm
 	if len(l.values) == 0 {
 		return nil
 	}
-	options := search.Options{Passes: 4, Temperature: t.temperature(&s.Plan)}
+	options := search.Options{Passes: backupPasses, Scan: t.scanPoints(), Temperature: t.temperature(&s.Plan)}
 	for j, used := range l.controls {
-		low, high := slices.Min(used), slices.Max(used)
-		if s.Update == 0 && t.varied() {
-			// One profile served all starts, and each may want quite other controls.
-			low, high = t.Model.Controls[j].Low, t.Model.Controls[j].High
-		}
-		options.Low, options.High = append(options.Low, low), append(options.High, high)
-		options.Spread = append(options.Spread, 1.5*s.Spread[l.stage][j])
-	}
-	// Once the samples follow one good path, their own controls are guess enough.
-	if s.Update < 2 || t.infinite() || t.ranged() {
-		options.Scan = 2 + 2*len(t.Model.Continuous)
+		options.Low, options.High = append(options.Low, slices.Min(used)), append(options.High, slices.Max(used))
+		options.Spread = append(options.Spread, stencilWidth*s.Spread[l.stage][j])
 	}
 	return parallel.For(ctx, len(l.values), ndp.CohortSize/2, func(_, lo, hi int) {
 		w := t.workspace()
@@ -175,10 +163,6 @@ func (t *Task) improve(ctx context.Context, l *layer, s *Samples, bellman *Bellm
 		w.search.Climb()
 		for i, c := range climbers {
 			l.values[lo+i] = c.Outcome.Gain - c.Outcome.Violation
-			if t.infinite() && c.Outcome.Penalty > 0 {
-				// With one approximator for all stages, an extrapolated value would feed on itself.
-				l.values[lo+i] = l.simulated[lo+i]
-			}
 			l.controls.SetLane(lo+i, c.Best)
 			l.spread.SetLane(lo+i, c.Spread)
 		}
@@ -186,23 +170,13 @@ func (t *Task) improve(ctx context.Context, l *layer, s *Samples, bellman *Bellm
 	})
 }
 
-// features returns what the approximator sees of a layer. A feature that is as yet next to
-// nothing, such as a product that has not begun to form, counts as 0: scaled up to a unit of
-// spread, it would make any measurement's error look like a state far from all samples.
-func (t *Task) features(l *layer, example *ndp.Trajectory) ndp.Columns {
-	const negligible = 1e-8
+// features returns what the approximator sees of a layer.
+func (t *Task) features(l *layer) ndp.Columns {
 	w := t.workspace()
 	defer w.release()
-	sizes := make([]float64, t.inputs())
-	for i, column := range w.featuresOf(example.States, len(example.States[0])) {
-		sizes[i] = floats.Norm(column[:len(example.States[0])], math.Inf(1))
-	}
 	features := ndp.NewColumns(t.inputs(), len(l.values))
 	for i, column := range w.featuresOf(l.states, len(l.values)) {
 		copy(features[i], column)
-		if floats.Norm(features[i], math.Inf(1)) < negligible*sizes[i] {
-			clear(features[i])
-		}
 	}
 	return features
 }
@@ -225,9 +199,6 @@ func (t *Task) favourBest(l *layer, p *Plan) {
 func together(ctx context.Context, jobs ...func()) error {
 	return parallel.For(ctx, len(jobs), 1, func(_, i, _ int) { jobs[i]() })
 }
-
-// guideRidge makes a guide ignore the cloud's thinnest directions, as it serves outside the cloud too.
-const guideRidge = 0.01
 
 // setBounds sets what a guide says of how far the greedy controls and the features spread.
 func (t *Task) setBounds(g *Guide, l *layer, features ndp.Columns, s *Samples) {

@@ -204,9 +204,6 @@ func (t *Task) check(b *Bellman) error {
 		return len(as) == n && !slices.ContainsFunc(as, func(a Affine) bool { return len(a) != d+1 })
 	}
 	ok := len(b.Limits) == len(t.Model.Constraints) && (len(b.Stages) == 0 || len(b.Stages) == t.layers())
-	for _, l := range b.Limits {
-		ok = ok && (l.Relaxed == nil || !t.infinite() && len(l.Relaxed.Multipliers) == t.layers() && l.Relaxed.Stiffness > 0)
-	}
 	for _, s := range b.Stages {
 		if s == nil {
 			continue

@@ -13,17 +13,16 @@ import (
 
 // breed returns heuristics whose runs do not fail, the best first.
 func (n *evolution) breed(ctx context.Context) ([]heuristic, error) {
-	const constants = 32
-	size, generations := min(n.samples, 192), 4
+	size, generations := min(n.samples, profileCount), profileGenerations
 	if n.feedback {
 		// Fewer and better: the first samples follow only the best, which must bring the process to rest.
-		size, generations = 64, min(5*n.width*len(n.Model.Controls), 100)
+		size, generations = ruleCount, min(generationsPerGain*n.width*len(n.Model.Controls), mostGenerations)
 	}
-	all := make([]heuristic, constants+4*size)
+	all := make([]heuristic, constantHeuristics+triedPerKept*size)
 	err := parallel.For(ctx, len(all), ndp.CohortSize, func(_, lo, hi int) {
 		random := num.Stream(n.seed, inventStream+uint64(lo))
 		for i := lo; i < hi; i++ {
-			if i < constants {
+			if i < constantHeuristics {
 				all[i] = n.constant(i)
 			} else {
 				all[i] = n.randomHeuristic(random)
@@ -45,12 +44,6 @@ func (n *evolution) breed(ctx context.Context) ([]heuristic, error) {
 	}
 	all = ranked(all)
 	all = all[:min(size, len(all))]
-	// The first fits fail on samples that are spread too widely.
-	for extra := 0; !n.feedback && extra < 8 && scattered(all); extra++ {
-		if err := n.evolve(ctx, all, generations); err != nil {
-			return nil, err
-		}
-	}
 	for len(all) > 0 {
 		if err := n.evolve(ctx, all, generations); err != nil {
 			return nil, err
@@ -59,10 +52,7 @@ func (n *evolution) breed(ctx context.Context) ([]heuristic, error) {
 		if short, err := n.tooShort(ctx, all[0]); !short {
 			return all, err
 		}
-		n.stages *= 4
-		if n.stages > 4*heuristicStages {
-			generations /= 3
-		}
+		n.stages *= 2 // in longer steps the rules that held the process for a while all lose it
 		if err := n.try(ctx, all); err != nil {
 			return nil, err
 		}
@@ -76,7 +66,7 @@ func lead(ranked []heuristic) float64 { return ranked[0].merit - ranked[len(rank
 
 // scattered reports whether ranked heuristics still differ widely.
 func scattered(ranked []heuristic) bool {
-	return len(ranked) > 0 && lead(ranked) > math.Abs(ranked[0].merit)/8
+	return len(ranked) > 0 && lead(ranked) > scatter*math.Abs(ranked[0].merit)
 }
 
 // capPrices lowers prices that were set among far worse runs: one violation would swamp a fit.
@@ -147,7 +137,7 @@ func (n *evolution) try(ctx context.Context, heuristics []heuristic) error {
 	for i := range heuristics {
 		heuristics[i].merit = 0
 		for _, r := range runs[i*starts : (i+1)*starts] {
-			heuristics[i].merit += (r.merit(n.limits) - 3*violation(r.Shortfall, n.limits)) / float64(starts)
+			heuristics[i].merit += (r.merit(n.limits) - breedingSurcharge*violation(r.Shortfall, n.limits)) / float64(starts)
 		}
 	}
 	return nil
@@ -172,7 +162,7 @@ func (t *Task) priceConstraints(runs []Run) []Limit {
 	for c, constraint := range t.Model.Constraints {
 		slack := spread(func(r *Run) float64 { return r.Tightest[c] })
 		size := cmp.Or(math.Abs(constraint.Scale), slack)
-		limits[c] = Limit{Size: size, Price: 3 * gain / min(slack, size)}
+		limits[c] = Limit{Size: size, Price: firstPrice * gain / min(slack, size)}
 	}
 	return limits
 }

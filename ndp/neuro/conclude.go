@@ -44,15 +44,16 @@ var errUnjudged = errors.New("no policy has been judged yet")
 
 // SoFar returns the best policy as a result without baselines, or nil if none has had a run that got through.
 func (p *Performance) SoFar() *Result {
-	r := &Result{Search: p.Search, First: p.First, History: p.History, Evidence: Evidence{Residual: p.Doubt}}
+	r := &Result{Search: p.Search, First: p.First, History: p.History}
 	if p.Search != nil {
 		r.Score, r.Evidence = p.Search.Score, p.Search.evidence()
+		r.Evidence.Converged = p.Search.Over && r.Evidence.Agreeing >= min(r.Evidence.Starts, 2)
 	}
 	if p.Tube != nil {
 		r.Plan, r.Score, r.Compared = p.Tube.Plan, p.Tube.Score, p.Tube.Compared
 	}
 	if p.Best.sampled() && (r.Score == nil || !r.Score.Feasible && p.Tube == nil) {
-		r.Bellman, r.Search, r.Score, r.Evidence = p.Best.Bellman, nil, p.Best.Score, Evidence{Residual: p.Doubt}
+		r.Bellman, r.Search, r.Score, r.Evidence = p.Best.Bellman, nil, p.Best.Score, p.Sampled
 	}
 	if r.Score == nil || r.Score.Trajectory == nil {
 		return nil
@@ -92,11 +93,11 @@ func (t *Task) Conclude(ctx context.Context, p *Performance, tolerance float64, 
 		return nil, infeasible(&ndp.Score{})
 	}
 	if r.Plan != nil && p.Best.sampled() {
-		if err := t.preferSampled(ctx, r, p); err != nil {
+		if err := t.preferSampled(ctx, r, p, seed); err != nil {
 			return nil, err
 		}
 	}
-	model, err := t.rescore(ctx, r, seed)
+	model, err := t.rescore(ctx, r, p.Best.Bellman, seed)
 	if err != nil {
 		return nil, err
 	}
@@ -108,13 +109,14 @@ func (t *Task) Conclude(ctx context.Context, p *Performance, tolerance float64, 
 	}
 	e := &r.Evidence
 	e.Unreached = r.Score.Unreached
-	e.Converged = !e.Unreached && e.Residual <= max(tolerance, leastResidual) && (r.Search == nil || r.Search.Over && e.Agreeing >= min(e.Starts, 2))
+	e.Converged = !e.Unreached && e.Residual <= max(tolerance, leastResidual) && e.Converged
 	r.Initial, r.Constant, err = model.Baselines(ctx, seed)
 	return r, err
 }
 
 // rescore sets a result's score, and returns the model of its policy, in which any free time is fixed.
-func (t *Task) rescore(ctx context.Context, r *Result, seed uint64) (*ndp.Model, error) {
+// The Bellman function of sampled backups, if not nil, makes a noisy score more precise.
+func (t *Task) rescore(ctx context.Context, r *Result, sampled *Bellman, seed uint64) (*ndp.Model, error) {
 	policy, err := t.Controller(r)
 	if err != nil {
 		return nil, err
@@ -122,7 +124,7 @@ func (t *Task) rescore(ctx context.Context, r *Result, seed uint64) (*ndp.Model,
 	switch policy := policy.(type) {
 	case *tube.Policy:
 		r.Plan = policy.Plan()
-		r.Score, err = policy.Run(ctx, nil, seed)
+		r.Score, err = policy.Run(ctx, ndp.Scoring{Seed: seed, Ahead: t.ahead(sampled)})
 		return policy.Model(), err
 	case *Policy:
 		r.Score, err = policy.Run(ctx, nil, seed)

@@ -5,53 +5,31 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"gnrun/ndp"
 	"gnrun/ndp/internal/num"
 )
 
-// exploreSamples runs the process under the policy that a judgement favours, with noise on its controls.
+// exploreSamples runs the process under the policy that was judged last, with noise on its controls.
 // Each control gets the noise that costs the same, so the samples spread furthest where the
 // objective is flattest, which is where the policy has furthest to go.
 func (t *Task) exploreSamples(ctx context.Context, earlier *Samples, p *Performance, seed uint64) (*Samples, error) {
-	bellman := p.Favoured.Bellman
+	bellman := p.Latest.Bellman
 	s := &Samples{Update: earlier.Update + 1, Plan: p.Plan, Spread: ndp.NewColumns(t.layers(), len(t.Model.Controls))}
 	for k, spread := range s.Spread {
 		guide := t.guide(bellman, k)
 		cooling := math.Sqrt(t.temperature(&s.Plan) / guide.Temperature)
 		for j, control := range t.Model.Controls {
 			before := earlier.Spread[k][j]
-			if s.Plan.Lagging && t.single() {
-				spread[j] = num.Clamp(guide.Spread[j]*cooling, before/4, before/1.5)
-				continue
-			}
-			spread[j] = min(num.Clamp(guide.Spread[j]*cooling, before/4, 3*before), (control.High-control.Low)/5)
+			spread[j] = min(num.Clamp(guide.Spread[j]*cooling, before/spreadChange, spreadChange*before), widestSpread*(control.High-control.Low))
 		}
 	}
 
-	if p.Favoured.Path != nil {
-		bellman = t.centred(bellman, p.Favoured.Path)
-	}
 	e := t.sampling(&s.Plan, seed)
-	follow := func(w *workspace, c *ndp.Cohort) { w.greedy(bellman, c.Stage, c.X, c.U, c.N, learning) }
-	pool := earlier.Runs
-	if p.Best.Path != nil {
-		pool = append(slices.Clip(pool), *p.Best.Path)
-	}
-	switch {
-	case s.Plan.Lagging && t.single():
-		// The fits have failed on the earlier samples, so the new ones keep to a single path.
-		pool = leaders(pool, s.Plan.Limits, 1)
-		follow = t.retrace(bellman, &pool[0], s.Spread)
-	case s.Plan.Lagging:
-		e.Stages = statesPerRun
-	case t.infinite():
-		e.Stages = min(e.Stages, longestExploration)
-	}
+	e.Stages = min(e.Stages, longestExploration)
 	noise, expected := explorationNoise(e), make([][]float64, e.Runs)
 	law := func(w *workspace, c *ndp.Cohort) {
-		follow(w, c)
+		w.greedy(bellman, c.Stage, c.X, c.U, c.N, learning)
 		if t.infinite() {
 			for lane, run := range c.Runs {
 				expected[run] = append(expected[run], w.search.Climbers[lane].Outcome.Gain)
@@ -66,61 +44,12 @@ func (t *Task) exploreSamples(ctx context.Context, earlier *Samples, p *Performa
 	if t.infinite() {
 		t.creditGreedy(bellman, runs, expected)
 	}
-	if t.single() {
-		for i := range runs {
-			runs[i].Weight = math.Pow(max(noise[i].scale, leastNoise), -2)
-		}
-	}
-	err = t.keep(ctx, s, runs, pool, seed)
+	err = t.keep(s, runs, seed)
 	if errors.Is(err, ndp.ErrNoRun) || err == nil && s.States() == 0 {
 		s.Runs, s.Best, s.Example, err = earlier.Runs, earlier.Best, earlier.Example, nil
 	}
 	return s, err
 }
-
-// longestExploration is where runs of an infinite horizon leave the rest to the approximator.
-const longestExploration = 100
-
-// centred returns a Bellman function whose guides guess exactly the controls of a run. Exploring
-// searches only near the guess, and would otherwise miss a leap that the policy has made.
-func (t *Task) centred(b *Bellman, r *Run) *Bellman {
-	w, path := t.workspace(), t.trajectory(r)
-	defer w.release()
-	features, centred := w.featuresOf(path.States, len(r.Values)), *b
-	centred.Stages = slices.Clone(b.Stages)
-	for k := range r.Values {
-		if b.stage(k) == nil {
-			continue
-		}
-		stage := *b.Stages[k]
-		stage.Guide.Guess = slices.Clone(stage.Guide.Guess)
-		for j, guess := range stage.Guide.Guess {
-			stage.Guide.Guess[j] = append(Affine{guess[0] + path.Controls[j][k] - guess.at(features, k)}, guess[1:]...)
-		}
-		centred.Stages[k] = &stage
-	}
-	return &centred
-}
-
-// retrace returns the law that follows a run, with a little of the guides' feedback to keep it on
-// track. It stands in for a policy that would lead the samples away from the best run known.
-func (t *Task) retrace(bellman *Bellman, r *Run, spread ndp.Columns) law {
-	path, bellman := t.trajectory(r), t.centred(bellman, r)
-	return func(w *workspace, c *ndp.Cohort) {
-		k, features := min(c.Stage, len(r.Values)-1), w.featuresOf(c.X, c.N)
-		for j, guess := range t.guide(bellman, k).Guess {
-			u, leeway := path.Controls[j][k], 2*spread[k][j]
-			for lane := range c.N {
-				c.U[j][lane] = t.Model.Controls[j].Nearest(num.Clamp(guess.at(features, lane), u-leeway, u+leeway))
-			}
-		}
-		c.KeepAllowed()
-	}
-}
-
-// Runs differ in the scale of their noise. Those with little make a fit exact at the centre, and
-// those with much show it what lies further out.
-const leastNoise, mostNoise = 0.4, 1.7
 
 // A runNoise is the source of the noise on one run's controls.
 type runNoise struct {
@@ -142,7 +71,7 @@ func explorationNoise(e ndp.Experiment) []runNoise {
 func (w *workspace) disturb(c *ndp.Cohort, s *Samples, noise []runNoise) {
 	controls, spread, plan := w.Model.Controls, s.Spread[w.layer(c.Stage)], &s.Plan
 	// A run should try a few other discrete choices, and fewer as the policy matures.
-	explorationRate := min(0.3, (1+20*plan.Loss/plan.Scale)/float64(plan.Stages))
+	explorationRate := min(mostSwitching, (1+plan.Loss/(widest*plan.Scale))/float64(plan.Stages))
 	trials := w.ask(&Bellman{Limits: plan.Limits}, c.Stage, c.X, learning)
 	trials.Reset()
 	u := make([]float64, len(controls))

@@ -29,12 +29,9 @@ func (t *Task) fitSamples(ctx context.Context, targets *Targets, seed uint64) (*
 	value.Trend.fill(rest.Y, targets.Features)
 	floats.SubTo(rest.Y, targets.Values, rest.Y)
 	least, most := slices.Min(targets.Values), slices.Max(targets.Values)
-	span := most - least + 1e-9*math.Abs(most) + bellman.stage(targets.Stage).Guide.Temperature
-	value.Floor, value.Ceiling = least-span, most+span/3
-	value.Caution = stat.PopStdDev(targets.Values, nil)/2 + 2*stat.PopStdDev(rest.Y, nil)
-	if t.infinite() {
-		value.Caution /= 10 // the values span the whole horizon, and a choice only one stage of it
-	}
+	span := most - least + tiny*math.Abs(most) + bellman.stage(targets.Stage).Guide.Temperature
+	value.Floor, value.Ceiling = least-span, most+headroom*span
+	value.Caution = cautionOfValues*stat.PopStdDev(targets.Values, nil) + cautionOfRest*stat.PopStdDev(rest.Y, nil)
 
 	members, size := t.committee()
 	warm := cmp.Or(bellman.value(targets.Stage+1), bellman.value(targets.Stage), &CostToGo{})
@@ -42,7 +39,7 @@ func (t *Task) fitSamples(ctx context.Context, targets *Targets, seed uint64) (*
 	failures := make([]error, members+1)
 	err := parallel.For(ctx, members+1, 1, func(_, i, _ int) {
 		if i < members {
-			options := approx.Options{Seed: seed + uint64(i), Size: size, Effort: 0.5}
+			options := approx.Options{Seed: seed + uint64(i), Size: size, Effort: fitEffort}
 			if i < len(warm.Rest) {
 				options.Warm = warm.Rest[i]
 			}
@@ -64,7 +61,6 @@ func (t *Task) fitSamples(ctx context.Context, targets *Targets, seed uint64) (*
 // samples: a few tanh units cannot match a narrow bowl in many dimensions. Elsewhere a quadratic
 // would only swing wide at outlying samples.
 func (t *Task) approximatorFor(s approx.Samples) approx.Approximator {
-	const unexplained = 0.02
 	if _, ok := t.approximator.(approx.Network); !ok || len(s.Y) < (len(s.X)+1)*(len(s.X)+2) {
 		return t.approximator
 	}
@@ -88,18 +84,18 @@ func (t *Task) committee() (members, size int) {
 		return 1, t.Settings.Size
 	}
 	if t.infinite() {
-		return 2, cmp.Or(t.Settings.Size, min(8+4*t.inputs(), 40))
+		return committeeSize, cmp.Or(t.Settings.Size, min(unitsPerInput*(2+t.inputs()), mostUnits))
 	}
-	return 2, t.Settings.Size
+	return committeeSize, t.Settings.Size
 }
 
 // outline returns the samples that a guard is fitted to. Where they crowd, as in few dimensions or
 // where a process comes to rest, every small gap between them would seem a hole, and all other
 // regions empty. So there only one is kept in each cell of a grid.
 func (t *Task) outline(features ndp.Columns) ndp.Columns {
-	cells := 24.0
+	cells := float64(outlineCells)
 	if t.infinite() {
-		cells = 8
+		cells = outlineCellsAtRest
 	} else if len(features) > 2 {
 		return features
 	}

@@ -31,13 +31,6 @@ type evolution struct {
 	stages       int // for which a heuristic is tried
 }
 
-// A heuristic is tried on a few runs, if they differ. Feedback is at first tried for a short time,
-// in which even an unstable process cannot go far.
-const (
-	heuristicStarts = 4
-	heuristicStages = 10
-)
-
 func (t *Task) newEvolution(ctx context.Context, feedback bool, seed uint64) (*evolution, error) {
 	n := &evolution{Task: t, feedback: feedback, random: num.Stream(seed, breedStream), seed: seed, width: t.Model.Stages, stages: t.Model.Stages}
 	if !feedback {
@@ -99,7 +92,7 @@ func (n *evolution) randomHeuristic(r *rand.Rand) heuristic {
 	for own := range slices.Chunk(shares, n.width) {
 		if n.feedback {
 			own[0] = r.Float64()
-			steepness := 3 * math.Pow(10, -3*r.Float64())
+			steepness := steepest * math.Pow(gentlest, r.Float64())
 			for k := range own[1:] {
 				own[1+k] = steepness * r.NormFloat64()
 			}
@@ -110,33 +103,21 @@ func (n *evolution) randomHeuristic(r *rand.Rand) heuristic {
 	return heuristic{shares: shares}
 }
 
-// vary returns a relative of a heuristic, by differential evolution and a local change.
+// vary returns a relative of a heuristic, by differential evolution.
 func (n *evolution) vary(parent heuristic, ranked []heuristic) heuristic {
 	r := n.random
-	leader := ranked[r.IntN(1+len(ranked)/5)].shares
+	leader := ranked[r.IntN(1+int(eliteShare*float64(len(ranked))))].shares
 	a, b := ranked[r.IntN(len(ranked))].shares, ranked[r.IntN(len(ranked))].shares
-	pull, push := r.Float64(), 0.3+0.5*r.Float64()
+	pull, push := r.Float64(), leastPush+(mostPush-leastPush)*r.Float64()
 	shares := slices.Clone(parent.shares)
 	for i := range shares {
 		shares[i] += pull*(leader[i]-shares[i]) + push*(a[i]-b[i])
 	}
 	if n.feedback {
-		if r.IntN(3) == 0 {
-			shares[r.IntN(len(shares))] += math.Pow(10, -3*r.Float64()) * r.NormFloat64()
+		if r.Float64() < mutationRate {
+			shares[r.IntN(len(shares))] += math.Pow(gentlest, r.Float64()) * r.NormFloat64()
 		}
 		return heuristic{shares: shares}
-	}
-	if r.IntN(2) == 0 {
-		own := shares[r.IntN(len(n.Model.Controls))*n.width:][:n.width]
-		length := 1 + int(float64(n.width)*math.Pow(r.Float64(), 3)/2)
-		first := r.IntN(n.width+length-1) - length + 1
-		factor, shift := math.Exp(r.NormFloat64()), 0.0
-		if r.IntN(3) == 0 {
-			factor, shift = 1, 0.5*r.NormFloat64()
-		}
-		for k := max(first, 0); k < min(first+length, n.width); k++ {
-			own[k] = own[k]*factor + shift
-		}
 	}
 	for i := range shares {
 		shares[i] = num.Clamp(shares[i], 0, 1)

@@ -2,9 +2,14 @@ package neuro
 
 import (
 	"context"
+	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
 	"gnrun/ndp"
+	"gnrun/ndp/internal/num"
 )
 
 // A Performance is the record of the policies judged so far. The zero value has none.
@@ -20,9 +25,16 @@ type Performance struct {
 	// latest sweep, as a share of the largest value.
 	Change float64 `json:"change"`
 
-	// For the next simulations: the latest policy, unless it is clearly worse than the best.
-	Favoured Candidate `json:"favoured"`
-	Plan     Plan      `json:"plan"`
+	// Sampled backups may make several attempts. Leader is the best policy of the latest, Attempts are
+	// those before it, and Afresh calls for another. Sampled is the evidence for Best.
+	Leader   Candidate `json:"leader"`
+	Attempts []Attempt `json:"attempts,omitempty"`
+	Afresh   bool      `json:"afresh,omitempty"`
+	Sampled  Evidence  `json:"sampled"`
+
+	// The next simulations follow the latest policy, by the plan.
+	Latest Candidate `json:"favoured"`
+	Plan   Plan      `json:"plan"`
 
 	// Phase is that of the next simulations. Search and Tube are what the earlier phases have found.
 	Phase  Phase   `json:"phase,omitempty"`
@@ -33,9 +45,11 @@ type Performance struct {
 // A Candidate is a policy that has been judged.
 type Candidate struct {
 	Bellman *Bellman   `json:"bellman"`
-	Score   *ndp.Score `json:"score"`          // from the initial state
-	Average Average    `json:"average"`        // over all starts
-	Path    *Run       `json:"path,omitempty"` // its run, if all its runs are the same
+	Score   *ndp.Score `json:"score"`   // from the initial state
+	Average Average    `json:"average"` // over all starts
+	// Residual is the gain by which its runs differ from what its Bellman function promised at their start.
+	// That is the sum of their Bellman residuals, in states that it was not fitted to.
+	Residual float64 `json:"residual"`
 }
 
 // An Update is one policy's line in the record.
@@ -54,49 +68,38 @@ func (c Candidate) sampled() bool { return c.Bellman != nil }
 // judgeSamples simulates the policy that is greedy for a Bellman function and adds it to the record.
 // Updates do not always improve a policy, so the record keeps the best.
 func (t *Task) judgeSamples(ctx context.Context, record *Performance, s *Samples, bellman *Bellman) (*Performance, error) {
-	if s.Plan.relaxed() {
-		return t.judgeRelaxed(ctx, record, s, bellman)
-	}
 	latest, runs, err := t.candidate(ctx, bellman, &s.Plan)
 	if err != nil {
 		return nil, err
 	}
-	p := &Performance{Best: latest, First: s.Best, Favoured: latest, Change: bellman.change(), Plan: s.Plan}
+	p := &Performance{Leader: latest, Latest: latest, First: s.Best, Change: bellman.change(), Plan: s.Plan}
+	p.Plan.Updates++
 	p.Plan.Loss *= firstCooling
 	progress := 0.0
-	if best := record.Best; best.sampled() {
-		limits := s.Plan.Limits
-		if !latest.beats(best, limits) {
-			p.Best = best
+	if leader := record.Leader; leader.sampled() && s.Plan.Updates > 0 {
+		if !latest.beats(leader, s.Plan.Limits) {
+			p.Leader = leader
 		}
-		// A policy that breaks a constraint by a hair is no answer, but it may well be the way to one.
-		leader := best
-		if record.Favoured.Average.merit(limits) > best.Average.merit(limits) {
-			leader = record.Favoured
-		}
-		progress = latest.Average.merit(limits) - leader.Average.merit(limits)
-		if progress < -s.Plan.Loss {
-			p.Favoured = leader
-		}
-		p.First, p.Plan.Loss = record.First, t.nextLoss(&s.Plan, progress)
+		progress = latest.Average.merit(s.Plan.Limits) - leader.Average.merit(s.Plan.Limits)
+		p.Plan.Loss = t.nextLoss(&s.Plan, progress)
 	}
 	p.note(record, latest)
 
-	lag := t.steer(p, s, runs, latest.Average)
+	lag := t.steer(p, s, runs)
 	p.Doubt = p.doubt(max(lag, progress))
-	known, offenders := max(p.Best.Average.merit(s.Plan.Limits), t.Model.Sign()*s.Best), runs
-	if t.single() && p.Best.Average.Feasible || latest.Average.Feasible || p.Updates() >= patience {
-		offenders = t.profitableViolations(s, runs, known)
-	}
-	p.Plan.Limits = t.reprice(s, &p.Plan, runs, offenders, known)
-	if p.stalled(latest.Path, s.Plan.Limits) {
-		t.relax(&p.Plan, p.Favoured.Path)
-	}
+	p.Plan.Limits = t.reprice(p, s, runs)
 	return p, nil
 }
 
 // note continues a record's history with the latest policy.
 func (p *Performance) note(record *Performance, latest Candidate) {
+	p.Best, p.Attempts = p.Leader, record.Attempts
+	if record.Afresh {
+		p.Attempts = append(slices.Clip(record.Attempts), record.Leader.attempt())
+	}
+	if record.Best.sampled() && !p.Leader.beats(record.Best, p.Plan.Limits) {
+		p.Best = record.Best
+	}
 	p.History = append(slices.Clip(record.History), Update{latest.Score.Trajectory != nil, latest.Score.Objective, p.Best.Score.Objective})
 }
 
@@ -107,17 +110,44 @@ func (t *Task) candidate(ctx context.Context, bellman *Bellman, plan *Plan) (Can
 	if err != nil {
 		return Candidate{}, nil, err
 	}
-	runs, err := t.trial(ctx, policy.law, plan.Scale)
+	nominal, others := t.trialSize()
+	promised := make([]float64, nominal+others)
+	law := func(w *workspace, c *ndp.Cohort) {
+		policy.law(w, c)
+		for lane := 0; c.Stage == 0 && lane < c.N; lane++ {
+			promised[c.Runs[lane]] = w.search.Climbers[lane].Outcome.Gain
+		}
+	}
+	runs, err := t.trial(ctx, law, plan.Scale, t.ahead(bellman))
 	if err != nil {
 		return Candidate{}, nil, err
 	}
-	nominal, _ := t.trialSize()
 	latest := Candidate{Bellman: bellman, Score: t.tally(runs[:nominal]), Average: average(runs, plan.Scale)}
 	latest.Average.Feasible = t.tally(runs).Kept == 1
-	if t.single() && !runs[0].Failed {
-		latest.Path = &runs[0]
+	gap, stdErr := t.residual(runs, promised)
+	latest.Residual = max(0, gap-credible*stdErr)
+	// Of many policies one is lucky, most likely one whose values are poor. So each counts for the least that is credible.
+	latest.Average.Gain -= credible * stdErr
+	if nominal > 1 && latest.Score.Kept > 0 {
+		latest.Score.Objective, latest.Score.StdErr = t.Model.Expected(simulated(runs[:nominal]), 1)
 	}
 	return latest, runs, nil
+}
+
+// residual is the mean gap between the runs' gains and what was promised for them. With noise the gaps
+// keep their signs, and their mean has a standard error.
+func (t *Task) residual(runs []Run, promised []float64) (gap, stdErr float64) {
+	var gaps []float64
+	for i, r := range runs {
+		if !r.Failed && len(r.Values) > 0 {
+			gaps = append(gaps, r.Gain-r.Luck-promised[i])
+		}
+	}
+	n := float64(len(gaps))
+	if t.noisy() {
+		return num.Clamp(math.Abs(stat.Mean(gaps, nil)), 0, num.MaxGain), num.Clamp(stat.StdErr(stat.StdDev(gaps, nil), n), 0, num.MaxGain)
+	}
+	return num.Clamp(floats.Norm(gaps, 1)/n, 0, num.MaxGain), 0
 }
 
 func (c Candidate) beats(other Candidate, limits []Limit) bool {
@@ -135,14 +165,6 @@ func (c Candidate) rank() int {
 	return 0
 }
 
-// Policies are judged on the same starts and noise, so that their differences are their own.
-const (
-	judgingSeed   = 0x6e6470
-	judgingStarts = 32
-	judgingRuns   = 128            // with noise
-	judgingStages = 2 * longestRun // where an infinite horizon is cut off
-)
-
 // trialSize is the number of runs on which a policy is judged: from the initial state, and from others.
 func (t *Task) trialSize() (nominal, others int) {
 	switch {
@@ -156,11 +178,12 @@ func (t *Task) trialSize() (nominal, others int) {
 	return 1, 0
 }
 
-func (t *Task) trial(ctx context.Context, law law, scale float64) ([]Run, error) {
+func (t *Task) trial(ctx context.Context, law law, scale float64, ahead ndp.Estimate) ([]Run, error) {
 	nominal, others := t.trialSize()
 	return t.perform(ctx, law, nil, ndp.Experiment{
 		Runs: nominal + others, Stages: judgingStages, Scale: scale, Tolerance: ndp.Accurate,
 		Seed: judgingSeed, Cohort: ndp.CohortSize / 2,
+		Stratified: true, Ahead: ahead, LuckDraws: t.Model.LuckDraws() / judgingThrift,
 		Start: func(run int, x []float64) { t.spreadStart(max(run-nominal+1, 0), x) },
 	})
 }
@@ -172,9 +195,6 @@ type Average struct {
 	Feasible  bool      `json:"feasible"`  // every run got through, and met the constraints
 }
 
-// failureCost is what a run that blows up counts for, in units of the objective's scale.
-const failureCost = 1e6
-
 func average(runs []Run, scale float64) Average {
 	a, n := Average{Shortfall: make([]float64, len(runs[0].Shortfall))}, float64(len(runs))
 	for _, r := range runs {
@@ -182,7 +202,7 @@ func average(runs []Run, scale float64) Average {
 			a.Gain -= failureCost * scale / n
 			continue
 		}
-		a.Gain += r.Gain / n
+		a.Gain += (r.Gain - r.Luck) / n
 		for c, shortfall := range r.Shortfall {
 			a.Shortfall[c] += shortfall / n
 		}

@@ -72,7 +72,7 @@ func (p *Policy) outside(stage int, features []float64) bool {
 	}
 	for i, v := range features {
 		least, most := s.Guide.Least[i], s.Guide.Most[i]
-		if leeway := (most-least)/10 + 1e-3*math.Abs(most) + 1e-9; v < least-leeway || v > most+leeway {
+		if leeway := boxLeeway*(most-least) + valueLeeway*math.Abs(most) + tiny; v < least-leeway || v > most+leeway {
 			return true
 		}
 	}
@@ -82,12 +82,33 @@ func (p *Policy) outside(stage int, features []float64) bool {
 // Run follows the policy from a start, or from the initial state if that is nil, and scores it
 // by accurate integration. With noise, the score is the mean of many runs drawn from the seed.
 func (p *Policy) Run(ctx context.Context, start []float64, seed uint64) (*ndp.Score, error) {
-	law := func(stage, n int, x, u ndp.Columns) {
-		w := p.task.workspace()
-		w.greedy(p.bellman, stage, x, u, n, deciding)
-		w.release()
+	return p.task.Model.Score(ctx, p.decide, ndp.Scoring{Start: start, Seed: seed, Scale: p.bellman.Scale, Ahead: p.task.ahead(p.bellman)})
+}
+
+// decide is the policy as an [ndp.Law].
+func (p *Policy) decide(stage, n int, x, u ndp.Columns) {
+	w := p.task.workspace()
+	w.greedy(p.bellman, stage, x, u, n, deciding)
+	w.release()
+}
+
+// ahead returns a Bellman function's estimate, or nil if there is no function.
+func (t *Task) ahead(b *Bellman) ndp.Estimate {
+	if b == nil {
+		return nil
 	}
-	return p.task.Model.Score(ctx, law, ndp.Scoring{Start: start, Seed: seed, Scale: p.bellman.Scale})
+	return func(stage int, x ndp.Columns, gain []float64) {
+		w := t.workspace()
+		defer w.release()
+		clear(gain)
+		if value := b.value(t.layer(stage)); value != nil {
+			w.predict(value, x, gain, nil)
+			w.capOutside(b.stage(t.layer(stage)), x, gain)
+			for lane, v := range gain {
+				gain[lane] = num.Clamp(v, value.Floor, value.Ceiling)
+			}
+		}
+	}
 }
 
 func (p *Policy) law(w *workspace, c *ndp.Cohort) {
@@ -99,7 +120,7 @@ func (t *Task) guide(b *Bellman, stage int) *Guide {
 	if s := b.stage(t.layer(stage)); s != nil {
 		return &s.Guide
 	}
-	g := &Guide{Temperature: 1e-9}
+	g := &Guide{Temperature: tiny}
 	for _, control := range t.Model.Controls {
 		guess := make(Affine, 1+t.inputs())
 		guess[0] = (control.Low + control.High) / 2
@@ -109,12 +130,15 @@ func (t *Task) guide(b *Bellman, stage int) *Guide {
 	return g
 }
 
+// scanPoints is the size of the coarse scan with which a search begins.
+func (t *Task) scanPoints() int { return scanPerControl * (1 + len(t.Model.Continuous)) }
+
 // greedy searches for the best controls in n states, and stores them in u unless that is nil.
 func (w *workspace) greedy(b *Bellman, stage int, states, u ndp.Columns, n int, p precision) {
 	s, guide := w.ask(b, stage, states, p), w.guide(b, stage)
-	s.Options = search.Options{Spread: guide.Spread, Low: guide.Low, High: guide.High, Temperature: guide.Temperature, Passes: 2}
+	s.Options = search.Options{Spread: guide.Spread, Low: guide.Low, High: guide.High, Temperature: guide.Temperature, Passes: exploringPasses}
 	if p == deciding {
-		s.Scan, s.Passes = 3+2*len(w.Model.Continuous), 6
+		s.Scan, s.Passes = w.scanPoints()+1, decidingPasses
 	}
 	climbers, features := s.Begin(n), w.featuresOf(states, n)
 	for lane, c := range climbers {
@@ -132,9 +156,6 @@ func (w *workspace) greedy(b *Bellman, stage int, states, u ndp.Columns, n int, 
 		}
 	}
 }
-
-// farPenalty is the guard's penalty at twice the samples' spacing. Beyond it a value means nothing.
-const farPenalty = 1
 
 // fallBack repeats the search where no control leads back among the samples. There the penalty
 // alone would choose, and drive the controls to their bounds. Instead the policy follows its
@@ -161,7 +182,7 @@ func (w *workspace) fallBack(b *Bellman, stage int, states ndp.Columns) {
 		// Feedback fades with the distance from the samples, until the mean controls remain.
 		reach := 1.0
 		for i, mean := range guide.Mean {
-			if far := math.Abs(features[i][lane]-mean) * guide.Gain[i] / 3; far > 1 {
+			if far := math.Abs(features[i][lane]-mean) * guide.Gain[i] / feedbackReach; far > 1 {
 				reach = min(reach, 1/(far*far))
 			}
 		}
@@ -172,7 +193,7 @@ func (w *workspace) fallBack(b *Bellman, stage int, states ndp.Columns) {
 			c.Centre[j] = w.Model.Controls[j].Nearest(num.Clamp(guess.at(edge, lane), guide.Low[j], guide.High[j]))
 		}
 		for a, j := range w.Model.Continuous {
-			c.Width[a] = (w.Model.Controls[j].High - w.Model.Controls[j].Low) / 20
+			c.Width[a] = fallBackWidth * (w.Model.Controls[j].High - w.Model.Controls[j].Low)
 		}
 		s.Aim[lane], values[lane] = slices.Clone(c.Centre), guide.Value.at(edge, lane)
 		c.Restart()

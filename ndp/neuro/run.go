@@ -29,12 +29,12 @@ func (r *Run) merit(limits []Limit) float64 {
 	if r.Failed {
 		return math.Inf(-1)
 	}
-	return r.Gain - violation(r.Shortfall, limits) - r.relaxedCost(limits, len(r.Values))
+	return r.Gain - violation(r.Shortfall, limits)
 }
 
 // rankingMerit ranks runs so that breaking a constraint does not pay, even at too low a price.
 func (r *Run) rankingMerit(limits []Limit) float64 {
-	return r.merit(limits) - 10*violation(r.Shortfall, limits)
+	return r.merit(limits) - rankingSurcharge*violation(r.Shortfall, limits)
 }
 
 // A law sets a cohort's controls.
@@ -74,12 +74,14 @@ func (t *Task) perform(ctx context.Context, law law, limits []Limit, e ndp.Exper
 	return runs, err
 }
 
-func (t *Task) tally(runs []Run) *ndp.Score {
-	simulated := make([]ndp.Run, len(runs))
+func simulated(runs []Run) []ndp.Run {
+	plain := make([]ndp.Run, len(runs))
 	for i, r := range runs {
-		simulated[i] = r.Run
+		plain[i] = r.Run
 	}
-	return t.Model.Tally(simulated)
+	return plain
 }
+
+func (t *Task) tally(runs []Run) *ndp.Score { return t.Model.Tally(simulated(runs)) }
 
 func (t *Task) trajectory(r *Run) *ndp.Trajectory { return t.Model.Trajectory(&r.Run) }

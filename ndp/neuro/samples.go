@@ -1,8 +1,6 @@
 package neuro
 
 import (
-	"cmp"
-	"context"
 	"math"
 	"slices"
 
@@ -45,14 +43,16 @@ func (s *Samples) States() int {
 
 // sampling returns the experiment that gives a plan's runs.
 func (t *Task) sampling(p *Plan, seed uint64) ndp.Experiment {
-	e := ndp.Experiment{Runs: t.samples, Stages: p.Stages, Seed: seed, Start: t.starts(p.Anchors, seed)}
+	e := ndp.Experiment{Runs: t.samples, Stages: p.Stages, Seed: seed, Stratified: true, Start: t.starts(p.Anchors, seed)}
 	if t.infinite() {
 		e.Runs = (t.samples + statesPerRun - 1) / statesPerRun
+	} else if t.Model.NoisyStages() {
+		e.Stretch = tailStretch
 	}
 	return e
 }
 
-// randomStart spreads starts over their range and onto its faces, where a fit is weakest.
+// randomStart spreads starts over their range evenly, and differently for each seed.
 func (t *Task) randomStart(seed uint64) func(int, []float64) {
 	shifts, r := make([]float64, len(t.Model.States)), num.Stream(seed, shiftStream)
 	for i := range shifts {
@@ -62,23 +62,15 @@ func (t *Task) randomStart(seed uint64) func(int, []float64) {
 		for i := range x {
 			if s := &t.Model.States[i]; run > 0 && s.High > s.Low {
 				_, share := math.Modf(num.Halton(run, i) + shifts[i])
-				if !s.Discrete() {
-					share = 1.1*share - 0.05
-				}
 				x[i] = s.At(share)
 			}
 		}
 	}
 }
 
-// keep stores the runs that are worth learning from, and those of the earlier ones that still are.
-func (t *Task) keep(ctx context.Context, s *Samples, runs, earlier []Run, seed uint64) error {
+// keep stores the runs that are worth learning from.
+func (t *Task) keep(s *Samples, runs []Run, seed uint64) error {
 	limits := s.Plan.Limits
-	if t.single() {
-		if err := t.confirm(ctx, &s.Plan, runs); err != nil {
-			return err
-		}
-	}
 	runs = slices.DeleteFunc(runs, func(r Run) bool { return r.Failed })
 	if len(runs) == 0 {
 		return ndp.ErrNoRun
@@ -92,32 +84,13 @@ func (t *Task) keep(ctx context.Context, s *Samples, runs, earlier []Run, seed u
 		return nil
 	}
 
+	best := &runs[floats.MaxIdx(measure(runs, func(r *Run) float64 { return r.rankingMerit(limits) }))]
+	s.Best, s.Example = t.Model.Sign()*best.rankingMerit(limits), t.trajectory(best)
 	// A few disastrous runs would dominate a fit.
 	middling := quantile(merits, 0.5)
-	floor := min(middling-8*(slices.Max(merits)-middling), quantile(merits, 0.2))
+	floor := min(middling-disastrous*(slices.Max(merits)-middling), quantile(merits, mostDropped))
 	s.Runs = slices.DeleteFunc(runs, func(r Run) bool { return r.merit(limits) < floor })
-	for _, r := range leaders(earlier, limits, len(earlier)/5) {
-		if r.rankingMerit(limits) > middling {
-			s.Runs = append(s.Runs, r)
-		}
-	}
-	best := &leaders(s.Runs, limits, 1)[0]
-	s.Best, s.Example = t.Model.Sign()*best.rankingMerit(limits), t.trajectory(best)
 	return nil
-}
-
-// leaders returns up to n runs of the highest ranking merit, the best first.
-func leaders(runs []Run, limits []Limit, n int) []Run {
-	standings, order := measure(runs, func(r *Run) float64 { return r.rankingMerit(limits) }), make([]int, len(runs))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(standings[b], standings[a]) })
-	best := make([]Run, min(n, len(runs)))
-	for i := range best {
-		best[i] = runs[order[i]]
-	}
-	return best
 }
 
 func measure(runs []Run, by func(*Run) float64) []float64 {
@@ -126,29 +99,4 @@ func measure(runs []Run, by func(*Run) float64) []float64 {
 		values[i] = by(&runs[i])
 	}
 	return values
-}
-
-// confirm repeats the best run with accurate integration, until the best is one so confirmed.
-// A run that only looks best through the integrator's error would mislead all later ones.
-func (t *Task) confirm(ctx context.Context, p *Plan, runs []Run) error {
-	const attempts = 8
-	standings := measure(runs, func(r *Run) float64 { return r.rankingMerit(p.Limits) })
-	for range attempts {
-		i := floats.MaxIdx(standings)
-		best := &runs[i]
-		if best.Failed || len(best.Controls) == 0 {
-			break
-		}
-		replay := ndp.Replay(t.trajectory(best).Controls)
-		again, err := t.perform(ctx, func(_ *workspace, c *ndp.Cohort) { replay.Apply(c) }, p.Limits, ndp.Experiment{Runs: 1, Tolerance: ndp.Accurate})
-		if err != nil {
-			return err
-		}
-		if again[0].merit(p.Limits) > best.merit(p.Limits)-p.Loss/10-ndp.Fast*p.Scale {
-			break
-		}
-		*best = again[0]
-		standings[i] = best.rankingMerit(p.Limits)
-	}
-	return nil
 }

@@ -21,10 +21,12 @@ func (t *Task) Survey(ctx context.Context, seed uint64) (*Samples, error) {
 	if len(heuristics) == 0 {
 		return nil, ndp.ErrNoRun
 	}
-	scale := cmp.Or(max(math.Abs(heuristics[0].merit), lead(heuristics)), 1)
+	// The lead stands in for a best merit that happens to be near 0, unless most runs are disasters.
+	best, lead := math.Abs(heuristics[0].merit), lead(heuristics)
+	scale := cmp.Or(num.Clamp(lead, best, mostLead*best), lead, 1)
 	s := &Samples{
 		Spread: n.spread(heuristics),
-		Plan:   Plan{Scale: scale, Least: scale / 1000, Loss: max(2*lead(heuristics), scale/100), Stages: n.stages, Limits: n.limits},
+		Plan:   Plan{Scale: scale, Least: leastScale * scale, Loss: firstLoss * num.Clamp(lead, leastSize*scale, scale), Stages: n.stages, Limits: n.limits},
 	}
 	if t.infinite() {
 		return s, t.simulateFeedback(ctx, s, n.law(func(int) heuristic { return heuristics[0] }), seed)
@@ -50,7 +52,7 @@ func (t *Task) Survey(ctx context.Context, seed uint64) (*Samples, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s, t.keep(ctx, s, runs, nil, seed)
+	return s, t.keep(s, runs, seed)
 }
 
 // suboptimal breeds the heuristics for the first simulations. Profiles that stay scattered are
@@ -88,7 +90,7 @@ func (t *Task) simulateFeedback(ctx context.Context, s *Samples, heuristic law, 
 	}
 	var chosen law
 	for _, law := range laws {
-		runs, err := t.trial(ctx, law, plan.Scale)
+		runs, err := t.trial(ctx, law, plan.Scale, nil)
 		if err != nil {
 			return err
 		}
@@ -111,22 +113,22 @@ func (t *Task) simulateFeedback(ctx context.Context, s *Samples, heuristic law, 
 		}
 	}
 	t.removeDrift(runs, lastGains)
-	return t.keep(ctx, s, runs, nil, seed)
+	return t.keep(s, runs, seed)
 }
 
 // spread is the noise for the first simulations: a part of how the heuristics differ.
 func (n *evolution) spread(heuristics []heuristic) ndp.Columns {
 	spread := ndp.NewColumns(n.layers(), len(n.Model.Controls))
-	shares, least := make([]float64, len(heuristics)), 0.005
+	shares, least := make([]float64, len(heuristics)), leastFirstSpread
 	if n.varied() || n.feedback {
-		least = 0.03
+		least = leastFirstSpreadVaried
 	}
 	for k := range spread {
 		for j, control := range n.Model.Controls {
 			for i, h := range heuristics {
 				shares[i] = h.shares[j*n.width+n.slot(k)]
 			}
-			spread[k][j] = (control.High - control.Low) * num.Clamp(stat.PopStdDev(shares, nil)/2, least, 0.1)
+			spread[k][j] = (control.High - control.Low) * num.Clamp(stat.PopStdDev(shares, nil)/2, least, widestSpread/2)
 		}
 	}
 	return spread

@@ -64,7 +64,7 @@ func (t *Task) Explore(ctx context.Context, earlier *Samples, p *Performance, se
 		if errors.Is(err, ndp.ErrNoRun) {
 			s, err = t.exploreSamples(ctx, earlier, p, seed)
 		}
-	case p.Best.sampled() && earlier.Phase == Sampling:
+	case p.Latest.sampled() && !p.Afresh && earlier.Phase == Sampling:
 		s, err = t.exploreSamples(ctx, earlier, p, seed)
 	default:
 		s, err = t.Survey(ctx, seed)
@@ -111,6 +111,7 @@ func (t *Task) Judge(ctx context.Context, record *Performance, s *Samples, bellm
 		return nil, err
 	}
 	p.Search, p.Tube = record.Search, record.Tube
+	t.weigh(p)
 	if record.Updates() > 0 {
 		p.First = record.First
 	}

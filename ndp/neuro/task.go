@@ -47,7 +47,7 @@ type Task struct {
 
 // NewTask checks the settings against the model.
 func NewTask(m *ndp.Model, s Settings) (*Task, error) {
-	t := &Task{Model: m, Settings: s, samples: s.Samples, scenarios: lookahead.NewScenarios(&m.Problem)}
+	t := &Task{Model: m, Settings: s, samples: s.Samples, scenarios: lookahead.NewScenarios(m)}
 	t.rounded = sync.OnceValue(m.Rounded)
 	var err error
 	if s.Approximator == "" {
@@ -99,12 +99,12 @@ func NewTask(m *ndp.Model, s Settings) (*Task, error) {
 }
 
 func (t *Task) defaultSamples() int {
-	n := 128 + 24*t.inputs()
+	n := baseSamples + samplesPerInput*t.inputs()
 	if t.varied() {
-		n *= 2
+		n *= variedSampling
 	}
 	if t.infinite() {
-		n *= 3
+		n *= infiniteSampling
 	}
 	const unit = 2 * ndp.CohortSize // so that two cores share the cohorts evenly
 	return (n + unit - 1) / unit * unit

@@ -3,6 +3,7 @@ package neuro
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"gnrun/ndp"
@@ -152,8 +153,9 @@ func (t *Task) needsSampling(plan *tube.Plan) bool {
 	return !m.FreeTime() && slices.ContainsFunc(m.Noise, func(n ndp.Noise) bool { return !n.PerEpisode })
 }
 
-// preferSampled gives a result the policy of the sampled backups, if the tube's plants do better with it.
-func (t *Task) preferSampled(ctx context.Context, r *Result, p *Performance) error {
+// preferSampled gives a result the policy of the sampled backups, if that is the better one. The tube's
+// plants decide, unless they are too few to: a close race with noise is run again on the model, without luck.
+func (t *Task) preferSampled(ctx context.Context, r *Result, p *Performance, seed uint64) error {
 	policy, err := t.Policy(p.Best.Bellman)
 	if err != nil || !p.Best.Score.Feasible {
 		return err
@@ -164,9 +166,38 @@ func (t *Task) preferSampled(ctx context.Context, r *Result, p *Performance) err
 	}
 	choice := p.Tube.Choice
 	_, better, err := space.Consider(ctx, &choice, "sampled backups", policy)
-	r.Compared = choice.Compared
-	if better {
-		r.Plan, r.Search, r.Bellman, r.Evidence = nil, nil, p.Best.Bellman, Evidence{Residual: p.Doubt}
+	if err != nil {
+		return err
 	}
-	return err
+	own, rival := choice.Compared[len(choice.Compared)-1], choice.Outcome
+	alike, lead := t.Model.NoisyStages() && own.Broken == rival.Broken, t.Model.Sign()*(own.Objective-rival.Objective)
+	if alike {
+		better = lead > 0
+	}
+	if alike && math.Abs(lead) < closeRace*math.Abs(rival.Objective) {
+		planned, err := space.Policy(r.Plan)
+		if err != nil {
+			return err
+		}
+		scoring := ndp.Scoring{Seed: seed + 1, Runs: judgingRuns, Ahead: t.ahead(p.Best.Bellman)}
+		ofPlan, errPlan := planned.Run(ctx, scoring)
+		ofSampled, errSampled := t.Model.Score(ctx, policy.decide, scoring)
+		if err := cmp.Or(errPlan, errSampled); err != nil {
+			return err
+		}
+		better = t.Model.Sign()*(ofSampled.Objective-ofPlan.Objective) > worthSampling*math.Abs(ofPlan.Objective)
+	}
+	r.Compared = slices.Concat(p.Tube.Compared, []tube.Outcome{own})
+	for i := range r.Compared {
+		r.Compared[i].Chosen = r.Compared[i].Chosen && !better
+	}
+	r.Compared[len(r.Compared)-1].Chosen = better
+	if better {
+		r.Plan, r.Search, r.Bellman = nil, nil, p.Best.Bellman
+	}
+	// At a kink the optimal path says little about the optimum under noise.
+	if better || t.Model.NoisyStages() && t.Model.Kinked {
+		r.Evidence = p.Sampled
+	}
+	return nil
 }

@@ -17,6 +17,8 @@ type workspace struct {
 	steppers [precisions]*ndp.Stepper
 	features ndp.Columns
 	axes     ndp.Columns
+	edge     ndp.Columns
+	outside  []int
 }
 
 // A precision is a tolerance of the integrator.
@@ -55,25 +57,28 @@ func (w *workspace) ask(b *Bellman, stage int, states ndp.Columns, p precision) 
 	s.Question = search.Question{Stage: stage, States: states, Limits: b.Limits, Soft: p == learning, Scale: b.Scale}
 	s.Estimate = func(stage int, x ndp.Columns, ahead, penalty []float64) {
 		w.estimate(b.value(w.layer(stage)), stage, x, ahead, penalty, p == learning)
+		if w.scenarios.HasTails() {
+			w.capOutside(b.stage(w.layer(stage)), x, ahead)
+		}
 	}
 	return s
 }
 
 // estimate values states at the start of a stage. Where nothing has been learned, a state is worth
 // what it would pay if the run ended there. While learning, values above the credible range are
-// refused: one such in a backup spoils all earlier stages.
+// refused: one such in a backup spoils all earlier stages. The tails of a noise lead to such states
+// whatever is chosen, so there they are only capped.
 func (w *workspace) estimate(value *CostToGo, stage int, x ndp.Columns, ahead, penalty []float64, learning bool) {
 	if value == nil {
 		w.search.Stepper.Final(stage, x, ahead)
 		floats.Scale(w.Model.Sign(), ahead)
 		return
 	}
-	if len(ahead) > len(w.axes[0]) {
-		w.axes = ndp.NewColumns(len(w.axes), len(ahead))
-	}
-	value.predict(ahead, penalty, w.featuresOf(x, len(ahead)), w.axes)
+	w.predict(value, x, ahead, penalty)
 	for lane, v := range ahead {
 		switch {
+		case w.scenarios.HasTails():
+			ahead[lane] = min(v, value.Ceiling)
 		case v > value.Ceiling && learning:
 			ahead[lane] = math.NaN()
 		case v > value.Ceiling && !w.infinite():
@@ -83,6 +88,47 @@ func (w *workspace) estimate(value *CostToGo, stage int, x ndp.Columns, ahead, p
 			ahead[lane] = value.Floor
 		}
 	}
+}
+
+// capOutside values no state beyond the box around a stage's samples above the nearest one within it.
+// The tails of the noise lead there, and a fit that rises outwards would draw the controls after it.
+func (w *workspace) capOutside(s *Stage, x ndp.Columns, ahead []float64) {
+	if s == nil || s.Value == nil {
+		return
+	}
+	features, g := w.featuresOf(x, len(ahead)), &s.Guide
+	w.outside = w.outside[:0]
+	for lane := range ahead {
+		for i, column := range features {
+			if v := column[lane]; v < g.Least[i] || v > g.Most[i] {
+				w.outside = append(w.outside, lane)
+				break
+			}
+		}
+	}
+	if len(w.outside) == 0 {
+		return
+	}
+	if len(w.edge) == 0 || len(w.edge[0]) < len(w.outside) {
+		w.edge = ndp.NewColumns(len(features)+1, len(ahead))
+	}
+	for i, column := range features {
+		for k, lane := range w.outside {
+			w.edge[i][k] = num.Clamp(column[lane], g.Least[i], g.Most[i])
+		}
+	}
+	caps := w.edge[len(features)][:len(w.outside)]
+	s.Value.predict(caps, nil, w.edge[:len(features)], w.axes)
+	for k, lane := range w.outside {
+		ahead[lane] = min(ahead[lane], caps[k])
+	}
+}
+
+func (w *workspace) predict(value *CostToGo, x ndp.Columns, ahead, penalty []float64) {
+	if len(ahead) > len(w.axes[0]) {
+		w.axes = ndp.NewColumns(len(w.axes), len(ahead))
+	}
+	value.predict(ahead, penalty, w.featuresOf(x, len(ahead)), w.axes)
 }
 
 // featuresOf returns the features of n states, which hold until the next call.

@@ -37,7 +37,7 @@ type frame struct {
 }
 
 func newProcess(m *ndp.Model, f frame) *process {
-	return &process{Model: m, frame: f, scenarios: lookahead.NewScenarios(&m.Problem)}
+	return &process{Model: m, frame: f, scenarios: lookahead.NewScenarios(m)}
 }
 
 // layers is the number of stages that have values of their own.

@@ -7,6 +7,7 @@
 package tube
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -190,8 +191,9 @@ func (p *Policy) Model() *ndp.Model { return p.space.Nominal }
 
 // Run follows the policy from a start, or from the initial state if that is nil, and scores it by
 // accurate integration. With noise, the score is the mean of many runs drawn from the seed.
-func (p *Policy) Run(ctx context.Context, start []float64, seed uint64) (*ndp.Score, error) {
-	return p.Model().ScoreController(ctx, p, ndp.Scoring{Start: start, Seed: seed, Runs: scoringRuns})
+func (p *Policy) Run(ctx context.Context, s ndp.Scoring) (*ndp.Score, error) {
+	s.Runs = cmp.Or(s.Runs, scoringRuns)
+	return p.Model().ScoreController(ctx, p, s)
 }
 
 // Plan returns what the policy decides by. It must not be changed.

@@ -15,32 +15,10 @@ type Limit struct {
 	// Softness is the slack over which a backup blends that price in. The best path often runs along
 	// the edge of what is feasible, and a fit cannot follow a sharp ridge there.
 	Softness float64 `json:"softness"`
-	// Relaxed, if not nil, is a further cost of the slack. While learning it stands in for the price.
-	Relaxed *Relaxation `json:"relaxed,omitempty"`
 }
 
 // BrokenBy reports whether a shortfall is more than rounding.
 func (l Limit) BrokenBy(shortfall float64) bool { return shortfall > num.Roundoff*l.Size }
-
-// A Relaxation is a constraint's term in an augmented Lagrangian. Where two constraints can only
-// just be met together, a price puts a sharp ridge in the cost-to-go, right under the best path.
-// This term leaves it smooth, and its multipliers move the top to where the ridge was.
-type Relaxation struct {
-	Multipliers []float64 `json:"multipliers"` // by stage
-	Stiffness   float64   `json:"stiffness"`
-	Margin      float64   `json:"margin"` // the slack aimed for
-}
-
-// Force is the gain that one more unit of slack is worth at a stage.
-func (r *Relaxation) Force(stage int, slack float64) float64 {
-	return max(0, r.Multipliers[stage]-r.Stiffness*(slack-r.Margin))
-}
-
-// Cost is the gain given up for a slack at a stage.
-func (r *Relaxation) Cost(stage int, slack float64) float64 {
-	force, multiplier := r.Force(stage, slack), r.Multipliers[stage]
-	return (force*force - multiplier*multiplier) / (2 * r.Stiffness)
-}
 
 // A Question says in which states controls are tried, and how they are valued.
 type Question struct {
@@ -105,9 +83,6 @@ func (s *Search) outcome(trial, lo int) Outcome {
 		if s.Soft && limit.Softness > 0 {
 			// The difference between a softplus and the sharp hinge that the violation already has.
 			gain -= limit.Price * limit.Softness * math.Log1p(math.Exp(-math.Abs(slack)/limit.Softness))
-		}
-		if limit.Relaxed != nil {
-			gain -= limit.Relaxed.Cost(s.Stage, slack) / math.Pow(s.model.Discount, float64(s.Stage))
 		}
 		s.Slacks[trial*len(s.Slack)+c] = slack
 		_, least := s.model.Margins(limit.Size)
