@@ -1,7 +1,10 @@
 package main
 
 import (
+	"fmt"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -9,17 +12,19 @@ import (
 )
 
 // approximators runs the solver with each approximator and each guard, on the same problems and seeds.
+// They are problems for sampled backups, where the choice matters most.
 func approximators(b *bench) error {
-	optima, err := readOptima("testdata", "optima.json")
-	if err != nil {
-		return err
-	}
-	for _, name := range []string{"lqr", "van-de-vusse"} {
-		starts, err := readOptima("testdata", name+"-starts.json")
+	var optima []optimum
+	for _, name := range []string{"unstable", "cake", "exit", "portfolio", "stopping"} {
+		o := optimum{Problem: name}
+		text, err := os.ReadFile(samplingProblem(name))
+		if err == nil {
+			_, err = fmt.Sscanf(string(text), "# optimum: %g", &o.Optimum)
+		}
 		if err != nil {
 			return err
 		}
-		optima = append(optima, optimum{Problem: name, Optimum: starts[0].Optimum}) // the problem's own start
+		optima = append(optima, o)
 	}
 	var settings []string
 	for _, name := range approx.Names() {
@@ -34,7 +39,7 @@ func approximators(b *bench) error {
 	for _, setting := range settings {
 		row, seconds := []string{"`" + setting + "`"}, math.NaN()
 		for _, o := range optima {
-			t := b.tally(shipped(o.Problem), o.Optimum, "--set", setting)
+			t := b.tally(samplingProblem(o.Problem), o.Optimum, "--set", setting)
 			row = append(row, shortBy(median(t.gaps))+" / "+shortBy(slices.Max(t.gaps)))
 			if o.Problem == optima[0].Problem {
 				seconds = median(t.seconds)
@@ -45,10 +50,14 @@ func approximators(b *bench) error {
 	return nil
 }
 
-// shortBy writes a gap of a tally, where 100 stands for no policy.
+func samplingProblem(name string) string {
+	return filepath.Join("transitions", "testdata", "sampling", name+".problem.yaml")
+}
+
+// shortBy writes a gap of a tally, where 100 stands for no policy, or one that has not converged.
 func shortBy(gap float64) string {
 	if gap == 100 {
 		return "none"
 	}
-	return strconv.FormatFloat(math.Round(1000*gap)/1000+0, 'f', 3, 64)
+	return strconv.FormatFloat(math.Round(1000*gap)/1000+0, 'f', 2, 64)
 }

@@ -95,24 +95,9 @@ func (t *Task) starts(a *Anchors, seed uint64) func(int, []float64) {
 	}
 }
 
-// removeDrift takes out of undiscounted values what the runs still gain per stage at their end.
-// A policy that rests slightly off its goal would otherwise value a state by the stages left.
-func (t *Task) removeDrift(runs []Run, lastGains []float64) {
-	if t.Model.Discount < 1 || t.Model.HasTerminal || len(lastGains) == 0 {
-		return
-	}
-	drift := quantile(lastGains, 0.5)
-	for _, r := range runs {
-		for k := range r.Values {
-			r.Values[k] -= drift * float64(len(r.Values)-k)
-		}
-	}
-}
-
 // pick takes single stages from the runs of an infinite horizon, early ones most often since
-// late ones are all alike. They weigh the more, the nearer they lie to rest: the process stays
-// there, so an error there is paid again at every stage.
-func (t *Task) pick(runs []Run, a *Anchors, seed uint64) []Run {
+// late ones are all alike.
+func (t *Task) pick(runs []Run, seed uint64) []Run {
 	n, m, random := len(t.Model.States), len(t.Model.Controls), num.Stream(seed, pickStream)
 	var picks []Run
 	for _, r := range runs {
@@ -128,9 +113,6 @@ func (t *Task) pick(runs []Run, a *Anchors, seed uint64) []Run {
 				break
 			}
 			p := Run{ndp.Run{States: r.States[k*n:][:2*n], Controls: r.Controls[k*m:][:m], Values: r.Values[k:][:1], Past: r.Past[k:][:1]}, 1}
-			if !t.Model.HasTerminal {
-				p.Weight = 1 / (nearRest + a.distanceFromRest(p.States))
-			}
 			picks = append(picks, p)
 		}
 	}

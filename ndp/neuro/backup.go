@@ -185,12 +185,10 @@ func (t *Task) features(l *layer) ndp.Columns {
 // good runs, and need only see that the others are worse.
 func (t *Task) favourBest(l *layer, p *Plan) {
 	totals := floats.AddScaledTo(make([]float64, len(l.values)), l.past, math.Pow(t.Model.Discount, float64(l.stage)), l.values)
-	sorted := slices.Clone(totals)
-	slices.Sort(sorted)
-	top := sorted[len(sorted)*49/50]
-	usual := top - sorted[len(sorted)/2] + t.temperature(p)
+	top := quantile(totals, topRuns)
+	usual := top - quantile(totals, 0.5) + t.temperature(p)
 	for i, total := range totals {
-		behind := 1 + num.Clamp((top-total)/usual, 0, 30)
+		behind := 1 + num.Clamp((top-total)/usual, 0, mostBehind)
 		l.weights[i] /= behind * behind
 	}
 }

@@ -48,7 +48,6 @@ func (n *evolution) breed(ctx context.Context) ([]heuristic, error) {
 		if err := n.evolve(ctx, all, generations); err != nil {
 			return nil, err
 		}
-		n.capPrices(all)
 		if short, err := n.tooShort(ctx, all[0]); !short {
 			return all, err
 		}
@@ -67,15 +66,6 @@ func lead(ranked []heuristic) float64 { return ranked[0].merit - ranked[len(rank
 // scattered reports whether ranked heuristics still differ widely.
 func scattered(ranked []heuristic) bool {
 	return len(ranked) > 0 && lead(ranked) > scatter*math.Abs(ranked[0].merit)
-}
-
-// capPrices lowers prices that were set among far worse runs: one violation would swamp a fit.
-func (n *evolution) capPrices(ranked []heuristic) {
-	for c, limit := range n.limits {
-		if most := 10 * (math.Abs(ranked[0].merit) + lead(ranked)) / limit.Size; most > 0 {
-			n.limits[c].Price = min(limit.Price, most)
-		}
-	}
 }
 
 // ranked drops the heuristics whose runs fail, and puts the best first.
@@ -155,7 +145,7 @@ func (t *Task) priceConstraints(runs []Run) []Limit {
 		if len(values) == 0 {
 			return 1
 		}
-		return cmp.Or(quantile(values, 0.9)-quantile(values, 0.3), slices.Max(values)-slices.Min(values), math.Abs(values[0]), 1)
+		return cmp.Or(quantile(values, upperRuns)-quantile(values, lowerRuns), slices.Max(values)-slices.Min(values), math.Abs(values[0]), 1)
 	}
 	gain := spread(func(r *Run) float64 { return r.Gain })
 	limits := make([]Limit, len(t.Model.Constraints))

@@ -102,7 +102,6 @@ func (w *workspace) disturb(c *ndp.Cohort, s *Samples, noise []runNoise) {
 func (t *Task) creditGreedy(bellman *Bellman, runs []Run, expected [][]float64) {
 	w, n := t.workspace(), len(t.Model.States)
 	defer w.release()
-	var surprises []float64
 	for i := range runs {
 		r, correction := &runs[i], 0.0
 		if r.Failed || len(r.Values) == 0 {
@@ -115,11 +114,6 @@ func (t *Task) creditGreedy(bellman *Bellman, runs []Run, expected [][]float64) 
 			r.Values[k] = expected[i][k] + t.Model.Discount*correction
 			correction = r.Values[k] - s.Ahead[k]
 		}
-		last := len(r.Values) - 1
 		r.Failed = !(math.Abs(correction) < num.MaxGain)
-		if !r.Failed {
-			surprises = append(surprises, r.Values[last]-s.Ahead[last])
-		}
 	}
-	t.removeDrift(runs, surprises)
 }

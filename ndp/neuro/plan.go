@@ -70,10 +70,11 @@ func (p *Performance) doubt(inSight float64) float64 {
 }
 
 // offenders returns the runs whose violations show a price to be too low.
-func (t *Task) offenders(p *Performance, s *Samples, judged []Run, known float64) []Run {
+func (t *Task) offenders(p *Performance, s *Samples, judged []Run) []Run {
 	switch {
 	case t.single() && !p.seekingFeasible():
 		// Those that beat the best merit known, which they can only do by breaking a constraint.
+		known := max(p.Leader.Average.merit(s.Plan.Limits), t.Model.Sign()*s.Best) + worthBreaking*s.Plan.Loss
 		return slices.DeleteFunc(slices.Concat(s.Runs, judged), func(r Run) bool { return r.merit(s.Plan.Limits) <= known })
 	case p.Plan.Updates < patience:
 		return judged
@@ -85,26 +86,12 @@ func (t *Task) offenders(p *Performance, s *Samples, judged []Run, known float64
 // Otherwise its price falls with the objective's scale, since too high a price makes a cliff that no fit can follow.
 func (t *Task) reprice(p *Performance, s *Samples, runs []Run) []Limit {
 	limits := slices.Clone(s.Plan.Limits)
-	best := max(p.Leader.Average.merit(limits), t.Model.Sign()*s.Best)
-	offenders := t.offenders(p, s, runs, best+s.Plan.Loss/10)
+	offenders := t.offenders(p, s, runs)
 	for c, limit := range limits {
-		breaks := func(r Run) bool { return limit.BrokenBy(r.Shortfall[c]) }
-		switch {
-		case slices.ContainsFunc(offenders, breaks):
+		if slices.ContainsFunc(offenders, func(r Run) bool { return limit.BrokenBy(r.Shortfall[c]) }) {
 			limits[c].Price *= priceRise
-		case t.single() && slices.ContainsFunc(s.Runs, breaks):
-			worth := 0.0
-			for _, r := range slices.Concat(s.Runs, runs) {
-				if breaks(r) && !r.Failed {
-					worth = max(worth, (r.Gain-best)/r.Shortfall[c])
-				}
-			}
-			limits[c].Price = num.Clamp(3*worth, slowCooling*limit.Price, limit.Price)
-		default:
+		} else {
 			limits[c].Price *= min(p.Plan.Scale/s.Plan.Scale, 1)
-		}
-		if t.single() {
-			limits[c].Softness = p.Plan.Loss / 5 / limits[c].Price
 		}
 	}
 	return limits

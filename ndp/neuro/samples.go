@@ -79,7 +79,7 @@ func (t *Task) keep(s *Samples, runs []Run, seed uint64) error {
 	if !t.single() {
 		s.Runs, s.Best, s.Example = runs, t.Model.Sign()*stat.Mean(merits, nil), t.trajectory(&runs[0])
 		if t.infinite() {
-			s.Runs = t.pick(runs, s.Plan.Anchors, seed)
+			s.Runs = t.pick(runs, seed)
 		}
 		return nil
 	}

@@ -106,13 +106,6 @@ func (t *Task) simulateFeedback(ctx context.Context, s *Samples, heuristic law, 
 	if err != nil {
 		return err
 	}
-	var lastGains []float64
-	for _, r := range runs {
-		if !r.Failed && len(r.Values) > 0 {
-			lastGains = append(lastGains, r.Values[len(r.Values)-1])
-		}
-	}
-	t.removeDrift(runs, lastGains)
 	return t.keep(s, runs, seed)
 }
 

@@ -57,15 +57,18 @@ const (
 	disastrous, mostDropped = 8, 0.2
 )
 
+// A single path's samples weigh less as their best whole run falls behind the top quantile, up to so
+// many times the median's distance from it.
+const topRuns, mostBehind = 0.98, 30
+
 // An infinite horizon.
 const (
 	longestRun, longestExploration = 640, 100 // stages; exploration leaves the rest to the approximator
 	// Runs last a margin longer than it takes them to gather all but a last share of their gain.
 	lifetimeMargin, lastShare = 1.5, 0.01
 	anchorCount               = 256
-	anchorScatter             = 0.3  // of a start around its anchor, in the anchors' deviations; near rest, its square
-	statesPerRun              = 6    // that are kept
-	nearRest                  = 0.02 // the squared distance within which all states weigh alike
+	anchorScatter             = 0.3 // of a start around its anchor, in the anchors' deviations; near rest, its square
+	statesPerRun              = 6   // that are kept
 	// repeats are the backups on one set of samples. New simulations carry values much further than more would.
 	repeats = 2
 	// benchmarkError is the share of the scale by which a policy may trail the best heuristic.
@@ -104,8 +107,10 @@ const (
 
 // The prices of constraints.
 const (
-	firstPrice = 3 // times the spread of the first runs' gain, for the spread of their slack
-	priceRise  = 2
+	firstPrice           = 3        // times the spread of the first runs' gain, for the spread of their slack
+	lowerRuns, upperRuns = 0.3, 0.9 // the quantiles between which those spreads are taken
+	// A price rises by a factor if breaking the constraint gains more than a share of the loss.
+	priceRise, worthBreaking = 2, 0.1
 	// Breaking a constraint must not pay, even at too low a price. So a ranking adds so many times the price.
 	breedingSurcharge, rankingSurcharge = 3, 10
 	// patience is the number of updates for which an infeasible policy counts as unfinished.

@@ -54,7 +54,7 @@ func (w *workspace) stepper(p precision) *ndp.Stepper {
 func (w *workspace) ask(b *Bellman, stage int, states ndp.Columns, p precision) *search.Search {
 	s := w.search
 	s.Stepper = w.stepper(p)
-	s.Question = search.Question{Stage: stage, States: states, Limits: b.Limits, Soft: p == learning, Scale: b.Scale}
+	s.Question = search.Question{Stage: stage, States: states, Limits: b.Limits, Scale: b.Scale}
 	s.Estimate = func(stage int, x ndp.Columns, ahead, penalty []float64) {
 		w.estimate(b.value(w.layer(stage)), stage, x, ahead, penalty, p == learning)
 		if w.scenarios.HasTails() {

@@ -12,9 +12,6 @@ import (
 type Limit struct {
 	Size  float64 `json:"size"`  // of the constrained quantity
 	Price float64 `json:"price"` // the gain that a backup gives up per unit of violation
-	// Softness is the slack over which a backup blends that price in. The best path often runs along
-	// the edge of what is feasible, and a fit cannot follow a sharp ridge there.
-	Softness float64 `json:"softness"`
 }
 
 // BrokenBy reports whether a shortfall is more than rounding.
@@ -26,7 +23,6 @@ type Question struct {
 	States   ndp.Columns
 	Estimate lookahead.Estimator
 	Limits   []Limit
-	Soft     bool // the limits' softness counts
 
 	// If Aim is not nil, it has controls by state, and a trial's gain is only its squared distance
 	// from them, times -Scale.
@@ -80,10 +76,6 @@ func (s *Search) outcome(trial, lo int) Outcome {
 	violation, k := 0.0, len(s.Weights)
 	for c, limit := range s.Limits {
 		slack := s.Worst(s.Slack[c][(trial-lo)*k:][:k])
-		if s.Soft && limit.Softness > 0 {
-			// The difference between a softplus and the sharp hinge that the violation already has.
-			gain -= limit.Price * limit.Softness * math.Log1p(math.Exp(-math.Abs(slack)/limit.Softness))
-		}
 		s.Slacks[trial*len(s.Slack)+c] = slack
 		_, least := s.model.Margins(limit.Size)
 		violation += limit.Price * max(0, least-slack)
