@@ -2,6 +2,8 @@ package gn
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 
 	"gnrun/gn/internal/compile"
 )
@@ -13,6 +15,27 @@ func (p *Program) Capacity(place string) (tokens int64, limited bool) {
 		return 0, false
 	}
 	return p.code.Places[i].Capacity, true
+}
+
+// Units returns how many units a pool has, as a Hold names it, if that is the same at all times.
+func (p *Program) Units(pool string) (units int64, fixed bool) {
+	name, index, _ := strings.Cut(strings.TrimSuffix(pool, "]"), "[")
+	i, known := p.code.ResourceIndex[name]
+	if !known {
+		return 0, false
+	}
+	v, fixed := p.code.Resources[i].Term.Constant()
+	if items, isList := v.List(); isList {
+		k, err := strconv.Atoi(index)
+		if err != nil || k < 0 || k >= len(items) {
+			return 0, false
+		}
+		v = items[k]
+	} else if field, found := v.Field(index); found {
+		v = field
+	}
+	x, isNumber := v.Number()
+	return int64(min(x, compile.Unlimited)), fixed && isNumber && x < compile.Unlimited
 }
 
 // Inactive returns a function that says why a transition's window is closed in the step that follows

@@ -24,6 +24,10 @@ func TestSentences(t *testing.T) {
 		{`{params: {mode: 2}, transitions: {Z: {matrix: {a: {b: mode == 1 or mode > 1}}}}, tokens: [{place: a}]}`, "“mode > 1” is true (mode = 2)"},
 		{`{params: {p: 1}, transitions: {Z: {matrix: {a: {b: chance(p)}}}}, tokens: [{place: a}]}`, "“chance(p)” is true (p = 1)"},
 		{`{transitions: {Z: {matrix: {a: {b: waited(n)}}}}, tokens: [{place: a, chars: {n: 7}}]}`, "“waited(n)” is true (n = 7)"},
+		{`{transitions: {Z: {matrix: {a: {b: "waited(uniform(3, 3) + 1)"}}}}, tokens: [{place: a}]}`, "“waited(uniform(3, 3) + 1)” is false (uniform(3, 3) + 1 = 4)"},
+		// The group is routed twice, as no member returns to the full input b.
+		{`{predicates: {W: chance(p)}, params: {p: 1}, places: {b: {capacity: 1}}, tokens: [{place: a}, {place: b}],
+		   transitions: {Z: {join: true, split: false, outputs: [b, c], matrix: {a: {b: true, c: W}, b: {b: not W, c: true}}}}}`, "W: “chance(p)” is true (p = 1)"},
 		{`{params: {most: 5}, predicates: {W: n > 9 or n % 4 + 3 > most}, transitions: {Z: {matrix: {a: {b: W}}}}, tokens: [{place: a, chars: {n: 7}}]}`,
 			"W: “n % 4 + 3 > most” is true (n = 7, n % 4 = 3, n % 4 + 3 = 6, most = 5)"},
 		{`{transitions: {Z: {matrix: {a: {b: "if(n > 0, time - n >= 4, false)"}}}}, tokens: [{place: a, chars: {n: 7}}]}`,

@@ -32,6 +32,14 @@ func (t *Term) CalledWith(args ...*Term) *Term {
 	return t
 }
 
+// RecalledBy returns a term with t's text that reads what t came to, and so draws nothing.
+// While there is no such value, recall gives Missing.
+func (t *Term) RecalledBy(recall func(*Env) Value) *Term {
+	recalled := t.readBy(recall)
+	recalled.Uses &^= UsesDraw
+	return recalled
+}
+
 // Witnessed is Truth for an Env whose Host is a Witness. It evaluates the same parts in the same
 // order, so it makes the same draws. Most runs have no witness, so it is compiled on first use.
 func (t *Term) Witnessed(predicate string) func(*Env) bool {
@@ -73,7 +81,7 @@ func (t *Term) clause(predicate string) *Term {
 			e.Host.(Witness).Aside(func() { e.Try(func() { input(e) }) })
 		}
 		for _, f := range e.noted[first:] {
-			if !slices.Contains(c.Values, f) {
+			if f.Value != Missing && !slices.Contains(c.Values, f) {
 				c.Values = append(c.Values, f)
 			}
 		}

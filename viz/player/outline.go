@@ -17,6 +17,7 @@ type net struct {
 	Predicates  []predicate  `json:"predicates"`
 	Places      []place      `json:"places"`
 	Transitions []transition `json:"transitions"`
+	Pools       []pool       `json:"pools"`
 	Unready     string       `json:"unready"`
 	Tour        []tourStop   `json:"tour"`
 }
@@ -31,6 +32,7 @@ type place struct {
 	Name     string   `json:"name"`
 	Doc      string   `json:"doc"`
 	Rules    []string `json:"rules"`
+	Needs    []need   `json:"needs"`
 	Sink     bool     `json:"sink"`
 	Capacity int64    `json:"capacity"` // or unlimited
 	Before   int64    `json:"before"`   // the tokens that entered it before the first frame
@@ -69,18 +71,22 @@ type formula struct {
 // An outline builds a net, following the run's marking to learn which prospects are needed.
 type outline struct {
 	net
-	places, transitions map[string]int
-	types               []gn.Type
-	readers             []int                         // by place; -1 if none
-	counts              []int                         // by place
-	changed             []int                         // transitions with an input that filled or emptied
-	windows             map[int]func(*gn.Step) string // by transition
+	program                    *gn.Program
+	places, transitions, pools map[string]int
+	types                      []gn.Type
+	readers                    []int                         // by place; -1 if none
+	counts                     []int                         // by place
+	changed                    []int                         // transitions with an input that filled or emptied
+	windows                    map[int]func(*gn.Step) string // by transition
 }
 
 func newOutline(program *gn.Program) *outline {
 	source := program.Net()
 	narrator := explain.New(source)
-	o := &outline{net: net{Name: source.Name, Doc: source.Doc, Unready: explain.Unready}, places: map[string]int{}, transitions: map[string]int{}, windows: map[int]func(*gn.Step) string{}}
+	o := &outline{
+		net: net{Name: source.Name, Doc: source.Doc, Unready: explain.Unready}, program: program,
+		places: map[string]int{}, transitions: map[string]int{}, pools: map[string]int{}, windows: map[int]func(*gn.Step) string{},
+	}
 	o.Start, o.Tick = program.Time(0), program.Tick()
 	for _, p := range program.Params() {
 		o.Params = append(o.Params, p.Name+" = "+withoutFolder(p.Value).Short())
@@ -95,7 +101,7 @@ func newOutline(program *gn.Program) *outline {
 			capacity = unlimited
 		}
 		o.Places = append(o.Places, place{
-			Name: p.Name, Doc: p.Doc, Rules: rules(p), Sink: p.Sink, Capacity: capacity,
+			Name: p.Name, Doc: p.Doc, Rules: rules(p), Needs: o.needs(p), Sink: p.Sink, Capacity: capacity,
 			Untried: narrator.Stay(p.Name, gn.Queued), HeldUp: explain.HeldUp(p.Name), Delayed: narrator.Stay(p.Name, gn.Delayed),
 		})
 		o.readers, o.counts = append(o.readers, -1), append(o.counts, 0)

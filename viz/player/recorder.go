@@ -244,6 +244,7 @@ func (r *Recorder) routeKind(route *gn.Route, clauses []gn.Clause) int64 {
 			kind.Cells[r.outline.places[cell.To]] = string(cell.Verdict)
 			if cell.Lacks != "" {
 				kind.Cells[r.outline.places[cell.To]] = "short"
+				r.outline.pool(cell.Lacks)
 			}
 		}
 		return kind
@@ -279,7 +280,7 @@ func (r *Recorder) arrive(a *gn.Arrival, narrate bool) {
 	t.Kind = append(t.Kind, r.stayKinds.find(r.key, func() stayKind {
 		kind := stayKind{
 			Place: st.place, Priority: a.Token.Priority, Parents: len(parents), Chars: fieldNames(st.chars), Written: slices.Clone(a.Written),
-			Entered: a.Entered, Timed: timed, Joined: a.Joined, Earlier: !narrate, Says: explain.Earlier(a.Place),
+			Holds: r.outline.holds(a.Token), Entered: a.Entered, Timed: timed, Joined: a.Joined, Earlier: !narrate, Says: explain.Earlier(a.Place),
 		}
 		if narrate {
 			kind.Says = r.narrator.Arrival(a)

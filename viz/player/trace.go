@@ -63,6 +63,7 @@ type stayKind struct {
 	Parents  int      `json:"parents"`
 	Chars    []string `json:"chars"`
 	Written  []string `json:"written"`
+	Holds    []hold   `json:"holds"`
 	Entered  bool     `json:"entered"`
 	Timed    bool     `json:"timed"`   // its delay ends at a time, and not at a step
 	Joined   int      `json:"joined"`  // its parents that count as no arrival

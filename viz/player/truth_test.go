@@ -70,6 +70,7 @@ type reading struct {
 	Time        float64
 	Counts      []int // drawn in each place
 	Tallies     []string
+	Pools       []string
 	Routes      []string
 	Transitions []string
 	Tokens      []struct{ ID, Says, Tried string }
@@ -89,6 +90,7 @@ const readAll = `(() => {
 			Step: Number(document.getElementById('step').title.split(' ')[1]),
 			Time: Number(document.getElementById('step').value),
 			Counts: all('#canvas [data-place]').map(p => Number(p.querySelector('.crowd, .swallowed')?.textContent ?? all('.token', p).length)),
+			Pools: all('.resources .pool').map(e => e.textContent),
 			Routes: all('.firing .sentence').filter(e => / (stays|moves|splits|returns) /.test(e.textContent)).map(e => e.textContent.replace(/ #\d+/, '')),
 			Tallies: all('#canvas .halo').map(e => (click(e), text('.inspector .id'))),
 			Transitions: all('#canvas .bar').map(e => (click(e), text('.inspector h2 + p'))),
@@ -239,6 +241,9 @@ func (w witness) check(got reading) {
 			ids = append(ids, fmt.Sprint("token #", token.ID))
 		}
 	}
+	if slices.ContainsFunc(net.Places, func(p gn.Place) bool { return p.Needs != nil }) {
+		want.Pools = []string{fmt.Sprint("crew: ", crewInUse(run), " of 2 in use")}
+	}
 	for _, route := range routesOf(w.step(0)) {
 		want.Routes = append(want.Routes, route.Name+" "+w.narrator.Route(&route))
 	}
@@ -266,6 +271,15 @@ func (w witness) check(got reading) {
 	if !slices.Equal(ids, listed) {
 		w.Fatalf("step %d: the page lists %v for %v", got.Step, listed, ids)
 	}
+}
+
+func crewInUse(run *gn.Run) (units int) {
+	for _, place := range run.Marking() {
+		for _, token := range place.Tokens {
+			units += len(token.Holds)
+		}
+	}
+	return units
 }
 
 // lastTry words a token's last try in the place where it is, among the steps that the page tells of.
@@ -318,6 +332,8 @@ func (w witness) believes(run *gn.Run, at reading, id int64, says, tried string)
 		return says == explain.HeldUp(place)+z.Name+" "+held && !movesNext
 	case full != nil:
 		return allAre(true, full[1]) && !movesNext
+	case says == explain.HeldUp(place)+"no crew is free":
+		return crewInUse(run) == 2 && !movesNext
 	case freed != nil:
 		return allAre(false, freed[1])
 	case tried != "":

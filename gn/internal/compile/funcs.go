@@ -171,11 +171,12 @@ func (s *scope) waited(a *Call) *expr.Term {
 	if s.arrival {
 		return a.Binder.Fail(a.Node, "use it in a predicate; to measure a stay, store time with set and subtract", "the token has only just come, so waited is always false")
 	}
-	draw := int32(None)
+	draw, shown := int32(None), term
 	if term.Uses&expr.UsesDraw != 0 {
 		draw, s.drawsPatience = s.drawAt(a.Node), true
+		shown = term.RecalledBy(s.runtime.Drawn(draw))
 	}
-	return expr.Reading(term.Uses&^expr.UsesDraw|expr.UsesToken|expr.UsesClock, s.runtime.Waited(term, draw), nil).CalledWith(term)
+	return expr.Reading(term.Uses&^expr.UsesDraw|expr.UsesToken|expr.UsesClock, s.runtime.Waited(term, draw), nil).CalledWith(shown)
 }
 
 func (s *scope) has(a *Call) *expr.Term {

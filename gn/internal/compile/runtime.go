@@ -22,6 +22,8 @@ type Runtime interface {
 	Moved(arc int32) Read
 	// Waited keeps the length under the number draw, if it is drawn.
 	Waited(length *expr.Term, draw int32) Read
+	// Drawn reads what the token keeps under a number, or Missing.
+	Drawn(draw int32) Read
 	// Kept evaluates a part that may draw. A token that is being routed keeps its value.
 	Kept(draw int32, eval Read) Read
 	// KeptAction is Kept for a line of an action, which the set of the token's output then reads too.

@@ -96,6 +96,15 @@ func (Reads) Waited(term *expr.Term, draw int32) compile.Read {
 	}
 }
 
+func (Reads) Drawn(draw int32) compile.Read {
+	return func(e *expr.Env) expr.Value {
+		if d := host(e).token.kept(draw); d != nil {
+			return d.value
+		}
+		return expr.Missing
+	}
+}
+
 func (Reads) Kept(draw int32, eval compile.Read) compile.Read {
 	return func(e *expr.Env) expr.Value { return host(e).keep(draw, eval, false) }
 }

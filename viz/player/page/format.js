@@ -1,5 +1,5 @@
 // The shape of a trace, as trace.go, outline.go, figure.go and values.go write it.
-// Go writes an empty list as null; trace.js turns each into [].
+// Go writes an empty list as null; unpack.js turns each into [].
 
 /**
  * @typedef {object} Data
@@ -33,6 +33,7 @@
  * @property {{name: string, means: string, when: string}[]} predicates
  * @property {Place[]} places
  * @property {Transition[]} transitions
+ * @property {{name: string, resource: string, units: number}[]} pools units is negative if it follows the time
  * @property {string} unready
  * @property {TourStop[]} tour
  */
@@ -45,6 +46,7 @@
  * @property {string} name
  * @property {string} doc
  * @property {string[]} rules
+ * @property {{resource: string, plain: boolean}[]} needs
  * @property {boolean} sink
  * @property {number} capacity negative if it has none
  * @property {number} before
@@ -88,6 +90,7 @@
  * @property {number} parents
  * @property {string[]} chars
  * @property {string[]} written
+ * @property {{pool: number, units: number}[]} holds
  * @property {boolean} entered
  * @property {boolean} timed
  * @property {number} joined

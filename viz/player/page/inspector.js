@@ -3,7 +3,7 @@
 import { html, several } from './dom.js';
 import { evidence, matrix, typeLine } from './firing.js';
 import { prospect, standing } from './standing.js';
-import { glossary, tokenRows } from './story.js';
+import { glossary, poolLines, tokenRows } from './story.js';
 import { countUpTo } from './trace.js';
 import { brief } from './view.js';
 
@@ -59,6 +59,8 @@ function aboutToken(view, stay) {
       here && !trace.ready(stay, frame) && `, ready at ${view.readyAt(stay)}`,
       priority !== 0 && `, priority ${priority}`),
     here ? why(view, stay) : came <= frame && says && view.sentence(stay, says),
+    here && trace.kind(stay).holds.length > 0 && html('p', { class: 'doc' },
+      'It holds ', trace.kind(stay).holds.map(({ pool, units }) => `${units === 1 ? '' : `${units} × `}${trace.net.pools[pool].name}`).join(', ')),
     ...forks(view, stay),
     chars.length > 0 ? html('dl', {}, chars) : html('p', { class: 'doc' }, 'It has no characteristics.'),
     trace.kind(stay).parents > 0 && view.fold('ancestry', 'Ancestry', () => ancestry(view, stay), true),
@@ -138,6 +140,7 @@ function aboutPlace(view, place) {
     html('h2', {}, view.prose(name), html('span', { class: 'id' }, tally)),
     doc && html('p', { class: 'doc' }, view.prose(doc)),
     ...rules.map((rule) => html('p', { class: 'code' }, rule)),
+    ...poolLines(view, `pools of place ${place}`, [place]),
     html('p', { class: 'plots' }, html('span', { class: 'tag' }, 'Chart'),
       chartButton(view, 'count', { place }), [...numeric].map((char) => chartButton(view, char, { place, char }))),
     ...tokenRows(view, `place ${place}`, stays),
@@ -162,6 +165,7 @@ function aboutTransition(view, index) {
     typeLine(view, transition, ready),
     matrix(view, transition, []),
     predicates.length > 0 && glossary(view, predicates),
+    ...poolLines(view, `pools of transition ${index}`, transition.outputs),
     ...view.some(`inputs ${index}`, tokens, 8, (stay) => why(view, stay, tokens)),
   ];
 }

@@ -61,8 +61,25 @@ export function standing(trace, stay, frame) {
   /** @type {(outputs: number[], one: string, many: string) => string} */
   const tell = (outputs, one, many) => `${outputs.map((to) => places[to].name).join(' and ')} ${outputs.length > 1 ? many : one}`;
   if (ways.length > 0 && ways.every((to) => full(to) && !returns(to))) return { says: heldUp + tell(ways, 'is full', 'are full'), tried };
+  const short = reader.join ? [] : ways.map((to) => exhausted(trace, stay, to, frame));
+  if (short.length > 0 && short.every(Boolean)) return { says: `${heldUp}no ${[...new Set(short)].join(' or ')} is free`, tried };
   // On a page that starts in mid-run, the token may have been tried before.
   if (!tried) return { says: earlier ? came : untried };
   const freed = ways.filter((to) => tried.route.cells[to] === 'full' && !full(to));
   return { says: `is ready in ${name}${freed.length > 0 ? `, and ${tell(freed, 'has', 'have')} room now` : ''}`, tried };
+}
+
+/**
+ * A resource that a token would certainly need in a place, does not hold, and cannot get.
+ * @param {Trace} trace
+ * @param {number} stay
+ * @param {number} place
+ * @param {number} frame
+ */
+function exhausted(trace, stay, place, frame) {
+  const { places, pools } = trace.net;
+  return places[place].needs.find(({ resource, plain }) => {
+    const pool = pools.findIndex(({ name }) => name === resource);
+    return plain && pools[pool].units >= 0 && !trace.kind(stay).holds.some((hold) => hold.pool === pool) && trace.used(frame)[pool] >= pools[pool].units;
+  })?.resource;
 }

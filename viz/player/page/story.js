@@ -29,6 +29,7 @@ export function story(view, chosen) {
     ...view.some('firings', firings, 6, (firing) => firingCard(view, firing, brought(firing.transition), firings.length <= 3 || firing.transition === chosen)),
     entries.length > 0 && html('section', { class: 'card' }, html('h2', {}, 'New tokens'), arrivalLines(view, 'entries', entries)),
     !(frame === trace.last && final && outcome && !outcome.failed) && nextCard(view),
+    trace.net.pools.length > 0 && html('section', { class: 'card resources' }, html('h2', {}, 'Resources'), poolLines(view, 'pools', range(0, trace.net.places.length))),
     html('section', { class: 'card marking' }, view.fold('marking', 'Marking', () => marking(view))),
   ];
 }
@@ -78,6 +79,22 @@ function nextCard(view) {
     html('h2', {}, 'After this step'),
     view.some('next', prospects, 8, ({ index, says, enabled }) =>
       html('p', { class: enabled ? 'enabled' : 'waiting' }, view.link('transition', index), ' ', view.prose(says))));
+}
+
+/**
+ * How much is in use of each pool that some places need.
+ * @param {View} view
+ * @param {string} key
+ * @param {number[]} places
+ */
+export function poolLines(view, key, places) {
+  const { net } = view.trace;
+  const needed = new Set(places.flatMap((place) => net.places[place].needs.map(({ resource }) => resource)));
+  const used = needed.size > 0 ? view.trace.used(view.frame) : [];
+  const pools = net.pools.map((pool, i) => ({ ...pool, used: used[i] })).filter(({ resource }) => needed.has(resource))
+    .sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }));
+  return view.some(key, pools, 12, ({ name, units, used }) =>
+    html('p', { class: 'pool' }, html('b', {}, name), `: ${used}${units < 0 ? '' : ` of ${units}`} in use`));
 }
 
 /** @param {View} view */

@@ -182,6 +182,17 @@ export class Trace {
   }
 
   /**
+   * How many units of each pool are held at the end of a frame.
+   * @param {number} frame
+   */
+  used(frame) {
+    const used = this.net.pools.map(() => 0);
+    const holders = this.net.places.flatMap(({ needs }, place) => (needs.length > 0 ? this.tokens(place, frame) : []));
+    for (const { pool, units } of holders.flatMap((stay) => this.kind(stay).holds)) used[pool] += units;
+    return used;
+  }
+
+  /**
    * The stays that began in a frame.
    * @param {number} frame
    */

@@ -1,0 +1,58 @@
+package player
+
+import (
+	"strings"
+
+	"gnrun/gn"
+)
+
+// A pool is a resource, or one index of it. The page learns of each when a token first holds or lacks it.
+type pool struct {
+	Name     string `json:"name"`
+	Resource string `json:"resource"`
+	Units    int64  `json:"units"` // unlimited if the number follows the time
+}
+
+// A need is a place's need of a resource.
+type need struct {
+	Resource string `json:"resource"`
+	Plain    bool   `json:"plain"` // it is for one unit, of a resource with no index
+}
+
+type hold struct {
+	Pool  int   `json:"pool"`
+	Units int64 `json:"units"`
+}
+
+func (o *outline) needs(p gn.Place) (needs []need) {
+	for _, n := range p.Needs {
+		resource, index := n.Parse()
+		needs = append(needs, need{resource, index == nil && !n.Units.Given()})
+		if index == nil {
+			o.pool(resource)
+		}
+	}
+	return needs
+}
+
+func (o *outline) holds(token gn.Token) (holds []hold) {
+	for _, h := range token.Holds {
+		holds = append(holds, hold{o.pool(h.Pool), h.Units})
+	}
+	return holds
+}
+
+// pool returns the index of a pool, which it adds if it is new.
+func (o *outline) pool(name string) int {
+	i, known := o.pools[name]
+	if !known {
+		units, fixed := o.program.Units(name)
+		if !fixed {
+			units = unlimited
+		}
+		resource, _, _ := strings.Cut(name, "[")
+		i = len(o.Pools)
+		o.pools[name], o.Pools = i, append(o.Pools, pool{name, resource, units})
+	}
+	return i
+}
