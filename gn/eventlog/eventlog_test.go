@@ -82,6 +82,15 @@ tokens:
 	}
 }
 
+func TestJSONLinesNameTheResourceThatIsShort(t *testing.T) {
+	program := written(t, `{resources: {crew: 0}, places: {b: {needs: crew}}, transitions: {Z: {matrix: {a: {b: true}}}}, tokens: [{place: a}]}`)
+	var out bytes.Buffer
+	record(t, program, eventlog.NewJSONLines(&out, program.Net()))
+	if want := `"cells":{"b":"full"},"lacks":{"b":"crew"}`; !strings.Contains(out.String(), want) {
+		t.Errorf("want %s in:\n%s", want, &out)
+	}
+}
+
 // A reader that knows only what the docs say must reach the engine's final marking.
 func TestJSONLinesGiveTheMarking(t *testing.T) {
 	for _, name := range []string{"clinic", "refinery", "quicksort", "orders", "philosophers"} {

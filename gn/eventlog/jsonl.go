@@ -98,6 +98,13 @@ func route(b, when []byte, transition string, r *gn.Route) []byte {
 	b = group(b, `,"cells":`, "{}", r.Cells, func(b []byte, c gn.Outcome) []byte {
 		return text(text(b, "", c.To), ":", string(c.Verdict))
 	})
+	var short []gn.Outcome
+	for _, c := range r.Cells {
+		if c.Lacks != "" {
+			short = append(short, c)
+		}
+	}
+	b = group(b, `,"lacks":`, "{}", short, func(b []byte, c gn.Outcome) []byte { return text(text(b, "", c.To), ":", c.Lacks) })
 	b = fields(b, `,"predicates":`, r.Predicates)
 	return append(b, "}\n"...)
 }

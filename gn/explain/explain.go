@@ -26,15 +26,17 @@ type Narrator struct {
 type input struct {
 	transition *gn.Transition
 	row        *gn.Row
+	timeouts   []string // the outputs of those cells
 }
 
 // New returns a Narrator for a net that compiles.
 func New(net *gn.Net) *Narrator {
 	n := &Narrator{map[string]input{}, map[string]string{}, map[string]string{}, map[string]*expr.Node{}, map[string][]gn.Need{}}
+	waits := net.Waits()
 	for i := range net.Transitions {
 		t := &net.Transitions[i]
 		for j := range t.Matrix {
-			n.inputs[t.Matrix[j].From] = input{t, &t.Matrix[j]}
+			n.inputs[t.Matrix[j].From] = input{t, &t.Matrix[j], waits.Timeouts(&t.Matrix[j])}
 		}
 	}
 	for _, p := range net.Places {
@@ -52,6 +54,8 @@ func (n *Narrator) Route(r *gn.Route) string {
 	switch {
 	case r.Stayed == gn.Unmatched || len(r.To) == 0 && len(r.Cells) == 0:
 		return "stays in " + r.From + ": " + n.obstacles(r, "is")
+	case n.onlyTimeouts(r):
+		return because("stays in "+r.From+" for now, and does not time out", refused)
 	case len(r.To) == 0:
 		return because("stays in "+r.From, append(blocked, refused...))
 	case len(held) == 0 && len(refused) > 0:
@@ -65,6 +69,12 @@ func (n *Narrator) Route(r *gn.Route) string {
 		return because(motion(r)+", not to "+strings.Join(missed, " or "), append(blocked, refused...))
 	}
 	return because(motion(r), append(held, blocked...))
+}
+
+// onlyTimeouts reports whether a token that waits for its delay or a partner was only asked if it gives up, and did not.
+func (n *Narrator) onlyTimeouts(r *gn.Route) bool {
+	timeouts := n.inputs[r.From].timeouts
+	return !slices.ContainsFunc(r.Cells, func(c gn.Outcome) bool { return c.Verdict != gn.False || !slices.Contains(timeouts, c.To) })
 }
 
 // Tried says what kept a token when it was last tried. It speaks of the past, as the marking and

@@ -25,6 +25,8 @@ func TestSentences(t *testing.T) {
 		{`{params: {p: 1}, transitions: {Z: {matrix: {a: {b: chance(p)}}}}, tokens: [{place: a}]}`, "“chance(p)” is true (p = 1)"},
 		{`{transitions: {Z: {matrix: {a: {b: waited(n)}}}}, tokens: [{place: a, chars: {n: 7}}]}`, "“waited(n)” is true (n = 7)"},
 		{`{transitions: {Z: {matrix: {a: {b: "waited(uniform(3, 3) + 1)"}}}}, tokens: [{place: a}]}`, "“waited(uniform(3, 3) + 1)” is false (uniform(3, 3) + 1 = 4)"},
+		{`{transitions: {Z: {join: true, matrix: {a: {c: true, gone: waited(5)}, b: {c: true}}}}, tokens: [{place: a}]}`,
+			"α stays in a for now, and does not time out: “waited(5)” is false"},
 		// The group is routed twice, as no member returns to the full input b.
 		{`{predicates: {W: chance(p)}, params: {p: 1}, places: {b: {capacity: 1}}, tokens: [{place: a}, {place: b}],
 		   transitions: {Z: {join: true, split: false, outputs: [b, c], matrix: {a: {b: true, c: W}, b: {b: not W, c: true}}}}}`, "W: “chance(p)” is true (p = 1)"},

@@ -251,6 +251,28 @@ func readOnAPhone(t *testing.T, b *browsertest.Browser) {
 	picture(t, b, "phone-tour")
 }
 
+func TestCardsCountThePoolsInUse(t *testing.T) {
+	b := browsertest.Start(t)
+	show(t, b, `
+resources: {room: {small: 3, large: 1}, bay: [0, 5], nurse: "1 + time // 100", key: 1}
+places: {b: {needs: {"room[size]": 2, "bay[1]": 1, nurse: 1, key: 1}, delay: 9}}
+transitions: {Z: {matrix: {a: {b: true}}}, Y: {matrix: {b: {c: true}}}}
+tokens: [{place: a, chars: {size: small}, count: 2}]`, 1, "#step=1")
+	const pools = "bay[1]: 1 of 5 in use\nkey: 1 of 1 in use\nnurse: 1 in use\nroom[small]: 2 of 3 in use"
+	expect(t, b, ".resources .pool", pools)
+	b.Click(`#canvas [data-place="0"] .token`)
+	expect(t, b, ".inspector", "It holds 2 × room[small], bay[1], nurse, key")
+	b.Click(".inspector .name")
+	expect(t, b, ".inspector .pool", pools)
+}
+
+func TestAGridsLabelsAreThoseOfItsCentres(t *testing.T) {
+	b := browsertest.Start(t)
+	show(t, b, `{transitions: {Z: {matrix: {a: {b: true}}}},
+		tokens: [{place: a, set: {map: "{chart: 'grid', title: 'Map', x: [100.5, 101.5], y: [1000000.5], cells: [[1, 2]]}"}}]}`, 1, "")
+	expect(t, b, "#charts text", "100.5\n101.5\n1000000.5")
+}
+
 func TestARangeInWhichNothingHappens(t *testing.T) {
 	b := browsertest.Start(t)
 	program := compile(t, `{places: {a: {delay: 50}}, transitions: {Z: {matrix: {s: {a: true}}}, Y: {matrix: {a: {b: true}}}}, tokens: [{place: s}], clock: {tick: 1}}`)

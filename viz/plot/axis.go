@@ -31,7 +31,7 @@ func (s span) widened() (lo, hi float64) {
 	switch {
 	case size < 1e-300:
 		return -1, 1
-	case s.hi-s.lo > 1e-9*size:
+	case s.hi-s.lo > 1e-12*size:
 		return s.lo, s.hi
 	}
 	return s.lo - size/10, s.hi + size/10

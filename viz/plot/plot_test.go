@@ -155,6 +155,15 @@ func TestTickLabels(t *testing.T) {
 	}
 }
 
+func TestOnlyRoundingIsDrawnFlat(t *testing.T) {
+	if lo, hi := (span{lo: 1700000000.1, hi: 1700000000.3}).widened(); hi-lo > 1 {
+		t.Errorf("two moments of a Unix time got the axis %g to %g", lo, hi)
+	}
+	if lo, hi := (span{lo: 0.3, hi: 0.30000000000000004}).widened(); hi-lo < 0.01 {
+		t.Errorf("a rounding error got the axis %g to %g", lo, hi)
+	}
+}
+
 func TestLabelsTellCellsApart(t *testing.T) {
 	thin := chart.Series{Name: "samples", X: []float64{1, 1000}, Y: []float64{0, 1}, Style: chart.Thin}
 	charts := []chart.Chart{

@@ -50,7 +50,7 @@ export class App {
   async open(packed) {
     const trace = new Trace(await unpack(packed));
     const before = this.view;
-    const step = before?.trace.step(this.playback.frame);
+    const position = before?.trace.position(this.playback.frame);
     const view = new View(trace, {
       choose: (choice) => this.choose(choice),
       seek: (frame) => this.playback.seek(frame),
@@ -80,21 +80,20 @@ export class App {
     fill(byId('held'), trace.data.held);
     document.body.classList.add('open');
     this.tour.load(view);
-    if (step === undefined) this.followLink();
-    else this.playback.seek(trace.frameOf(step));
+    if (position) this.playback.seek(trace.frameOf(...position));
+    else this.followLink();
   }
 
   followLink() {
     const link = new URLSearchParams(location.hash.slice(1));
     if (link.has('tour')) this.tour.go(Number(link.get('tour')) - 1);
     else if (link.size === 0 && this.tour.frames[0] === 0) this.tour.go(0);
-    if (link.has('step') || !this.tour.open) this.playback.seek(this.view?.trace.frameOf(Number(link.get('step')) || 0, Number(link.get('part')) || 0) ?? 0);
+    if (link.has('step') || !this.tour.open) this.playback.seek(this.view?.trace.frameOf(...linkedPosition()) ?? 0);
   }
 
   /** The part of the address that leads back to what is shown. */
   address() {
-    const step = this.view?.trace.step(this.playback.frame) ?? 0;
-    const part = this.playback.frame - (this.view?.trace.frameOf(step) ?? 0);
+    const [step, part] = this.view?.trace.position(this.playback.frame) ?? [0, 0];
     return `#step=${step}${part > 0 ? `&part=${part}` : ''}${this.tour.open ? `&tour=${this.tour.index + 1}` : ''}`;
   }
 
@@ -172,4 +171,10 @@ export class App {
     const figure = this.view?.trace.data.figure;
     if (figure) this.viewport.reveal(parts.map(({ kind, index }) => (kind === 'place' ? figure.places[index].centre : figure.bars[index].top)));
   }
+}
+
+/** @returns {[step: number, part: number]} the position that the address names */
+export function linkedPosition() {
+  const link = new URLSearchParams(location.hash.slice(1));
+  return [Number(link.get('step')) || 0, Number(link.get('part')) || 0];
 }

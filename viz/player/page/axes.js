@@ -72,9 +72,10 @@ export function axisTitle(text, transform, room) {
 /**
  * A way to write some numbers briefly, that still tells them apart.
  * @param {number[]} xs
+ * @param {number} within how far a numeral may be from its number
  */
-export function brevity(xs) {
-  const write = numerals(xs, 3);
+export function brevity(xs, within = Infinity) {
+  const write = numerals(xs, 3, within);
   return (/** @type {number} */ x) => write(x).replaceAll('-', '−');
 }
 

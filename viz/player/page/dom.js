@@ -80,10 +80,12 @@ export function numeral(x, digits = 6) {
  * A way to write numbers with at least so many digits, and enough to tell these apart.
  * @param {number[]} xs
  * @param {number} digits
+ * @param {number} within how far a numeral may be from its number
  */
-export function numerals(xs, digits) {
+export function numerals(xs, digits, within = Infinity) {
   const distinct = [...new Set(xs)];
   while (digits < 17 && new Set(distinct.map((x) => numeral(x, digits))).size < distinct.length) digits++;
+  while (digits < 17 && distinct.some((x) => Math.abs(Number(numeral(x, digits)) - x) > within)) digits++;
   return (/** @type {number} */ x) => numeral(x, digits);
 }
 

@@ -4,7 +4,7 @@
 // edition E. POST answer takes {revision, truth}, and POST forget takes {revision, step}: the answers
 // from that step on are asked for again.
 
-import { App } from './app.js';
+import { App, linkedPosition } from './app.js';
 import { byId, diagnostics, fill, html } from './dom.js';
 
 /**
@@ -34,7 +34,7 @@ let state;
 let edition = '';
 
 /** The reader's step, and the frame that stood in for it in a trace that may have been too short. */
-const bookmark = { step: Number(new URLSearchParams(location.hash.slice(1)).get('step')) || 0, frame: 0 };
+const bookmark = { position: linkedPosition(), frame: 0 };
 
 /** Whether the next trace follows from an answer, and so should be played on. */
 let answering = false;
@@ -110,19 +110,19 @@ function withdrawQuestion() {
 }
 
 /** The step that the reader last chose, which a failed or unfinished run may not have reached. */
-function readersStep() {
+function readersPosition() {
   const { view, playback } = app;
-  return view && playback.frame !== bookmark.frame ? view.trace.step(playback.frame) : bookmark.step;
+  return view && playback.frame !== bookmark.frame ? view.trace.position(playback.frame) : bookmark.position;
 }
 
 /** @param {State} next */
 async function showTrace(next) {
   const { playing } = app.playback;
-  const step = readersStep();
+  const position = readersPosition();
   await app.open(next.trace);
   edition = next.edition;
-  app.playback.seek(app.view?.trace.frameOf(step) ?? 0);
-  Object.assign(bookmark, { step, frame: app.playback.frame });
+  app.playback.seek(app.view?.trace.frameOf(...position) ?? 0);
+  Object.assign(bookmark, { position, frame: app.playback.frame });
   if ((playing || answering) && app.playback.frame < app.playback.last) app.playback.play();
 }
 
@@ -144,7 +144,7 @@ async function showProgress(next) {
   fill(byId('errors'));
   fill(notices);
   // The earlier run stays in view until this one has come as far as the reader.
-  if (!app.view || next.holds >= readersStep() || app.playback.frame === 0) await showTrace(next);
+  if (!app.view || next.holds >= readersPosition()[0] || app.playback.frame === 0) await showTrace(next);
 }
 
 /** @param {State} next */

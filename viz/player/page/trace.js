@@ -75,6 +75,15 @@ export class Trace {
     return Math.max(0, Math.min(countUpTo(steps, step) - 1, countUpTo(steps, step - 1) + part));
   }
 
+  /**
+   * What frameOf takes to find a frame, in this run or in that of an edited net.
+   * @param {number} frame
+   * @returns {[step: number, part: number]}
+   */
+  position(frame) {
+    return [this.step(frame), frame - this.frameOf(this.step(frame))];
+  }
+
   /** @param {number} stay */
   kind(stay) {
     return this.data.stayKinds[this.data.stays.kind[stay]];

@@ -100,6 +100,22 @@ func TestASaveKeepsTheCardAndTheCharts(t *testing.T) {
 	})
 }
 
+func TestASaveKeepsTheMomentWithinAStep(t *testing.T) {
+	// The second token is refused at time 1, in a frame that has the number of the step before.
+	const net = `
+clock: {tick: 0}
+transitions: {Z: {matrix: {a: {b: n > 0}}}}
+tokens: [{place: a, chars: {n: 1}}, {place: a, at: 1, chars: {n: 0}}]`
+	s := serve(t, net)
+	b := browsertest.Start(t)
+	b.Open(s.url + "#step=2&part=1")
+	b.Shows(".sentence", "stays in a")
+	s.save("name: Second" + net)
+	b.Shows("h1", "Second")
+	b.Shows(".sentence", "stays in a")
+	b.Open("about:blank")
+}
+
 func TestASlowRunShowsItsFirstStepsAndAStoppedServerSaysSo(t *testing.T) {
 	slow := gn.Func{Name: "slow", MinArgs: 1, MaxArgs: 1, Call: func(c *gn.Call, _ []gn.Value) (gn.Value, error) {
 		<-c.Context().Done()
