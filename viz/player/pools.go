@@ -1,6 +1,8 @@
 package player
 
 import (
+	"cmp"
+	"strconv"
 	"strings"
 
 	"gnrun/gn"
@@ -16,7 +18,7 @@ type pool struct {
 // A need is a place's need of a resource.
 type need struct {
 	Resource string `json:"resource"`
-	Plain    bool   `json:"plain"` // it is for one unit, of a resource with no index
+	Units    int64  `json:"units"` // 0 unless they are written as a number, and the resource has no index
 }
 
 type hold struct {
@@ -27,10 +29,12 @@ type hold struct {
 func (o *outline) needs(p gn.Place) (needs []need) {
 	for _, n := range p.Needs {
 		resource, index := n.Parse()
-		needs = append(needs, need{resource, index == nil && !n.Units.Given()})
+		var units int64
 		if index == nil {
 			o.pool(resource)
+			units, _ = strconv.ParseInt(cmp.Or(n.Units.Text, "1"), 10, 64)
 		}
+		needs = append(needs, need{resource, units})
 	}
 	return needs
 }

@@ -261,6 +261,8 @@ tokens: [{place: a, chars: {size: small}, count: 2}]`, 1, "#step=1")
 	const pools = "bay[1]: 1 of 5 in use\nkey: 1 of 1 in use\nnurse: 1 in use\nroom[small]: 2 of 3 in use"
 	expect(t, b, ".resources .pool", pools)
 	b.Click(`#canvas [data-place="0"] .token`)
+	expect(t, b, ".inspector", "is ready in a, but no key is free")
+	b.Click(`#canvas [data-place="1"] .token`)
 	expect(t, b, ".inspector", "It holds 2 × room[small], bay[1], nurse, key")
 	b.Click(".inspector .name")
 	expect(t, b, ".inspector .pool", pools)

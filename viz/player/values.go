@@ -142,7 +142,7 @@ func reduce(c chart.Chart) chart.Chart {
 	if len(columns) < len(c.X) || len(rows) < len(c.Cells) {
 		c.Note = strings.TrimSpace(fmt.Sprintf("%s (%d × %d of its %d × %d cells)", c.Note, len(columns), len(rows), len(c.X), len(c.Cells)))
 	}
-	c.X, c.Y, c.Cells, c.Labels = round(chart.Pick(c.X, columns)), round(chart.Pick(c.Y, rows)), chart.Pick(c.Cells, rows), chart.Pick(c.Labels, rows)
+	c.X, c.Y, c.Cells, c.Labels = chart.Pick(c.X, columns), chart.Pick(c.Y, rows), chart.Pick(c.Cells, rows), chart.Pick(c.Labels, rows)
 	digits := chart.Digits(slices.Concat(c.Cells...), 7)
 	for i := range c.Cells {
 		c.Cells[i] = chart.Rounded(chart.Pick(c.Cells[i], columns), digits)

@@ -46,7 +46,7 @@
  * @property {string} name
  * @property {string} doc
  * @property {string[]} rules
- * @property {{resource: string, plain: boolean}[]} needs
+ * @property {{resource: string, units: number}[]} needs units is 0 if it may vary
  * @property {boolean} sink
  * @property {number} capacity negative if it has none
  * @property {number} before

@@ -70,7 +70,7 @@ export function standing(trace, stay, frame) {
 }
 
 /**
- * A resource that a token would certainly need in a place, does not hold, and cannot get.
+ * A resource that a token would certainly need in a place and does not hold, and of which no unit is free.
  * @param {Trace} trace
  * @param {number} stay
  * @param {number} place
@@ -78,8 +78,8 @@ export function standing(trace, stay, frame) {
  */
 function exhausted(trace, stay, place, frame) {
   const { places, pools } = trace.net;
-  return places[place].needs.find(({ resource, plain }) => {
+  return places[place].needs.find(({ resource, units }) => {
     const pool = pools.findIndex(({ name }) => name === resource);
-    return plain && pools[pool].units >= 0 && !trace.kind(stay).holds.some((hold) => hold.pool === pool) && trace.used(frame)[pool] >= pools[pool].units;
+    return units > 0 && pools[pool].units >= 0 && !trace.kind(stay).holds.some((hold) => hold.pool === pool) && trace.used(frame)[pool] >= pools[pool].units;
   })?.resource;
 }
