@@ -21,7 +21,7 @@ const WIDEST_GRID = 1200;
 function cellNames(centres, names, count) {
   const xs = range(0, count).map((i) => Number(centres?.[i] ?? i));
   // Whole numbers would tell 100.5 from 101.5, but put both half a cell off.
-  const pitch = Math.min(...xs.slice(1).map((x, i) => Math.abs(x - xs[i]) || Infinity));
+  const pitch = Math.min(1, ...xs.slice(1).map((x, i) => Math.abs(x - xs[i]) || Infinity));
   const write = brevity(xs, pitch / 20);
   return xs.map((x) => names?.[x] ?? write(x));
 }
