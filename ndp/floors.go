@@ -69,8 +69,9 @@ type pilotRuns struct {
 	peaks      Columns   // the greatest magnitude of each state, then of the reward
 }
 
-func (m *Model) pilot(tolerance float64) pilotRuns {
-	const runs, longest, endless = 16, 1000, 30
+// pilotBatch returns the start of some runs under constant controls.
+func (m *Model) pilotBatch() *Batch {
+	const runs = 16
 	b, r := m.NewBatch(runs), rand.New(rand.NewPCG(1, 1))
 	for lane := range runs {
 		b.X.SetLane(lane, m.Start())
@@ -86,9 +87,15 @@ func (m *Model) pilot(tolerance float64) pilotRuns {
 			b.W[i][lane] = m.Noise[i].Sample(r)
 		}
 	}
+	return b
+}
+
+func (m *Model) pilot(tolerance float64) pilotRuns {
+	const longest, endless = 1000, 30
+	b := m.pilotBatch()
 	b.Next = b.X
 	s, watched := m.NewStepper(tolerance), append(slices.Clone(b.X), b.Reward)
-	result := pilotRuns{make([]float64, runs), NewColumns(len(watched), runs)}
+	result := pilotRuns{make([]float64, b.N), NewColumns(len(watched), b.N)}
 	for ; b.Stage < min(cmp.Or(m.Stages, endless), longest); b.Stage++ {
 		s.Step(b)
 		for lane, valid := range b.Valid {

@@ -54,6 +54,7 @@ func Compile(p *Problem) (*Model, error) {
 	} else {
 		m.formulas = m.formulas.clone(&m.Problem)
 	}
+	slacks := slices.Clone(m.formulas.Slacks)
 	m.complete()
 	f := m.formulas
 	m.HasTerminal, m.HasAllowed, m.HasInitial = f.Terminal != lanes.Zero, f.Allowed != lanes.One, len(f.Initial) > 0
@@ -67,6 +68,7 @@ func Compile(p *Problem) (*Model, error) {
 	m.slacks = f.compile(1, f.Slacks...)
 	if m.Step == 0 {
 		m.next = m.compile(slices.Concat(f.Dynamics, []lanes.Node{f.Running}, m.slacksAfter(f))...)
+		m.findSizes(slacks)
 		return m, nil
 	}
 	if f.PerStage != lanes.Zero {
@@ -75,6 +77,7 @@ func Compile(p *Problem) (*Model, error) {
 	if err := m.compileFlow(); err != nil {
 		return nil, fmt.Errorf("problem %q: %w", p.Name, err)
 	}
+	m.findSizes(slacks)
 	return m, nil
 }
 
@@ -102,7 +105,7 @@ func (m *Model) fillDefaults() {
 	if m.Discount == 0 {
 		m.Discount = 1
 	}
-	m.States, m.Controls = slices.Clone(m.States), slices.Clone(m.Controls)
+	m.States, m.Controls, m.Constraints = slices.Clone(m.States), slices.Clone(m.Controls), slices.Clone(m.Constraints)
 	for i := range m.States {
 		s := &m.States[i]
 		if s.Discrete() {

@@ -178,6 +178,8 @@ type Constraint struct {
 	Scale float64 // the size of the bound, such as 200 for V <= 200; 0 when it has none
 	Holds When
 	Equal bool // the slack must be 0, to within EqualWithin of the constraint's size
+
+	found float64 // the size that Compile has found, if there is no Scale
 }
 
 // A When says at which times a constraint must hold.
@@ -195,8 +197,8 @@ const ParameterError = 0.1
 // EqualWithin is the share of its size by which an equality may be off.
 const EqualWithin = 1e-6
 
-// Size is the unit in which the constraint's slack is judged.
-func (c *Constraint) Size() float64 { return cmp.Or(math.Abs(c.Scale), 1) }
+// Size is the unit in which the constraint's slack is judged: its Scale or else 1, or less if its terms are small.
+func (c *Constraint) Size() float64 { return cmp.Or(math.Abs(c.Scale), c.found, 1) }
 
 // A Feature is a function of the states. When a problem has any, they are all that an
 // approximator or a parametric policy sees.

@@ -20,7 +20,7 @@ func (p *Problem) IsRounded() bool {
 }
 
 // Rounded returns a model for methods that take derivatives, in whose dynamics and objective the corners of
-// abs, min, max and clamp are rounded. One more noise says how widely, as a share of how far each corner's
+// abs, min, max, clamp and if are rounded. One more noise says how widely, as a share of how far each corner's
 // argument ranges. If there are no such corners, it returns m.
 func (m *Model) Rounded() *Model {
 	const usualRounding = 0.01
@@ -29,15 +29,7 @@ func (m *Model) Rounded() *Model {
 	}
 	p, from := m.Problem, m.Formulas
 	p.States = p.OwnStates()
-	varies := from.Graph.Dependents(slices.Concat(from.X, from.U)...)
-	var corners []lanes.Corner
-	for _, c := range from.Corners {
-		within := from.Graph.Dependents(c.Node)
-		matters := slices.ContainsFunc(slices.Concat(from.Dynamics, []lanes.Node{from.Running, from.PerStage, from.Final}), func(n lanes.Node) bool { return within[n] })
-		if varies[c.Gap] && matters && !slices.Contains(corners, c) && len(corners) < mostCorners {
-			corners = append(corners, c)
-		}
-	}
+	corners, _ := m.corners()
 	if len(corners) == 0 {
 		return m
 	}
@@ -48,9 +40,10 @@ func (m *Model) Rounded() *Model {
 		return f.Graph.CopyFrom(from.Graph).Bind(from.inputs(), slices.Concat(f.X, f.U, f.W[:len(from.W)], []lanes.Node{f.Stage, f.Time}))
 	}
 	f.copy(from, copier())
-	c := copier()
+	c, sharp := copier(), copier()
 	for i, corner := range corners {
-		c.Round(corner, f.Graph.Scale(ranges[i], f.W[len(from.W)]))
+		weight, _ := sharp.Weight(corner)
+		c.Round(corner, weight, f.Graph.Scale(ranges[i], f.W[len(from.W)]))
 	}
 	terms := c.Copy(from.Running, from.PerStage, from.Final)
 	f.Dynamics, f.Running, f.PerStage, f.Final = c.Copy(from.Dynamics...), terms[0], terms[1], terms[2]
@@ -64,6 +57,51 @@ func (m *Model) Rounded() *Model {
 
 // mostCorners keeps a model that is mostly corners, such as a long table written with max, from doubling in size.
 const mostCorners = 200
+
+// Jumps reports whether an if makes the objective jump as a continuous control changes, as a fixed charge does.
+func (m *Model) Jumps() bool {
+	_, jumps := m.corners()
+	return jumps
+}
+
+// corners returns those that the continuous controls can move across, apart from jumps, and whether there are any of these.
+func (m *Model) corners() (corners []lanes.Corner, jumps bool) {
+	f := m.Formulas
+	if f == nil {
+		return nil, false
+	}
+	var states, controls []lanes.Node
+	for i, x := range f.X {
+		if !m.States[i].Discrete() {
+			states = append(states, x)
+		}
+	}
+	for _, j := range m.Continuous {
+		controls = append(controls, f.U[j])
+	}
+	varies, chosen := f.Graph.Dependents(slices.Concat(states, controls)...), f.Graph.Dependents(controls...)
+	scratch := lanes.NewGraph()
+	copier := scratch.CopyFrom(f.Graph).Bind(f.inputs(), scratch.Inputs(len(f.inputs())))
+	var seen []lanes.Corner
+	for _, c := range f.Corners {
+		if !varies[c.Gap] || slices.Contains(seen, c) || len(seen) == mostCorners {
+			continue
+		}
+		seen = append(seen, c)
+		within := f.Graph.Dependents(c.Node)
+		inRates := slices.ContainsFunc(f.Dynamics, func(n lanes.Node) bool { return within[n] }) || within[f.Running]
+		inSums := within[f.PerStage] || within[f.Final]
+		if !inRates && !inSums {
+			continue
+		}
+		if _, continuous := copier.Weight(c); continuous {
+			corners = append(corners, c)
+		} else if inSums || m.Step == 0 || chosen[c.Gap] { // a rate that jumps with the states still has a continuous integral
+			jumps = true
+		}
+	}
+	return corners, jumps
+}
 
 // gapRanges returns the usual magnitude of each corner's argument, over the controls' ranges and over
 // states within their own size of the initial ones.

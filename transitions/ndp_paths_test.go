@@ -41,6 +41,50 @@ controls: {u: [0, 2]}
 next: {x: x + u}
 horizon: {stages: 4}
 maximize: {running: "if(u < 0.7, u, 1.4 - u)"}`, 2.8, 1e-3},
+		// The linear program, in SciPy, with charge and discharge apart.
+		{"a corner of an if in the dynamics, at a limit", `
+states: {e: 0}
+controls: {p: [-5, 5]}
+next: {e: "e + if(p > 0, 0.9*p, p/0.9)"}
+horizon: {stages: 48}
+minimize: {running: p*(30 + 20*sin(stage/3.82) + 8*cos(stage*1.3))}
+constraints: [0 <= e <= 20]`, -1022.5301, 0.01},
+		// Bryson and Denham's problem, by IPOPT in units that suit it.
+		{"small units", `
+states: {x: 0, v: 1e-6}
+controls: {u: [-20, 20]}
+ode: {x: v, v: 1e-6*u}
+horizon: {time: 1, stages: 20}
+minimize: {running: u^2/2}
+constraints: [1e-6/9 - x >= 0]
+finally: [x == 0, v + 1e-6 == 0]`, 4.0225005, 1e-3},
+		{"a range that stands for no bounds", `
+states: {x: 0, v: 1}
+controls: {u: [-1e6, 1e6]}
+ode: {x: v, v: u}
+horizon: {time: 1, stages: 20}
+minimize: {running: u^2/2}
+constraints: [x <= 1/9]
+finally: [x == 0, v == -1]`, 4.0225005, 2e-5},
+		// Wagner and Whitin's (1958) lot sizes.
+		{"a choice that pays only if an amount changes with it", `
+states: {s: 0}
+controls: {order: {values: [0, 1]}, q: [0, 400]}
+let:
+  demand: "[69, 29, 36, 61, 61, 26, 34, 67, 45, 67, 79, 56][stage]"
+  charge: "[85, 102, 102, 101, 98, 114, 105, 86, 119, 110, 98, 114][stage]"
+next: {s: s + order*q - demand}
+horizon: {stages: 12}
+minimize: {running: charge*order + s + order*q - demand}
+constraints: [s >= 0]`, 864, 1e-5},
+		// An order for n stages costs 100 + 15·n·(n − 1), which is least per stage for 3.
+		{"a fixed charge", `
+states: {s: 0}
+controls: {q: [0, 400]}
+next: {s: s + q - 30}
+horizon: {stages: 9}
+minimize: {running: "if(q > 0, 100, 0) + s + q - 30"}
+constraints: [s >= 0]`, 3 * 190, 1e-5},
 		{"an optimum of 0", `
 states: {x: 0, v: 0}
 controls: {u: [-5, 5]}
@@ -103,6 +147,24 @@ func TestGoFunctionsStateAllThatAFileCan(t *testing.T) {
 		},
 	}, 1)
 	within(t, "the objective", s.Objective, 4.0225005, 2e-5) // IPOPT's
+}
+
+// A Go function hides its corners, so none can be rounded. The optimum is that of the same battery in a file.
+func TestCornersInGoFunctionsDoNotMakeAProblemInfeasible(t *testing.T) {
+	s := solveWithSeed(t, &ndp.Problem{
+		States:   []ndp.State{{Name: "e"}},
+		Controls: []ndp.Control{{Name: "p", Domain: ndp.Domain{Low: -5, High: 5}}},
+		Stages:   48, Minimize: true,
+		Next: func(at *ndp.Point, next []float64) { next[0] = at.X[0] + min(0.9*at.U[0], at.U[0]/0.9) },
+		Running: func(at *ndp.Point) float64 {
+			return at.U[0] * (30 + 20*math.Sin(at.Time/3.82) + 8*math.Cos(at.Time*1.3))
+		},
+		Constraints: []ndp.Constraint{
+			{Name: "empty", Slack: func(at *ndp.Point) float64 { return at.X[0] }},
+			{Name: "full", Slack: func(at *ndp.Point) float64 { return 20 - at.X[0] }, Scale: 20},
+		},
+	}, 1)
+	within(t, "the objective", s.Objective, -1022.5301, 0.1)
 }
 
 func TestASearchThatIsCutShortHasNotConverged(t *testing.T) {

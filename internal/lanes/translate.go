@@ -19,7 +19,7 @@ const MaxNodes = 200_000
 type Translator struct {
 	Graph  *Graph
 	Faults *diag.List
-	// Corners are those of the calls of abs, min, max and clamp so far, each after any within it.
+	// Corners are those of the calls of abs, min, max, clamp and if so far, each after any within it.
 	Corners []Corner
 
 	codes  map[string]float64
@@ -250,7 +250,7 @@ func (t *Translator) choose(n *expr.Node) Value {
 	case Zero:
 		return t.value(n.Args[2])
 	}
-	return t.blend(n, t.value(n.Args[1]), t.value(n.Args[2]), func(a, b Node) Node { return t.Graph.Select(c, a, b) })
+	return t.blend(n, t.value(n.Args[1]), t.value(n.Args[2]), func(a, b Node) Node { return t.branch(c, a, b) })
 }
 
 // blend makes one value of two alternatives of the same shape.

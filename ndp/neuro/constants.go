@@ -17,6 +17,8 @@ const (
 	forwardLegs, forwardChoices, forwardStates, forwardShare = 20, 3, 192, 0.8
 	// hopShare of the later starts are changed copies of the best path.
 	hopShare = 0.5
+	// Sampled backups that seek a start end by this update, which leaves the search some of the net's usual 60.
+	lastSampledUpdate = 40
 
 	// searchingTolerance is the integrator's, and the share of the objective at which a start is at rest.
 	searchingTolerance                       = 1e-6

@@ -22,6 +22,8 @@ type Search struct {
 	Optima []float64 `json:"optima"`
 	Starts int       `json:"starts"`
 	Over   bool      `json:"over"` // it needs no further starts
+	// Sampled says that sampled backups have been asked for a start.
+	Sampled bool `json:"sampled,omitempty"`
 }
 
 // agree reports whether two costs are those of one optimum.
@@ -53,7 +55,7 @@ func (t *Task) nextStarts(s *Search) int {
 	case s.Starts < fewestStarts:
 	case s.Starts >= mostStarts:
 		return 0
-	case s.evidence().Agreeing < 2:
+	case s.evidence().Agreeing < 2 || s.Sampled:
 	case s.Starts >= enoughStarts || s.exhausted():
 		return 0
 	}
@@ -193,13 +195,36 @@ func (t *Task) judgeStarts(record *Performance, s *Samples, bellman *Bellman) (*
 	}
 	p.Search, p.Phase, p.Doubt, p.Change = &search, Searching, 1, 1
 	p.History = append(slices.Clip(record.History), Update{true, t.objective(bestPath(paths)), search.Score.Objective})
-	if t.nextStarts(&search) == 0 {
+	switch {
+	case t.nextStarts(&search) > 0:
+	case t.needsSampledStart(&search):
+		search.Sampled, p.Phase = true, Sampling
+	default:
 		search.Over, p.Phase = true, Widening
 		if !search.Best.Feasible() {
 			p.Doubt = 0 // there is no path to build a tube around
 		}
+		if search.Sampled && search.Score.Feasible {
+			p.Best = Candidate{} // it has served
+		}
 	}
 	return &p, nil
+}
+
+// needsSampledStart reports whether a search that has made its starts may have been misled by its derivatives:
+// it is stuck, or a choice pays only if the continuous controls change with it. Sampled backups take no
+// derivatives, but they can neither choose a time nor meet an equality.
+func (t *Task) needsSampledStart(s *Search) bool {
+	m := t.Model
+	if s.Sampled || t.Settings.Starts > 0 || m.FreeTime() || t.noisy() || t.equalities() || len(m.Continuous) == 0 {
+		return false
+	}
+	return t.rugged() || !s.Score.Feasible || s.Best.Residual > agreement
+}
+
+// isRugged reports whether a model has continuous controls together with discrete ones or with jumps.
+func isRugged(m *ndp.Model) bool {
+	return len(m.Continuous) > 0 && (slices.ContainsFunc(m.Controls, func(c ndp.Control) bool { return len(c.Values) > 1 }) || m.Jumps())
 }
 
 func (t *Task) pathScore(p *ddp.Path) *ndp.Score {

@@ -39,12 +39,7 @@ func (t *Task) firstStarts(ctx context.Context, first ndp.Columns, seed uint64) 
 	s := &Samples{Phase: Searching, Search: &Search{Sizes: leastSizes(runs, len(m.States))}}
 	var chosen []profile
 	if first != nil {
-		given := profile{make([]float64, m.Stages*len(m.Controls)), (m.Step + m.MaxStep) / 2}
-		for at := range given.controls {
-			j, k := at%len(m.Controls), at/len(m.Controls)
-			given.controls[at] = m.Controls[j].Nearest(first[j][min(k, len(first[j])-1)])
-		}
-		chosen = append(chosen, given)
+		chosen = append(chosen, t.profileOf(first))
 	}
 	if t.Settings.Starts != 1 {
 		chosen = append(chosen, t.forward(s.Search.Sizes, random)...)
@@ -56,6 +51,30 @@ func (t *Task) firstStarts(ctx context.Context, first ndp.Columns, seed uint64) 
 	}
 	t.showBest(s)
 	return s, nil
+}
+
+// profileOf returns the profile nearest to some controls, given by control and stage. The last ones are held to the end.
+func (t *Task) profileOf(controls ndp.Columns) profile {
+	m := t.Model
+	p := profile{make([]float64, m.Stages*len(m.Controls)), (m.Step + m.MaxStep) / 2}
+	for at := range p.controls {
+		j, k := at%len(m.Controls), at/len(m.Controls)
+		p.controls[at] = m.Controls[j].Nearest(controls[j][min(k, len(controls[j])-1)])
+	}
+	return p
+}
+
+// sampledStart returns the run that sampled backups have found as one more path to improve. The run may be nil.
+func (t *Task) sampledStart(search *Search, run *ndp.Trajectory) *Samples {
+	s := &Samples{Phase: Searching, Search: search}
+	if run != nil {
+		t.addPaths(s, []profile{t.profileOf(run.Controls)})
+	}
+	if len(s.Paths) == 0 {
+		s.Paths = append(s.Paths, search.Best.Clone())
+	}
+	t.showBest(s)
+	return s
 }
 
 // furtherStarts returns more paths to improve: fresh ones, and changed copies of the best so far. The
@@ -226,7 +245,14 @@ func (t *Task) hop(o *ddp.Optimiser, best *ddp.Path, r *rand.Rand) *ddp.Path {
 	path.Noise = tube.UsualNoise(&t.rounded().Problem)
 	length := 1 + int(float64(m.Stages)*math.Pow(r.Float64(), 2)/2)
 	first := r.IntN(m.Stages - length + 1)
-	if r.IntN(3) == 0 {
+	if next := first + length; t.rugged() && next < m.Stages && r.IntN(2) == 0 {
+		// One stage's choice is made a stage sooner or later.
+		n := len(m.Controls)
+		for at := (next - 1) * n; at < next*n; at++ {
+			path.Controls[at], path.Controls[at+n] = path.Controls[at+n], path.Controls[at]
+		}
+		path.OpenLoop(0, m.Stages)
+	} else if r.IntN(3) == 0 {
 		// What follows comes sooner or later.
 		path.Shift(first, length*(1-2*r.IntN(2)))
 	} else {

@@ -24,16 +24,19 @@ const (
 // checkPhases refuses a problem that has a part which no phase can honour.
 func (t *Task) checkPhases() error {
 	m := t.Model
-	equalities := slices.ContainsFunc(m.Constraints, func(c ndp.Constraint) bool { return c.Equal })
 	switch {
 	case len(m.Controls) == 0:
 		return errors.New("the problem has no control, so there is nothing to choose: add one, such as controls: {u: [0, 1]}")
 	case m.FreeTime() && !ddp.Suits(m):
 		return errors.New("a free final time cannot go with terminal or allowed: state the goal under finally, and the rest as constraints")
-	case equalities && t.noisy() && len(m.Continuous) > 0:
+	case t.equalities() && t.noisy() && len(m.Continuous) > 0:
 		return errors.New("with noise no policy can meet an equality exactly: give it a band, as in finally: [-0.1 <= x <= 0.1]")
 	}
 	return nil
+}
+
+func (t *Task) equalities() bool {
+	return slices.ContainsFunc(t.Model.Constraints, func(c ndp.Constraint) bool { return c.Equal })
 }
 
 // Simulate runs the process under suboptimal policies. One of them applies the given controls, by
@@ -54,6 +57,8 @@ func (t *Task) Explore(ctx context.Context, earlier *Samples, p *Performance, se
 	switch {
 	case p.Updates() == 0:
 		return earlier, nil // there is no policy to go by
+	case p.Phase == Searching && earlier.Phase == Sampling:
+		s = t.sampledStart(p.Search, p.Best.Score.Trajectory)
 	case p.Phase == Searching:
 		s, err = t.furtherStarts(ctx, p.Search, seed)
 	case p.Phase == Widening:
@@ -117,6 +122,12 @@ func (t *Task) Judge(ctx context.Context, record *Performance, s *Samples, bellm
 	}
 	if p.Search == nil && ddp.Suits(t.Model) && p.Updates() < patience {
 		p.Doubt = 1 // a search has yet to come
+	}
+	if p.Search != nil && !p.Search.Over {
+		if p.Doubt < agreement || p.Updates() >= lastSampledUpdate {
+			p.Phase = Searching
+		}
+		p.Doubt, p.Change = 1, 1
 	}
 	return p, nil
 }

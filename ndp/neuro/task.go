@@ -36,6 +36,7 @@ type Task struct {
 	Settings Settings
 
 	rounded       func() *ndp.Model // the model on which paths are sought
+	rugged        func() bool
 	approximator  approx.Approximator
 	extrapolation approx.Extrapolation // nil without a guard
 	samples       int
@@ -49,6 +50,7 @@ type Task struct {
 func NewTask(m *ndp.Model, s Settings) (*Task, error) {
 	t := &Task{Model: m, Settings: s, samples: s.Samples, scenarios: lookahead.NewScenarios(m)}
 	t.rounded = sync.OnceValue(m.Rounded)
+	t.rugged = sync.OnceValue(func() bool { return isRugged(m) })
 	var err error
 	if s.Approximator == "" {
 		s.Approximator = approx.Names()[0]

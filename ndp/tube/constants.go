@@ -38,6 +38,8 @@ const (
 	planningTolerance  = 1e-6 // of the integrator
 	planningGain       = 1e-6
 	planningIterations = 40
+	// An optimal path that just breaks a constraint is mended in so many iterations, by at most this share of its size.
+	mendingIterations, mostMending = 10, 1e-3
 	// softness is the share of the objective that the quadratics' barrier gives up: about what the tube costs.
 	softness = 1e-3
 	// replayCaution is the slack that a replay keeps in hand, for each unit by which a plant fell short.

@@ -22,7 +22,7 @@ func (s *Space) optimiser(plan *Plan, params ...int) *ddp.Optimiser {
 // New returns the space around an optimal path of a model, and the plan that follows the path by its
 // quadratics alone. If the model's time is free, the space's is the path's.
 func New(m *ndp.Model, optimum *ddp.Path, sizes []float64, lookahead int) (*Space, *Plan, error) {
-	path := optimum.Clone()
+	path := exact(m, optimum, sizes).Clone()
 	plan := &Plan{Rule: LookAhead, Path: path, Lookahead: lookahead, Sizes: sizes}
 	var err error
 	if m.FreeTime() {
@@ -32,9 +32,6 @@ func New(m *ndp.Model, optimum *ddp.Path, sizes []float64, lookahead int) (*Spac
 			return nil, nil, err
 		}
 		path.DropLastState(m)
-	}
-	if len(path.Noise) > len(m.Noise) {
-		sharpen(m, plan)
 	}
 	s, err := newSpace(m, func(varied *ndp.Model) []float64 {
 		return mismatch.Parameters(varied, len(varied.Noise)-len(m.Noise), path.States, path.Controls, UsualNoise(&varied.Problem))
@@ -55,18 +52,44 @@ func New(m *ndp.Model, optimum *ddp.Path, sizes []float64, lookahead int) (*Spac
 	return s, plan, nil
 }
 
-// sharpen turns a plan's path of the rounded model into one of the model itself. A last backup mends
-// what the rounding did to the constraints.
-func sharpen(m *ndp.Model, plan *Plan) {
-	o, path := ddp.New(m, ndp.Accurate), plan.Path
-	o.Setting = ddp.Setting{Sizes: plan.Sizes, Tolerance: ndp.Accurate}
-	path.Noise, path.Rounder = path.Noise[:len(m.Noise)], nil
-	if !o.Resume(path) {
-		return
+// exact returns a path of the model itself that keeps its constraints in full, given an optimal one that may be
+// of the rounded model. Taking the rounding off moves a path a little, and at a sharp corner no backup can
+// mend that. So the path is sought again with ever more slack in hand.
+func exact(m *ndp.Model, optimum *ddp.Path, sizes []float64) *ddp.Path {
+	sharp := ddp.New(m, ndp.Accurate)
+	sharp.Setting = ddp.Setting{Sizes: sizes, Tolerance: ndp.Accurate}
+	sharpened := func(p *ddp.Path) *ddp.Path {
+		p = p.Clone()
+		p.Noise, p.Rounder = p.Noise[:len(m.Noise)], nil
+		if sharp.Resume(p) {
+			for i := 0; i < mendingIterations && !sharp.Meets(p) && !p.Done; i++ {
+				sharp.Improve(p)
+			}
+		}
+		return p
 	}
-	for i := 0; i < planningIterations && !path.Met() && !path.Done; i++ {
-		o.Improve(path)
+	if len(optimum.Noise) == len(m.Noise) && sharp.Meets(optimum) {
+		return optimum
 	}
+	first := sharpened(optimum)
+	if sharp.Meets(first) {
+		return first
+	}
+	o := ddp.New(m.Rounded(), ndp.Accurate)
+	o.Setting = sharp.Setting
+	for backoff := 2 * first.Excess; backoff > 0 && backoff < mostMending; backoff *= 8 {
+		o.Backoff = slices.Repeat([]float64{backoff}, m.Stages*len(m.Constraints))
+		path := optimum.Clone()
+		if !o.Resume(path) {
+			break
+		}
+		o.Finish(path, mendingIterations)
+		path = sharpened(path)
+		if sharp.Meets(path) {
+			return path
+		}
+	}
+	return first
 }
 
 // expand sets the quadratics along a plan's path. Where the model has no value just beside the path

@@ -27,6 +27,10 @@ const (
 	poorRatio    = 0.02
 )
 
+// leastDeparture is the share of its range by which a step must move a control for it to leave a bound. The
+// backups' barrier never quite reaches one, and a fixed charge would be due for the least amount.
+const leastDeparture = 1e-8
+
 // stepLengths are tried side by side: eight lanes cost no more than one.
 var stepLengths = [...]float64{1, 1.6, 0.7, 0.45, 0.25, 0.12, 0.05, 0.015}
 
@@ -51,6 +55,8 @@ const (
 	stuck = 30
 	// A state near 0 is spaced as if it had this share of its usual size.
 	leastStateShare = 0.1
+	// A control is spaced as if its range were at most so many times its greatest value, but at least this share of the real one.
+	usedRange, leastRangeShare = 30, 1e-4
 )
 
 // The rounding of corners, as in [ndp.Problem.Rounded]. It costs about its own share of the objective.

@@ -8,6 +8,7 @@ import (
 
 	"gnrun/ndp"
 	"gnrun/ndp/internal/lq"
+	"gnrun/ndp/internal/num"
 )
 
 // width is the number of states in a backup.
@@ -37,6 +38,7 @@ func (o *Optimiser) expand(p *Path) bool {
 	o.arrange(stages)
 	o.sizes, o.blur = p.Sizes(o.Sizes), 0
 	o.spacing = p.Spacing
+	o.measureControls(p)
 	if o.m.IsRounded() && p.Spacing == finestSpacing {
 		o.spacing = min(p.Spacing, p.Noise[len(p.Noise)-1]/pointsPerRounding)
 	}
@@ -49,6 +51,22 @@ func (o *Optimiser) expand(p *Path) bool {
 		}
 	}
 	return true
+}
+
+// measureControls sets the share of each control's range that its lanes are spaced by. A range that only
+// stands for "no bounds" is far wider than anything that the path uses.
+func (o *Optimiser) measureControls(p *Path) {
+	o.used = num.Resize(o.used, len(o.controls))
+	for v, j := range o.controls {
+		control, most := &o.m.Controls[j], 0.0
+		for k := range p.Stages() {
+			most = max(most, math.Abs(p.Controls[k*len(o.m.Controls)+j]))
+		}
+		o.used[v] = 1
+		if most > 0 {
+			o.used[v] = num.Clamp(usedRange*most/(control.High-control.Low), leastRangeShare, 1)
+		}
+	}
 }
 
 // lead takes all of a path's stages side by side, so that the stencils can follow their steps. The
@@ -120,7 +138,7 @@ func (o *Optimiser) surround(p *Path, k int) *ndp.Probed {
 		fill(b.U, at(p.Controls, k, len(b.U)), b.N)
 		for v, j := range o.controls {
 			control := &o.m.Controls[j]
-			o.spread(o.width()+v, b.U[j], o.spacing, control.High-control.Low, control.Low, control.High)
+			o.spread(o.width()+v, b.U[j], o.spacing*o.used[v], control.High-control.Low, control.Low, control.High)
 		}
 	}
 	return b

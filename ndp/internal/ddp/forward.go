@@ -86,6 +86,9 @@ func (o *Optimiser) steer(p *Path, k int, length float64, b *ndp.Probed, lane in
 			}
 		}
 		control := &o.m.Controls[j]
+		if u := b.U[j][lane]; (u == control.Low || u == control.High) && math.Abs(change) < leastDeparture {
+			continue
+		}
 		b.U[j][lane] = num.Clamp(b.U[j][lane]+change*(control.High-control.Low), control.Low, control.High)
 	}
 }

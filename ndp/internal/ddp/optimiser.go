@@ -28,6 +28,7 @@ type Optimiser struct {
 	rows      [][]int    // by stage, the slack of each row of its backup; complemented for an equality's second row
 	trials    [len(stepLengths)]Path
 	sizes     []float64 // of each state, along the path being expanded
+	used      []float64 // the share of each control's range that counts along it
 	blur      float64   // the change in its cost when each variable moves by the spacing
 	spacing   float64
 	ends      []float64
@@ -217,4 +218,16 @@ func (o *Optimiser) Keeps(p *Path, k int) bool {
 		}
 	}
 	return true
+}
+
+// Meets reports whether a whole path keeps its constraints as strictly as a score asks.
+func (o *Optimiser) Meets(p *Path) bool {
+	for i, slack := range p.Slacks {
+		stage, c := p.First+i/len(o.owners), o.owners[i%len(o.owners)]
+		constraint := &o.m.Constraints[c]
+		if !constraint.Equal && o.m.Breaks(c, (slack-o.slack(stage, c, 0))*constraint.Size()) {
+			return false
+		}
+	}
+	return p.Met()
 }

@@ -71,7 +71,7 @@ func (p *Path) Stages() int { return len(p.Costs) - 1 }
 // Feasible reports whether the path keeps its constraints, to within what a last polish can mend.
 func (p *Path) Feasible() bool { return p.Excess < nearlyMet }
 
-// Met reports whether the path keeps its constraints in full.
+// Met reports whether the path keeps its constraints to within the margin.
 func (p *Path) Met() bool { return p.Excess <= margin }
 
 // Beats reports whether p is the better path. Keeping the constraints comes first.
