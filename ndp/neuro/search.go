@@ -205,7 +205,7 @@ func (t *Task) judgeStarts(record *Performance, s *Samples, bellman *Bellman) (*
 			p.Doubt = 0 // there is no path to build a tube around
 		}
 		if search.Sampled && search.Score.Feasible {
-			p.Best = Candidate{} // it has served
+			p = Performance{Search: p.Search, Phase: p.Phase, First: p.First, History: p.History, Doubt: 1, Change: 1} // the sampled policies have served
 		}
 	}
 	return &p, nil

@@ -160,6 +160,9 @@ func (s *Space) Tighten(ctx context.Context, plan *Plan) (*Choice, error) {
 		if err != nil {
 			return nil, err
 		}
+		if scale := usualCost(runs); len(c.Compared) == 1 && scale > outgrown*plan.Path.Scale {
+			return s.Tighten(ctx, s.rescaled(plan, scale))
+		}
 		if !better && c.Outcome.Excess < cliff {
 			setbacks++
 		}
@@ -185,6 +188,18 @@ func (s *Space) Tighten(ctx context.Context, plan *Plan) (*Choice, error) {
 	}
 	safer.Compared = c.with(safer.Outcome)
 	return safer, nil
+}
+
+// usualCost is the median magnitude of the objective over some runs, in which a failed one counts as 0.
+func usualCost(runs []ndp.Run) float64 {
+	costs := make([]float64, len(runs))
+	for i := range runs {
+		if !runs[i].Failed {
+			costs[i] = math.Abs(runs[i].Gain)
+		}
+	}
+	slices.Sort(costs)
+	return costs[len(costs)/2]
 }
 
 // with returns the outcomes compared, and one more.

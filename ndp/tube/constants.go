@@ -10,6 +10,8 @@ const (
 	// decidingPrice is the least price of a broken constraint, in units of the objective. A far higher one
 	// would have a short lookahead mend a small excess at once by means that cause a large one later.
 	decidingPrice = 3
+	// The price grows by this factor, up to so many times, while a decision means to break a limit by more than the share.
+	priceGrowth, priceRises, slightExcess = 10, 3, 0.005
 	// onPathWithin is the share of a state's size within which it is on the path.
 	onPathWithin = 1e-6
 	// rescuePoints is the number of constant controls tried where the path's own fail.
@@ -70,6 +72,8 @@ const (
 	toleratedExcess, excessPrice = 0.01, 3
 	// A limit that is broken by the share cliff has been run away from, and gets cliffCaution times the back-off.
 	cliff, cliffCaution = 0.1, 1.4
+	// A path that rests at its set point costs next to nothing. If the plants cost this many times more, theirs is the scale.
+	outgrown = 4
 	// failureCost is what a plant on which a plan fails counts for, in units of the objective.
 	failureCost = 100
 	// worthwhile is the share of the objective that a longer lookahead must gain.

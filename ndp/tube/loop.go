@@ -92,17 +92,29 @@ func (l *loop) lookAhead(stage int, state []float64) *ddp.Path {
 		return nil
 	}
 	path.Damping = decidingDamping
-	path.Price = decidingPrice
+	path.Scale, path.Price = max(path.Scale, math.Abs(path.Cost)), decidingPrice
 	for _, weight := range plan.Path.Weights {
 		path.Price = max(path.Price, weight/path.Scale)
 	}
-	for range decidingIterations {
-		o.Improve(path)
-		if path.Done || path.Gained < enoughGain {
-			break
+	l.improve(path)
+	for rise := 0; rise < priceRises && path.Excess > slightExcess; rise++ {
+		before := path.Excess
+		path.Price, path.Done = priceGrowth*path.Price, false
+		l.improve(path)
+		if before-path.Excess < slightExcess/priceGrowth {
+			break // the excess is not for sale
 		}
 	}
 	return path
+}
+
+func (l *loop) improve(path *ddp.Path) {
+	for range decidingIterations {
+		l.optimiser.Improve(path)
+		if path.Done || path.Gained < enoughGain {
+			return
+		}
+	}
 }
 
 // onOptimum reports whether the plant is doing just as the model did. There is then nothing to be

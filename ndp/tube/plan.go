@@ -122,6 +122,15 @@ func (p *Plan) with(rule Rule, lookahead int) *Plan {
 	return c
 }
 
+// rescaled returns the plan with another cost against which gains and prices are measured.
+func (s *Space) rescaled(plan *Plan, scale float64) *Plan {
+	plan = plan.clone()
+	plan.Path = plan.Path.Clone()
+	plan.Path.Scale = scale
+	s.expand(plan)
+	return plan
+}
+
 // backOff returns the plan whose path keeps some slack in hand: for each constraint, so many times the
 // error with which its slack is predicted a stage ahead.
 func (s *Space) backOff(plan *Plan, deviations []float64) *Plan {

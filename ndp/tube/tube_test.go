@@ -178,3 +178,32 @@ func TestAPlanOfAnotherShapeIsRefused(t *testing.T) {
 		}
 	}
 }
+
+// A process that starts at its set point costs nothing in the model, which says nothing of what is small in a plant.
+const atSetPoint = `
+states: {x: 1, y: 1}
+controls: {u: [0, 2]}
+ode: {x: y - x, y: gain*u - y^2}
+horizon: {time: 6, stages: 20}
+minimize: {running: 100*(x - 1)^2 + 0.1*(u - 0.5)^2}
+constraints: [y <= 1.08]
+`
+
+func TestALimitThatCanBeKeptIsNotTradedForTheObjective(t *testing.T) {
+	policy := solve(t, atSetPoint+"params: {gain: 2}").Policy
+	for _, x := range []float64{0.5, 0.8, 0.9} {
+		plant := compile(t, atSetPoint+"params: {gain: 2}")
+		plant.States[0].Initial = x
+		if slack := run(t, plant, policy, 0, 1).Tightest[0]; slack < -0.006 {
+			t.Errorf("from x = %v the limit is broken by %g", x, -slack)
+		}
+	}
+}
+
+func TestFeedbackBeatsReplayAtASetPoint(t *testing.T) {
+	policy := solve(t, atSetPoint+`noise: {gain: {draw: "uniform(1.8, 2.2)", per: episode}}`).Policy
+	// Replay would leave x at √0.9, which costs about 1.
+	if cost := -run(t, compile(t, atSetPoint+"params: {gain: 1.8}"), policy, 0, 1).Gain; cost > 0.1 {
+		t.Errorf("got the cost %g, want under 0.1", cost)
+	}
+}
