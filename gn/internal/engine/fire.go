@@ -11,9 +11,10 @@ type transition struct {
 	inputs []*place // in the order in which they are taken
 	join   *join
 	wide   *wide
-	quick  bool // see quick.go
+	quick  bool  // see quick.go
+	Batch  int64 // a copy, as in place
 	sleeper
-	compile.Transition
+	*compile.Transition
 	activation int64      // the number of its latest activation, plus one
 	reopens    int64      // the moment at which its arcs' capacities are next renewed, if it has a window
 	awaits     dependence // so far, while it takes turns in a contest

@@ -25,14 +25,26 @@ type place struct {
 	outputsFull    bool // its reader found all its outputs full, so an arrival is no reason to look again
 	assumedRoom    bool // see routeGroup
 	special        bool // it merges, is a sink, has its tokens read or ordered, has timeouts, holds keyed partners or feeds a wide transition
-	compile.Place
 
-	input    int          // its position among its reader's inputs
+	// Copies of what most moves read. The rest is kept apart, so that a large net's places fit the cache.
+	Merge, Sink, HasExtras bool
+	Index, Reader          int32
+	Capacity               int64
+	Set                    []compile.Assignment
+	Delay                  *compile.Quantity
+	*compile.Place
+
+	input    int         // its position among its reader's inputs
+	resident *token      // the one token of a merging place
+	listed   *expr.Value // tokens(l), until it changes
+	*placeDetail
+}
+
+// placeDetail is the state that few moves read.
+type placeDetail struct {
 	cases    int          // how many bits its arcs' cases have taken
-	resident *token       // the one token of a merging place
 	incoming []int32      // the moves that will unite here
 	order    heap[*token] // all its tokens, if expressions read them
-	listed   *expr.Value  // tokens(l), until it changes
 	rounding rounding
 	parked   map[refusal]*class // classes that wait at a pool, and are not among classes
 	guarded  guardIndex
@@ -44,8 +56,9 @@ type place struct {
 type arc struct {
 	source, target *place
 	crossed        int64
-	limit          int64 // what crossed may reach in this activation
-	compile.Arc
+	limit          int64                // what crossed may reach in this activation
+	When           func(*expr.Env) bool // a copy, as in place
+	*compile.Arc
 	cases          []sharedCase // the values of its shared parts that have been met
 	before, firing int64        // crossed as the latest firing began, and that firing's epoch
 }

@@ -284,7 +284,7 @@ func (r *Run) grant(first int) {
 func (r *Run) handOver() {
 	for i := range r.moves {
 		m := &r.moves[i]
-		if m.arc.source.Needs == nil || m.token.visit == nil {
+		if m.token.visit == nil || len(m.token.visit.holds) == 0 {
 			continue
 		}
 		if m.left != nil {

@@ -120,13 +120,19 @@ func (r *Run) link() {
 	r.places, r.transitions = make([]place, len(p.Places)), make([]transition, len(p.Transitions))
 	r.arcs, r.entries = make([]arc, len(p.Arcs)), make([]entry, len(p.Entries))
 	r.agenda = newAgenda(len(p.Transitions))
-	for i, def := range p.Arcs {
-		r.arcs[i] = arc{Arc: def, source: &r.places[def.From], target: &r.places[def.To], limit: def.Capacity}
+	for i := range p.Arcs {
+		def := &p.Arcs[i]
+		r.arcs[i] = arc{Arc: def, When: def.When, source: &r.places[def.From], target: &r.places[def.To], limit: def.Capacity}
 	}
-	for i, def := range p.Places {
-		l := &r.places[i]
-		*l = place{Place: def, room: def.Capacity, row: r.arcs[def.FirstArc:def.EndArc], special: def.Merge || def.Sink || def.ContentsRead || def.HasTimeouts}
-		l.special = l.special || l.sorted()
+	details := make([]placeDetail, len(p.Places))
+	for i := range p.Places {
+		l, def := &r.places[i], &p.Places[i]
+		*l = place{
+			Merge: def.Merge, Sink: def.Sink, HasExtras: def.HasExtras, Index: def.Index, Reader: def.Reader,
+			Capacity: def.Capacity, Set: def.Set, Delay: def.Delay, Place: def,
+			placeDetail: &details[i], room: def.Capacity, row: r.arcs[def.FirstArc:def.EndArc],
+		}
+		l.special = def.Merge || def.Sink || def.ContentsRead || def.HasTimeouts || l.sorted()
 		if def.Reader != compile.None {
 			l.reader = &r.transitions[def.Reader]
 		}
@@ -135,8 +141,8 @@ func (r *Run) link() {
 		}
 	}
 	inputs := make([]*place, 0, len(p.Places))
-	for i, def := range p.Transitions {
-		t := &r.transitions[i]
+	for i := range p.Transitions {
+		t, def := &r.transitions[i], &p.Transitions[i]
 		if len(def.Rows) >= wideRows && !def.Def.Join {
 			t.wide = &wide{marked: newAgenda(len(def.Rows))}
 		}
@@ -146,7 +152,7 @@ func (r *Run) link() {
 			l.special = l.special || t.wide != nil
 			inputs = append(inputs, l)
 		}
-		t.Transition, t.inputs = def, inputs[len(inputs)-len(def.Rows):]
+		t.Transition, t.Batch, t.inputs = def, def.Batch, inputs[len(inputs)-len(def.Rows):]
 		r.newSleeper(&t.sleeper, aTransition, def.Index, def.Watched)
 		t.quick = !def.Conditional && !def.Draws && !def.Def.Join && def.Contest == compile.None
 		if def.Def.Join {
