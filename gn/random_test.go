@@ -172,6 +172,13 @@ func (m maker) net(transitions int) string {
 		if m.exact && e["when"] != nil {
 			e["when"], e["count"] = m.one("count(l0) == 0", "time > 2"), 5
 		}
+		// Most random arrivals must find room, or the rules would end the run early.
+		if m.exact && (e["rate"] != nil || e["every"] == "randint(1, 12)") && m.IntN(4) > 0 {
+			e["when"] = fmt.Sprintf("count(%s) == 0", e["place"])
+		}
+		if e["rate"] != nil {
+			m.maybe(e, 5, "when", "chance(0.5)", "time % 9 < 4", "count(l0) > 0 and chance(0.5)")
+		}
 		m.maybe(e, 4, "priority", 1, 2)
 		m.maybe(e, 4, "name", "x", "y")
 		m.maybe(e, 8, "from", "rows.csv", "rows.csv", "times.csv")
@@ -274,7 +281,7 @@ func forRandomNets(t *testing.T, property func(t *testing.T, p *gn.Program, o gn
 	}
 }
 
-var byTheRules = regexp.MustCompile("does not say how tokens split|chance left every cell false")
+var byTheRules = regexp.MustCompile("does not say how tokens split|chance left every cell false|whether it waits or is lost")
 
 func asks(net *gn.Net) bool {
 	for _, z := range net.Transitions {

@@ -137,7 +137,8 @@ func (t *tables) rows(table *gn.Table, name string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	if t.cells += lines * len(in.Columns); t.cells > maxCells {
+	t.cells += lines * len(in.Columns)
+	if t.cells > maxCells {
 		return diag.Errorf(in.Header, "the net's tables have more than %d cells", maxCells)
 	}
 	draft := &draftTable{Table: table, header: in.Header, doubts: make([]error, len(in.Columns))}

@@ -231,8 +231,8 @@ func (c *compiler) condition(src expr.Source, s scope) *Condition {
 	if !src.Given() {
 		return nil
 	}
-	holds := c.typed(src, &s, expr.KindTruth).Truth()
-	return &Condition{holds, distinct(s.watched)}
+	term := c.typed(src, &s, expr.KindTruth)
+	return &Condition{term.Truth(), distinct(s.watched), term.Uses&expr.UsesDraw != 0}
 }
 
 func distinct(places []int32) []int32 {

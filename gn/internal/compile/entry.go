@@ -43,9 +43,10 @@ func (c *compiler) compileEntry(e *Entry, name string, o *owner) {
 	e.Set = append(e.Set, c.assignments(e.Def.Set, scope{owner: o, token: true}, name)...)
 	e.Every = c.quantity(e.Def.Every, scope{where: where{"the every of %s", name}, key: []string{"every"}, owner: o, token: true}, CheckDuration)
 	e.Together = c.quantity(e.Def.Together, scope{where: where{"the together of %s", name}, key: []string{"together"}, owner: o}, checkTogether)
+	e.When = c.condition(e.Def.When, scope{where: where{"the when of %s", name}, key: []string{"when"}, owner: o})
 	c.compileRate(e, name, o)
 	c.checkEntry(e, name)
-	e.When = c.condition(e.Def.When, scope{where: where{"the when of %s", name}, key: []string{"when"}, owner: o})
+	e.Punctual = c.Clock.Exact() && (e.Rate != nil || e.Every != nil && e.Every.Term.Uses&expr.UsesDraw != 0 && e.When == nil)
 	e.First = c.Clock.At(c.moment(e.Def.At, where{"the at of %s", name}, c.Clock.Start))
 	e.Count = 1
 	if e.Every != nil || e.Rate != nil || e.When != nil || e.Def.From != nil {
@@ -87,7 +88,7 @@ func (c *compiler) compileRate(e *Entry, name string, o *owner) {
 	}
 	s := scope{where: where{"the rate of %s", name}, key: []string{"rate"}, owner: o}
 	term := c.typed(src, &s, expr.KindNumber)
-	e.Rate = &Rate{Quantity{term, term.Number()}, nil, s.Stream(), distinct(s.watched)}
+	e.Rate = &Rate{Quantity{term, term.Number()}, nil, s.Stream(), distinct(s.watched), c.Clock.Exact() && e.When != nil && !e.When.draws}
 	switch v, isConstant := term.Constant(); {
 	case term.Broken():
 	case isConstant:

@@ -68,6 +68,7 @@ func (r *Run) bringDue(e *entry) dependence {
 				if arrived, seen := r.arrives(e); !arrived {
 					return seen
 				}
+				e.due = r.now
 			}
 			e.coming = 1
 			if e.Together != nil {
@@ -86,10 +87,13 @@ func (r *Run) bringDue(e *entry) dependence {
 			r.overLimit, r.midStep, r.ending = true, true, Limit
 			return dependence{}
 		}
-		if e.When != nil {
+		if e.When != nil && e.Rate == nil {
 			if holds, seen := r.test(e.When); !holds {
 				return r.awaitWhen(e, seen)
 			}
+		}
+		if e.due < r.now && e.Punctual {
+			panic(r.heldOutside(e))
 		}
 		r.bring(e)
 		if e.coming == 0 && e.due <= r.now && e.brought < e.Count && e.Rate == nil && (e.Every != nil || e.When != nil) {
@@ -97,6 +101,16 @@ func (r *Run) bringDue(e *entry) dependence {
 		}
 	}
 	return dependence{}
+}
+
+// heldOutside is the fault of a random arrival that has waited for room where no statistic sees it.
+func (r *Run) heldOutside(e *entry) *expr.Fault {
+	r.token = nil
+	place := e.Def.Place
+	d := diag.Errorf(place.Pos, "%s was full when a random arrival came at time %s, and the net does not say whether it waits or is lost",
+		place.Name, expr.Number(r.clock.Time(e.due)).Short()).Under(place.Name).
+		Remedy("let it enter a place with no capacity and wait there; to lose it, give that place the row {%s: true, lost: true} and split: false", place.Name)
+	return &expr.Fault{Diagnostic: d}
 }
 
 // drawGroup settles how many tokens come together. If none do, it waits for the next arrival.
@@ -143,10 +157,15 @@ func (r *Run) arrives(e *entry) (bool, dependence) {
 			random := r.draw(def.Stream)
 			counts := def.Bounds == nil || random.Float64()*e.rate < rate
 			e.event += random.ExpFloat64() / e.rate
-			if counts {
+			if counts && r.welcomes(e) {
 				return true, seen
 			}
 			continue
+		}
+		if e.rate == 0 && def.Pauses {
+			if holds, closed := r.test(e.When); !holds {
+				return false, closed
+			}
 		}
 		ceiling := rate
 		if def.Bounds != nil {
@@ -171,6 +190,18 @@ func (r *Run) arrives(e *entry) (bool, dependence) {
 			e.event = r.clock.Time(r.now) + r.draw(def.Stream).ExpFloat64()/ceiling
 		}
 	}
+}
+
+// welcomes reports whether an entry's when lets an arrival at its rate come. If not, the process may pause.
+func (r *Run) welcomes(e *entry) bool {
+	if e.When == nil {
+		return true
+	}
+	holds, _ := r.test(e.When)
+	if !holds && e.Rate.Pauses {
+		e.rate = 0
+	}
+	return holds
 }
 
 // rateChange returns the moment at which a stepwise part of a rate changes.

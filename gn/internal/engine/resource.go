@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -100,14 +101,24 @@ func (res *resource) pool(index expr.Value) *pool {
 	if p != nil {
 		return p
 	}
-	p = &pool{resource: res, index: index, name: res.Name}
+	p = res.newPool(index)
 	res.pools = append(res.pools, p)
 	switch {
 	case index == expr.Missing:
 	case isNumber:
-		res.numbers[x], p.name = p, res.Name+"["+index.String()+"]"
+		res.numbers[x] = p
 	default:
-		res.texts[text], p.name = p, res.Name+"["+text+"]"
+		res.texts[text] = p
+	}
+	return p
+}
+
+func (res *resource) newPool(index expr.Value) *pool {
+	p := &pool{resource: res, index: index, name: res.Name}
+	if text, isText := index.Text(); isText {
+		p.name += "[" + text + "]"
+	} else if index != expr.Missing {
+		p.name += "[" + index.String() + "]"
 	}
 	return p
 }
@@ -159,7 +170,11 @@ func (p *pool) capacityIn(v expr.Value) int64 {
 	}
 	units, isNumber := v.Number()
 	if !found || !isNumber || units < 0 {
-		panic(p.resource.Term.Fault("%s gives no number of units for %s", whole.Short(), p.name))
+		fault := p.resource.Term.Fault("%s gives no number of units for %s", whole.Short(), p.name)
+		if !found && p.index == expr.Missing {
+			fault.Hint = fmt.Sprintf(`write one number, as in %s: 2; a list or a mapping is for needs with an index, as in "%[1]s[kind]"`, p.name)
+		}
+		panic(fault)
 	}
 	return int64(min(units, compile.Unlimited))
 }

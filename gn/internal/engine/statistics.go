@@ -114,7 +114,7 @@ func (c *collector) summary(r *Run) *stats.Stats {
 	return s
 }
 
-// resourceStats summarises a resource, over the pools that have been needed. r must be a view.
+// resourceStats summarises a resource, over the pools that it lists or that have been needed. r must be a view.
 func (r *Run) resourceStats(res *resource) stats.ResourceStats {
 	from, now := r.stats.from, r.clock.Position(r.now)
 	summarise := func(name string, tally *stats.Tally, capacity float64) stats.ResourceStats {
@@ -125,7 +125,7 @@ func (r *Run) resourceStats(res *resource) stats.ResourceStats {
 		}
 		return s
 	}
-	pools := slices.SortedFunc(slices.Values(res.pools), func(a, b *pool) int {
+	pools := slices.SortedFunc(slices.Values(slices.Concat(res.pools, r.idlePools(res))), func(a, b *pool) int {
 		order, _ := expr.Order(a.index, b.index)
 		return cmp.Or(cmp.Compare(a.index.Kind(), b.index.Kind()), order)
 	})
@@ -143,6 +143,27 @@ func (r *Run) resourceStats(res *resource) stats.ResourceStats {
 	s := summarise(res.Name, &res.tally, total)
 	s.Pools = each
 	return s
+}
+
+// idlePools returns the pools that a resource's list or mapping has, and no token has needed. r must be a view.
+func (r *Run) idlePools(res *resource) (idle []*pool) {
+	var value expr.Value
+	start := *r
+	start.env.Host, start.now = &start, 0
+	start.env.Try(func() { value = res.Capacity(&start.env) })
+	items, _ := value.List()
+	for i := range items {
+		if res.numbers[float64(i)] == nil {
+			idle = append(idle, res.newPool(expr.Number(float64(i))))
+		}
+	}
+	fields, _ := value.Fields()
+	for _, f := range fields {
+		if res.texts[f.Name] == nil {
+			idle = append(idle, res.newPool(expr.Text(f.Name)))
+		}
+	}
+	return idle
 }
 
 // meanCapacities follows a rota through the run. Where it has no value, it counts as 0. r must be a view.

@@ -8,7 +8,6 @@ import (
 
 	"gnrun/gn/internal/compile"
 	"gnrun/gn/internal/event"
-	"gnrun/internal/expr"
 )
 
 // A Wait says why a transition moves nothing.
@@ -125,59 +124,6 @@ func some(items []string, separator string) string {
 		items = append(items[:most:most], "…")
 	}
 	return strings.Join(items, separator)
-}
-
-// stranded says which tokens are stuck, and why. In a quiet net that is all that a transition could take,
-// but for stocks and shared tokens. At a last time, it is those that no cell will ever let go. r must be a view.
-func (r *Run) stranded() (sentences []string) {
-	if r.ending != Quiet && r.ending != Until {
-		return nil
-	}
-	marked := func(name string) bool { return r.places[r.prog.PlaceIndex[name]].ready > 0 }
-	reasons := map[*transition]string{}
-	for i := range r.places {
-		p, t := &r.places[i], r.places[i].reader
-		if t == nil || p.ready == 0 || p.Merge || p.Own != nil {
-			continue
-		}
-		tokens, why := r.refusedForGood(p), "has no true predicate"
-		if r.ending == Quiet {
-			if reasons[t] == "" {
-				reasons[t] = r.waitOf(t, marked)
-			}
-			tokens, why = r.contents(p), reasons[t]
-		}
-		if len(tokens) == 0 {
-			continue
-		}
-		var names []string
-		for _, tok := range tokens[:min(len(tokens), 4)] {
-			names = append(names, fmt.Sprint(r.prog.Names[tok.name], "#", tok.id))
-		}
-		subject := names[0] + " is"
-		if len(tokens) > 1 {
-			subject = fmt.Sprintf("%d tokens (%s) are", len(tokens), some(names, ", "))
-		}
-		sentences = append(sentences, fmt.Sprintf("%s stuck in %s: %s %s", subject, p.Def.Name, t.Def.Name, why))
-	}
-	return sentences
-}
-
-// refusedForGood returns the ready tokens for which every cell is false and reads nothing but the token.
-func (r *Run) refusedForGood(p *place) (refused []*token) {
-	if slices.ContainsFunc(p.row, func(a arc) bool { return a.When == nil || a.Shared != nil || a.Own&^expr.UsesToken != 0 }) {
-		return nil
-	}
-	for _, tok := range r.contents(p) {
-		r.setToken(p, tok)
-		r.env.Try(func() {
-			if !tok.delayed && !slices.ContainsFunc(p.row, func(a arc) bool { return a.When(&r.env) }) {
-				refused = append(refused, tok)
-			}
-		})
-	}
-	r.token = nil
-	return refused
 }
 
 // Why is gn.Run.Why.

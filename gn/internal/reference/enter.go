@@ -20,8 +20,11 @@ func (s *step) enter(i int) {
 		}
 		at := site{owner: s.entryLabels[i], index: state.Brought}
 		if state.Coming == 0 {
-			if e.Rate.Given() && !s.arrives(e, state, at.sub("rate")) {
-				return
+			if e.Rate.Given() {
+				if !s.arrives(e, state, at) {
+					return
+				}
+				state.Due = s.Time
 			}
 			state.Coming = 1
 			if e.Together.Given() {
@@ -36,8 +39,12 @@ func (s *step) enter(i int) {
 		if float64(len(s.Places[p.Name].Tokens)) >= s.constant(p.Capacity, math.Inf(1)) {
 			return
 		}
-		if e.When.Given() && !s.truth(e.When, at.sub("when")) {
+		if e.When.Given() && !e.Rate.Given() && !s.truth(e.When, at.sub("when")) {
 			return
+		}
+		random := e.Rate.Given() || e.Every.Given() && !e.When.Given() && s.mayDraw(e.Every, at.sub("every"))
+		if random && s.Exact() && state.Due < s.Time {
+			fail("the net must say how a random arrival waits for room in %s", p.Name)
 		}
 
 		at.token = s.newToken(i, rows, at)
@@ -98,9 +105,12 @@ func (s *step) admit(p netdef.Place, token Token) {
 // arrives reports whether a Poisson process has an event by now. When its rate changes, the wait for
 // the next is drawn anew, which is right because that wait has no memory. A rate that flows with the
 // clock is thinned (Lewis and Shedler, 1979): events come at a ceiling, and each counts with the
-// chance rate / ceiling.
+// chance rate / ceiling. An event at which when is false does not count either. With exact time the
+// process then pauses until when holds, so that the net can go quiet.
 func (s *step) arrives(e netdef.Entry, state *Entry, at site) bool {
-	term, env := s.bind(e.Rate, at), s.env(at)
+	term, env := s.bind(e.Rate, at.sub("rate")), s.env(at.sub("rate"))
+	closed := func() bool { return e.When.Given() && !s.truth(e.When, at.sub("when")) }
+	pauses := s.Exact() && e.When.Given() && !s.mayDraw(e.When, at.sub("when"))
 	flows := term.Uses&expr.UsesFlow != 0
 	for {
 		rate := term.Number()(env)
@@ -110,10 +120,16 @@ func (s *step) arrives(e netdef.Entry, state *Entry, at site) bool {
 		if state.Rate > 0 && s.reached(s.at(state.Event)) {
 			counts := !flows || env.Rand(0).Float64()*state.Rate < rate
 			state.Event += env.Rand(0).ExpFloat64() / state.Rate
-			if counts {
+			if counts && !closed() {
 				return true
 			}
+			if counts && pauses {
+				state.Rate = 0
+			}
 			continue
+		}
+		if state.Rate == 0 && pauses && closed() {
+			return false
 		}
 		if flows {
 			var end float64
@@ -129,6 +145,8 @@ func (s *step) arrives(e netdef.Entry, state *Entry, at site) bool {
 		}
 	}
 }
+
+func (s *step) mayDraw(src expr.Source, at site) bool { return s.bind(src, at).Uses&expr.UsesDraw != 0 }
 
 // count returns how many tokens an entry brings in all.
 func (n *Stepper) count(e netdef.Entry) float64 {
