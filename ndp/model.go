@@ -28,6 +28,8 @@ type Model struct {
 	Continuous                          []int // the controls that range over an interval
 
 	Watched []int // the constraints that can change within a stage, and hold throughout it
+	// Adjustable says of each constraint whether a continuous control, or a free time, can change its slack.
+	Adjustable []bool
 
 	formulas *Formulas
 	memory   []memory
@@ -62,6 +64,7 @@ func Compile(p *Problem) (*Model, error) {
 	m.UsesStage = slices.ContainsFunc(slices.Concat(f.Dynamics, f.Slacks, []lanes.Node{f.Running, f.PerStage, f.Final, f.Terminal, f.Allowed}),
 		func(n lanes.Node) bool { return timed[n] })
 	m.Kinked = f.Graph.Kinked([]lanes.Node{f.Running, f.PerStage, f.Final, f.Terminal}, slices.Concat(f.X, f.W))
+	m.findAdjustable()
 	m.final, m.terminal, m.allowed = m.compile(f.Final), m.compile(f.Terminal), m.compile(f.Allowed)
 	m.features, m.initial = m.compile(f.Features...), m.compile(f.Initial...)
 	m.factors, m.scan = sync.OnceValues(m.factorise), sync.OnceValue(m.scanControls)
@@ -79,6 +82,31 @@ func Compile(p *Problem) (*Model, error) {
 	}
 	m.findSizes(slacks)
 	return m, nil
+}
+
+func (m *Model) findAdjustable() {
+	f := m.formulas
+	var causes []lanes.Node
+	for _, j := range m.Continuous {
+		causes = append(causes, f.U[j])
+	}
+	for _, kept := range m.memory {
+		if slices.Contains(m.Continuous, kept.control) {
+			causes = append(causes, f.X[kept.state])
+		}
+	}
+	var reached []bool
+	for known := -1; known < len(causes); {
+		known, reached = len(causes), f.Graph.Dependents(causes...)
+		for i, x := range f.X {
+			if reached[f.Dynamics[i]] && !reached[x] {
+				causes = append(causes, x)
+			}
+		}
+	}
+	for _, slack := range f.Slacks {
+		m.Adjustable = append(m.Adjustable, reached[slack] || m.FreeTime())
+	}
 }
 
 // Breaks reports whether a slack breaks a constraint by more than rounding or integration can explain.

@@ -77,7 +77,7 @@ minimize: {running: u*(4 - stage)/2, per_stage: x/4 + (u - prev(u))^2}`
 		if dynamics[0] == 'o' {
 			text = strings.Replace(text, "{stages: 4}", "{time: 4, stages: 4}", 1)
 		}
-		for _, method := range []string{"grid", "kernel-q", "approximate-policy-iteration"} {
+		for _, method := range []string{"ndp", "grid", "kernel-q", "approximate-policy-iteration"} {
 			within(t, method+" with "+dynamics, solveBy(t, method, problemOf(t, text)).Objective, best, 1e-6)
 		}
 	}

@@ -114,6 +114,14 @@ controls: {on: {values: [0, 1]}}
 ode: {x: on*(time - 4)}
 horizon: {time: 10, stages: 10}
 maximize: {final: x, per_stage: "if(on != prev(on), -2, 0)"}`, 18 - 2, 1e-7},
+		// Five units are needed, and the last three stages are the cheapest: 2*1 + 2*2 + 1*3.
+		{"discrete choices that meet a bound exactly, beside a continuous control", `
+states: {x: 0}
+controls: {u: {values: [0, 1, 2]}, w: [-1, 1]}
+ode: {x: u}
+horizon: {time: 4, stages: 4}
+minimize: {per_stage: u*(4 - stage) + w^2}
+finally: [x >= 5]`, 9, 1e-7},
 		// u = the set point's slope, which follows it exactly.
 		{"a set point from a table", `
 states: {x: 0}

@@ -184,7 +184,10 @@ func (o *Optimiser) slack(stage, c int, value float64) float64 {
 	case o.Backoff != nil:
 		value -= o.Backoff[stage*len(o.m.Constraints)+c]
 	}
-	if o.m.Step == 0 {
+	switch {
+	case !o.m.Adjustable[c]:
+		return value // discrete choices often meet a bound exactly, and cannot give way by a margin
+	case o.m.Step == 0:
 		return value - exactMargin
 	}
 	return value - margin
