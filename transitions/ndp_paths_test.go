@@ -86,6 +86,22 @@ next: {s: s + q - 30}
 horizon: {stages: 9}
 minimize: {running: "if(q > 0, 100, 0) + s + q - 30"}
 constraints: [s >= 0]`, 3 * 190, 10.001},
+		// IPOPT's. Any fixed profile costs over 10²⁸.
+		{"a very unstable process with limits", `
+states: {x: 0.2, v: 0}
+controls: {u: [-20, 20]}
+ode: {x: v, v: 9*x + u}
+horizon: {time: 12, stages: 60}
+minimize: {running: x^2 + v^2 + 0.1*u^2}
+constraints: [v >= -0.15]
+finally: [x == 0]`, 0.28437246, 1e-5},
+		{"a condition that can only just be met", `
+states: {x: 0}
+controls: {u: [0, 1]}
+ode: {x: u}
+horizon: {time: 1, stages: 10}
+minimize: {running: u^2}
+finally: [x >= 1]`, 1, 1e-6},
 		{"an optimum of 0", `
 states: {x: 0, v: 0}
 controls: {u: [-5, 5]}

@@ -29,7 +29,6 @@ type Choice struct {
 	Outcome  Outcome   `json:"outcome"`
 	Runs     []ndp.Run `json:"runs"` // of the plan
 	Compared []Outcome `json:"compared"`
-	Unit     float64   `json:"unit"` // of the merits
 }
 
 // Consider runs a controller on the tube's plants, and reports whether it beats the choice's plan.
@@ -39,10 +38,7 @@ func (s *Space) Consider(ctx context.Context, c *Choice, name string, policy ndp
 	if err != nil {
 		return nil, false, err
 	}
-	if len(c.Compared) == 0 {
-		c.Unit = max(c.Plan.Path.Scale, usualSize(runs))
-	}
-	o := s.outcome(name, runs, c.Unit)
+	o := s.outcome(name, runs, c.Plan.Path.Scale)
 	switch {
 	case len(c.Compared) == 0:
 		better = true
@@ -54,19 +50,6 @@ func (s *Space) Consider(ctx context.Context, c *Choice, name string, policy ndp
 	o.Chosen = better
 	c.Compared = c.with(o)
 	return runs, better, nil
-}
-
-// usualSize returns the median size of the runs' objectives. The model's own may be far smaller, as where
-// only a disturbance costs anything.
-func usualSize(runs []ndp.Run) float64 {
-	sizes := make([]float64, len(runs))
-	for i, r := range runs {
-		if !r.Failed {
-			sizes[i] = math.Abs(r.Gain)
-		}
-	}
-	slices.Sort(sizes)
-	return sizes[len(sizes)/2]
 }
 
 // premium is what a policy must gain over the plan's to replace it. Only a longer lookahead has a cost to repay.

@@ -191,7 +191,8 @@ func (o *Optimiser) propose(p *Path) {
 	q.Costates = num.Resize(q.Costates, p.Stages()*n)
 	q.Weights = floats.ScaleTo(num.Resize(q.Weights, len(p.Weights)), 1.0/dampingFall, p.Weights)
 	for c := range q.Weights {
-		q.Weights[c] = max(q.Weights[c], leastWeight*p.Price*p.Scale)
+		// The scale may have fallen far faster than a weight does.
+		q.Weights[c] = num.Clamp(q.Weights[c], leastWeight*p.Price*p.Scale, p.Price*p.Scale)
 	}
 	clear(q.Multipliers)
 	for k := range p.Stages() {

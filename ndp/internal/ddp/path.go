@@ -71,8 +71,8 @@ func (p *Path) Stages() int { return len(p.Costs) - 1 }
 // Feasible reports whether the path keeps its constraints, to within what a last polish can mend.
 func (p *Path) Feasible() bool { return p.Excess < nearlyMet }
 
-// Met reports whether the path keeps its constraints to within the margin.
-func (p *Path) Met() bool { return p.Excess <= margin }
+// Met reports whether the path keeps its constraints to within the margin and its own rounding.
+func (p *Path) Met() bool { return p.Excess <= margin+exactMargin }
 
 // Beats reports whether p is the better path. Keeping the constraints comes first.
 func (p *Path) Beats(other *Path) bool {
