@@ -77,15 +77,14 @@ next: {s: s + order*q - demand}
 horizon: {stages: 12}
 minimize: {running: charge*order + s + order*q - demand}
 constraints: [s >= 0]`, 864, 1e-5},
-		// An order for n stages costs 100 + 15·n·(n − 1), which is least per stage for 3. The search is not
-		// exhaustive, and may end at the second best plan, which costs 10 more.
+		// An order for n stages costs 100 + 15·n·(n − 1), which is least per stage for 3.
 		{"a fixed charge", `
 states: {s: 0}
 controls: {q: [0, 400]}
 next: {s: s + q - 30}
 horizon: {stages: 9}
 minimize: {running: "if(q > 0, 100, 0) + s + q - 30"}
-constraints: [s >= 0]`, 3 * 190, 10.001},
+constraints: [s >= 0]`, 3 * 190, 1e-5},
 		// IPOPT's. Any fixed profile costs over 10²⁸.
 		{"a very unstable process with limits", `
 states: {x: 0.2, v: 0}

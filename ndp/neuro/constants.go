@@ -15,6 +15,8 @@ const (
 	// Forward dynamic programming cuts the horizon into legs. On each it tries so many controls in up to
 	// so many states, which it picks from the better share of those reached.
 	forwardLegs, forwardChoices, forwardStates, forwardShare = 20, 3, 192, 0.8
+	// A difference equation is cheap, so where derivatives mislead it gets this many controls instead.
+	ruggedChoices = 24
 	// hopShare of the later starts are changed copies of the best path.
 	hopShare = 0.5
 	// Sampled backups that seek a start end by this update, which leaves the search some of the net's usual 60.

@@ -24,22 +24,26 @@ type arrival struct {
 func (t *Task) forward(sizes []float64, random *rand.Rand) []profile {
 	m, noise := t.Model, tube.UsualNoise(&t.Model.Problem)
 	p := profile{make([]float64, m.Stages*len(m.Controls)), (m.Step + m.MaxStep) / 2}
-	stepper, b := m.NewStepper(10*ndp.Fast), m.NewBatch(forwardStates*forwardChoices)
+	choices := forwardChoices
+	if m.Step == 0 && t.rugged() {
+		choices = ruggedChoices
+	}
+	stepper, b := m.NewStepper(10*ndp.Fast), m.NewBatch(forwardStates*choices)
 	b.Next.SetLane(0, t.start(p))
 	hold := (m.Stages + forwardLegs - 1) / forwardLegs
 	legs := [][]arrival{{{}}}
 	for first := 0; first < m.Stages; first += hold {
 		kept := legs[len(legs)-1]
-		b.N = len(kept) * forwardChoices
+		b.N = len(kept) * choices
 		arrivals := make([]arrival, b.N)
 		for lane := range arrivals {
-			from := kept[lane/forwardChoices]
-			arrivals[lane] = arrival{from: lane / forwardChoices, lane: lane, cost: from.cost, excess: from.excess}
+			from := kept[lane/choices]
+			arrivals[lane] = arrival{from: lane / choices, lane: lane, cost: from.cost, excess: from.excess}
 			b.X.CopyLane(lane, b.Next, from.lane)
 			b.W.SetLane(lane, noise)
 			for j := range m.Controls {
-				// The two bounds and a level between them. Several controls take theirs in any order.
-				choice := lane % forwardChoices
+				// The two bounds and levels between them. Several controls take theirs in any order.
+				choice := min(lane%choices, forwardChoices-1)
 				if j > 0 {
 					choice = random.IntN(forwardChoices)
 				}
