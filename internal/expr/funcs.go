@@ -144,36 +144,37 @@ func interpolate(args []Value) (Value, error) {
 	if !ok {
 		return Value{}, mismatch(args[0], "a number")
 	}
-	if err := checkRising(args[1]); err != nil {
+	if args[1].Kind() != KindList || args[1].box.size() == 0 {
+		return Value{}, mismatch(args[1], "a list of one or more numbers for xs")
+	}
+	xs, ys, n := args[1].box, args[2].box, args[1].box.size()
+	var err error
+	if xs.large == nil {
+		err = checkRising(xs.items)
+	} else {
+		err = xs.rope().checkRising()
+	}
+	if err != nil {
 		return Value{}, err
 	}
-	xs, _ := args[1].List()
-	ys, _ := args[2].List()
-	if len(ys) != len(xs) {
-		return Value{}, mismatch(args[2], fmt.Sprintf("a list of %d numbers, one for each of xs", len(xs)))
+	if args[2].Kind() != KindList || ys.size() != n {
+		return Value{}, mismatch(args[2], fmt.Sprintf("a list of %d numbers, one for each of xs", n))
 	}
-	above := sort.Search(len(xs), func(i int) bool { return xs[i].num > x })
-	i, j := max(above-1, 0), min(above, len(xs)-1)
-	for _, y := range [...]Value{ys[i], ys[j]} {
+	above := sort.Search(n, func(i int) bool { return xs.at(i).num > x })
+	i, j := max(above-1, 0), min(above, n-1)
+	x0, x1, y0, y1 := xs.at(i), xs.at(j), ys.at(i), ys.at(j)
+	for _, y := range [...]Value{y0, y1} {
 		if y.box != nil {
 			return Value{}, mismatch(y, "a number in ys")
 		}
 	}
 	if i == j {
-		return ys[i], nil
+		return y0, nil
 	}
-	return Number(ys[i].num + (x-xs[i].num)/(xs[j].num-xs[i].num)*(ys[j].num-ys[i].num)), nil
+	return Number(y0.num + (x-x0.num)/(x1.num-x0.num)*(y1.num-y0.num)), nil
 }
 
-func checkRising(v Value) error {
-	xs, _ := v.List()
-	if len(xs) == 0 {
-		return mismatch(v, "a list of one or more numbers for xs")
-	}
-	memo := v.box.large
-	if memo != nil && memo.rising.Load() {
-		return nil
-	}
+func checkRising(xs []Value) error {
 	for i, x := range xs {
 		if x.box != nil {
 			return mismatch(x, "a number in xs")
@@ -181,9 +182,6 @@ func checkRising(v Value) error {
 		if i > 0 && x.num <= xs[i-1].num {
 			return fmt.Errorf("xs must rise, but %s follows %s", x.Short(), xs[i-1].Short())
 		}
-	}
-	if memo != nil {
-		memo.rising.Store(true)
 	}
 	return nil
 }

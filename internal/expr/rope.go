@@ -1,7 +1,9 @@
 package expr
 
 import (
+	"cmp"
 	"slices"
+	"sync/atomic"
 	"unicode/utf8"
 )
 
@@ -20,6 +22,7 @@ type rope struct {
 	length      int32 // items or letters
 	depth       int32
 	height      int32
+	rising      atomic.Bool // it has been found to be numbers in rising order
 }
 
 func leafOf(v Value) *rope {
@@ -31,7 +34,10 @@ func leafOf(v Value) *rope {
 }
 
 func branch(l, r *rope) *rope {
-	return &rope{l, r, nil, l.weight + r.weight, l.length + r.length, max(l.depth, r.depth), max(l.height, r.height) + 1}
+	return &rope{
+		left: l, right: r, weight: l.weight + r.weight, length: l.length + r.length,
+		depth: max(l.depth, r.depth), height: max(l.height, r.height) + 1,
+	}
 }
 
 func ropeOfItems(items []Value) *rope {
@@ -127,6 +133,24 @@ func (r *rope) put(i int, x Value) *rope {
 		return branch(r.left, r.right.put(i-n, x))
 	}
 	return branch(r.left.put(i, x), r.right)
+}
+
+// checkRising returns an error unless the items are numbers in rising order. Nodes remember
+// that they passed, so a list that has grown is checked only where it is new.
+func (r *rope) checkRising() error {
+	if r.rising.Load() {
+		return nil
+	}
+	var err error
+	if r.leaf != nil {
+		err = checkRising(r.leaf.items)
+	} else {
+		before, i := r.find(int(r.left.length) - 1)
+		after, _ := r.right.find(0)
+		err = cmp.Or(r.left.checkRising(), r.right.checkRising(), checkRising([]Value{before.items[i], after.items[0]}))
+	}
+	r.rising.Store(err == nil)
+	return err
 }
 
 // leaves visits the leaves in order, and reports whether it came to the end.

@@ -17,10 +17,9 @@ const (
 // It is made in one, and gains the other when that is first needed. Goroutines that race to
 // make a form make equal ones, so either may win.
 type large struct {
-	flat   atomic.Pointer[box] // the value's own box, if it was made flat
-	rope   atomic.Pointer[rope]
-	keys   atomic.Pointer[keys] // of a record
-	rising atomic.Bool          // it is known to be numbers in rising order
+	flat atomic.Pointer[box] // the value's own box, if it was made flat
+	rope atomic.Pointer[rope]
+	keys atomic.Pointer[keys] // of a record
 }
 
 func (b *box) makeLarge() {

@@ -180,6 +180,24 @@ func TestAChangeCopiesLittle(t *testing.T) {
 	}
 }
 
+func TestInterpOnAGrowingTable(t *testing.T) {
+	xs := List(Number(0))
+	for i := 1.0; i < 400; i++ {
+		xs = Concat(xs, List(Number(i)))
+		if got, err := interpolate([]Value{Number(i / 2), xs, xs}); err != nil || got != Number(i/2) {
+			t.Fatalf("got %v and %v, want %v", got, err, i/2)
+		}
+	}
+	if xs.box.large.flat.Load() != nil {
+		t.Error("interp copied the whole table")
+	}
+	for i := 1; i < 400; i++ {
+		if _, err := interpolate([]Value{Number(0), xs.box.put(i, Number(float64(i-1))), xs}); err == nil {
+			t.Fatalf("item %d does not rise, and passed", i)
+		}
+	}
+}
+
 func TestInterp(t *testing.T) {
 	const points = ", [0, 2, 6], [10, 20, 0])"
 	for text, want := range map[string]string{
