@@ -3,10 +3,10 @@ package netfile
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"gnrun/gn"
-	"gnrun/internal/expr"
 	"gnrun/internal/sheet"
 )
 
@@ -26,6 +26,9 @@ func (t *tables) schedule(clock gn.Clock) {
 		case !stamped:
 			common = cmp.Or(common, table.unit)
 			t.numbers(table, common)
+		case !stamp.Dated && minutesFirst(table.unit):
+			t.fault(table, row, table.at, "the heading says %s, but a time such as 08:30 is read as hours and minutes", table.unit).
+				Remedy("write times like 0:08:30, under the heading at")
 		case clock.Unit == "":
 			t.fault(table, row, table.at, "the column at has dates or times of day, and the clock has no unit").
 				Remedy("add one to the net, as in clock: {unit: min}")
@@ -52,22 +55,29 @@ func (t *tables) schedule(clock gn.Clock) {
 	// A column with anything else than numbers has been reported.
 	for _, table := range t.drafts {
 		for _, row := range table.Rows {
-			if table.at >= 0 && row.Values[table.at].Kind() != expr.KindNumber {
+			if table.at >= 0 && !isNumber(row.Values[table.at]) {
 				row.Values[table.at] = gn.Absent
 			}
 		}
 	}
 }
 
+// minutesFirst reports whether a heading's unit, such as min or mm:ss, says that 08:30 has no hours.
+func minutesFirst(unit string) bool {
+	length := gn.TimeUnit(unit)
+	return length > 0 && length < time.Hour || strings.HasPrefix(strings.TrimLeft(strings.ToLower(unit), "min"), ":s")
+}
+
 // numbers reads a column at of plain numbers, and converts them from the unit in its heading.
 func (t *tables) numbers(table *draftTable, unit string) {
-	from, to := 1.0, 1.0
-	if table.unit != "" && table.unit != unit {
-		from, to = gn.TimeUnit(table.unit).Seconds(), gn.TimeUnit(unit).Seconds()
-	}
-	if from == 0 || to == 0 {
-		t.Faults.Errorf(table.header, "cannot convert the column at from %s to %s", table.unit, unit).Remedy(unitRemedy)
+	from, to := gn.TimeUnit(table.unit).Seconds(), gn.TimeUnit(unit).Seconds()
+	if table.unit != "" && from == 0 {
+		t.Faults.Errorf(table.header, "the column at has no dates, and %s is not a unit of time", table.unit).
+			Remedy("save dates like 2026-02-20 08:30; over numbers, write at alone or with ms, s, min, h, day, week, month or year")
 		return
+	}
+	if from == 0 || to == 0 || from == to {
+		from, to = 1, 1
 	}
 	for i, row := range table.Rows {
 		if x, ok := row.Values[table.at].Number(); ok {
@@ -80,12 +90,11 @@ func (t *tables) numbers(table *draftTable, unit string) {
 	}
 }
 
-const unitRemedy = "the units of time are ms, s, min, h, day, week, month and year"
-
 // stamps reads a column at of dates or times of day, which must all be of one kind. An empty cell gives the zero time.
 func (t *tables) stamps(table *draftTable, kind sheet.Stamp) []time.Time {
 	dayFirst, monthFirst := make([]time.Time, len(table.Rows)), make([]time.Time, len(table.Rows))
 	canDayFirst, canMonthFirst, doubtful := true, true, -1
+	var above time.Time
 	for i := range table.Rows {
 		cell := table.cell(i, table.at)
 		if cell == "" {
@@ -99,10 +108,11 @@ func (t *tables) stamps(table *draftTable, kind sheet.Stamp) []time.Time {
 				Remedy("give all or none a date, and all or none a time zone, as in 2026-02-20 08:30")
 			return nil
 		}
-		if !s.Dated && i > 0 && dayFirst[i-1].Sub(s.DayFirst) > 12*time.Hour {
+		if !s.Dated && above.Sub(s.DayFirst) >= 12*time.Hour {
 			t.fault(table, i, table.at, "%s may be on the day of the row above, or on the next", cell).Remedy("add the dates, or sort the rows by time")
 			return nil
 		}
+		above = s.DayFirst
 		if doubtful < 0 && !s.DayFirst.Equal(s.MonthFirst) {
 			doubtful = i
 		}

@@ -205,7 +205,7 @@ func TestTables(t *testing.T) {
 		"data/t.csv": "", `.\data\t.csv`: "",
 		"../secret.csv": "outside the net's folder", filepath.Join(outer, "secret.csv"): "outside the net's folder",
 		"data": "not a regular file", "absent.csv": "cannot read", "bad.csv": "bad.csv:2:1: the column at has dates or times of day",
-		"units.csv": "units.csv:2:1: the first row", "total.csv": "total.csv:4:1: this row looks like a total", "note.csv": "note.csv:5:1: the last row", "unit.csv": "got '4 EUR'",
+		"units.csv": "units.csv:2:1: the first row", "total.csv": "total.csv:4:1: this row looks like a total", "note.csv": "note.csv:5:1: this row looks like a note", "unit.csv": "got '4 EUR'",
 		"money.csv": "got '$3' for unit_price", "gap.csv": "gap.csv:3:1: got '#DIV/0!'",
 	}
 	if os.Symlink("../secret.csv", filepath.Join(dir, "link.csv")) == nil {

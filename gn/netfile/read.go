@@ -58,7 +58,7 @@ func (r *reader) net(root *node) *gn.Net {
 	net.Clock = gn.Clock{Start: r.expr(clock, "start"), Tick: r.expr(clock, "tick"), Until: r.expr(clock, "until", unlimited...)}
 	net.Clock.Unit = r.Text(clock.Get("unit"), "unit")
 	if net.Clock.Unit != "" && gn.TimeUnit(net.Clock.Unit) == 0 {
-		r.Errorf(clock.Get("unit"), "%q is not a unit of time", net.Clock.Unit).Remedy(unitRemedy)
+		r.Errorf(clock.Get("unit"), "%q is not a unit of time", net.Clock.Unit).Remedy("the units of time are ms, s, min, h, day, week, month and year")
 	}
 	net.Stop = r.expr(keys, "stop", "none", "never")
 	net.Report = r.assigns(keys, "report")

@@ -7,14 +7,15 @@ import (
 	"strings"
 
 	"gnrun/gn"
+	"gnrun/internal/expr"
 	"gnrun/internal/sheet"
 )
 
 var (
 	dressedNumber = regexp.MustCompile(`^(\([\d.,]+\)|[\d.,]+-|-?\p{Sc} ?-?[\d.,]+|-?[\d., ]+\p{Sc})$`)
 	noNumber      = regexp.MustCompile(`^(?i:#.*|n/?a|nan|null|none|-?inf(inity)?|[-–—?]|.*\d[.,]\d.*|-?\d+ \S+)$`)
-	totalLabel    = regexp.MustCompile(`^(?i:(grand |sub-?)?total[es]?|sum[ma]?[ae]?|somm[ae]|soma|gesamt(summe)?|totaal|totalt|razem|celkem|spolu|ukupno|` +
-		`összesen|yhteensä|toplam|σύνολο|общо|всичко|сума|сумма|итого?|всего|разом|всього|合计|合計|总计|總計|합계|المجموع)( .*|:)?$`)
+	totalLabel    = regexp.MustCompile(`^(?i:(grand |sub-?)?total[es]?|sum[ma]?[ae]?|somm[ae]|soma|total général|gesamt(summe|ergebnis)?|(zwischen)?summe|insgesamt|totaal|totalt|razem|celkem|spolu|ukupno|` +
+		`összesen|yhteensä|toplam|σύνολο|общо|всичко|сума|сумма|итого?|всего|разом|всього|合计|合計|总计|總計|합계|المجموع) ?:?$`)
 )
 
 // strayText reports the first cell of a column that was meant as a number but is text,
@@ -22,7 +23,7 @@ var (
 func (t *tables) strayText(table *draftTable, column int) {
 	numbers := 0
 	for _, row := range table.Rows {
-		if _, ok := row.Values[column].Number(); ok {
+		if isNumber(row.Values[column]) {
 			numbers++
 		}
 	}
@@ -36,101 +37,93 @@ func (t *tables) strayText(table *draftTable, column int) {
 	}
 }
 
-// A tally sums up the cells of a column.
-type tally struct {
-	filled, numbers, nonzero int
-	sum                      float64
-}
-
-func (c *tally) add(v gn.Value) {
-	x, isNumber := v.Number()
-	if v != gn.Absent {
-		c.filled++
-	}
-	if isNumber {
-		c.numbers++
-		c.sum += x
-	}
-	if isNumber && x != 0 {
-		c.nonzero++
-	}
-}
-
-// strayRows reports a row that would silently enter as one more token: a total, units under the header,
-// or a note under the table.
+// strayRows reports a row that would silently enter as one more token: units under the header,
+// a total, or a note under the table.
 func (t *tables) strayRows(table *draftTable) {
 	rows := table.Rows
 	if len(rows) < 2 || len(table.Columns) < 2 {
 		return
 	}
 	const remedy = "remove it, as each row is a token"
-	above, last := make([]tally, len(table.Columns)), len(rows)-1
-	for i := range rows {
-		row := rows[i].Values
-		if i > 0 && isTotal(row, above, rows[:i], i == last) {
-			t.Faults.Errorf(rows[i].Pos, "this row looks like a total").Remedy("%s; if it is data, put it above another row", remedy)
-			return
-		}
-		if i == last && i > 1 && isNote(row, above, rows[i]) {
-			t.Faults.Errorf(rows[i].Pos, "the last row looks like a note").Remedy(remedy)
-			return
-		}
-		for j, v := range row {
-			above[j].add(v)
-		}
-	}
-	// The first row is units if it has no number or date, and has text over a column of numbers.
-	overNumbers := false
-	for j, v := range rows[0].Values {
-		text, isText := v.Text()
-		if _, isStamp := sheet.ReadStamp(text); isStamp || !isText && v != gn.Absent {
-			return
-		}
-		overNumbers = overNumbers || isText && above[j].numbers == last && last > 1
-	}
-	if overNumbers {
+	if i := findTotal(rows); i >= 0 {
+		t.Faults.Errorf(rows[i].Pos, "this row looks like a total").Remedy("%s; if it is data, put it first", remedy)
+	} else if i := findNote(rows); i >= 0 {
+		t.Faults.Errorf(rows[i].Pos, "this row looks like a note").Remedy(remedy)
+	} else if startsWithUnits(rows) {
 		t.Faults.Errorf(rows[0].Pos, "the first row looks like units or a second header").Remedy(remedy)
 	}
 }
 
-// isTotal reports whether a row sums those above it. In a short table a sum may be chance, so there must be
-// a second sign: a label that says so, a gap or a word in a column that has none above, or many terms.
-func isTotal(row []gn.Value, above []tally, earlier []gn.TableRow, last bool) bool {
-	var sums, others, terms int
-	var gap bool
-	for j, v := range row {
-		x, isNumber := v.Number()
-		// The total of rounded figures may differ from their sum in its last digits.
-		if c := above[j]; isNumber && c.nonzero > 1 && math.Abs(x-c.sum) <= 1e-3*math.Abs(x) {
-			sums++
-			terms += c.nonzero
-		} else if isNumber {
-			others++
-		} else if c.numbers == len(earlier) || v == gn.Absent && c.filled == len(earlier) {
-			gap = true
-		}
-	}
-	if sums == 0 && !last {
-		return false
-	}
-	var labelled, named bool
-	for j, v := range row {
-		text, isText := v.Text()
-		isTotalLabel := isText && totalLabel.MatchString(text) && (sums > 0 || !strings.Contains(text, " "))
-		if (isTotalLabel || isText && last) && !slices.ContainsFunc(earlier, func(r gn.TableRow) bool { return r.Values[j].Equal(v) }) {
-			labelled, named = labelled || isTotalLabel, true
-		}
-	}
-	const manyTerms = 6 // a guess at where chance ends
-	return labelled || last && sums > 0 && (gap && (named || others == 0) || named && others == 0 && terms >= manyTerms)
+func isNumber(v gn.Value) bool { return v.Kind() == expr.KindNumber }
+func isFilled(v gn.Value) bool { return v != gn.Absent }
+
+func isWord(v gn.Value) bool {
+	text, isText := v.Text()
+	_, isStamp := sheet.ReadStamp(text)
+	return isText && !isStamp
 }
 
-// isNote reports whether a row has text in its first cell alone, and either stands apart from the table
-// or has that text under numbers. Any other such row is data with gaps.
-func isNote(row []gn.Value, above []tally, at gn.TableRow) bool {
-	if _, isText := row[0].Text(); !isText || slices.ContainsFunc(row[1:], func(v gn.Value) bool { return v != gn.Absent }) {
-		return false
+// hasTotalLabel is true of "Total", "Total for May" and "North total".
+func hasTotalLabel(v gn.Value) bool {
+	text, _ := v.Text()
+	return slices.ContainsFunc(strings.Fields(text), totalLabel.MatchString)
+}
+
+// every reports whether all the rows pass a test in one column.
+func every(rows []gn.TableRow, column int, test func(gn.Value) bool) bool {
+	return !slices.ContainsFunc(rows, func(row gn.TableRow) bool { return !test(row.Values[column]) })
+}
+
+// findTotal returns the first row that is a total, or -1. In a short table a sum may be chance, so it needs a second sign.
+func findTotal(rows []gn.TableRow) int {
+	const manyTerms = 6 // a guess at where chance ends
+	sums, terms := make([]float64, len(rows[0].Values)), make([]int, len(rows[0].Values))
+	for i, row := range rows {
+		summed := 0 // the terms of the sums in this row
+		for j, v := range row.Values {
+			if x, ok := v.Number(); ok && x != 0 {
+				// The total of rounded figures may differ from their sum in its last digits.
+				if terms[j] > 1 && math.Abs(x-sums[j]) <= 1e-3*math.Abs(x) {
+					summed = max(summed, terms[j])
+				}
+				sums[j] += x
+				terms[j]++
+			}
+		}
+		if summed > 0 && slices.ContainsFunc(row.Values, hasTotalLabel) {
+			return i
+		}
+		if first := row.Values[0]; i == len(rows)-1 {
+			label, _ := first.Text()
+			unlike := !isFilled(first) && every(rows[:i], 0, isFilled) || !isNumber(first) && every(rows[:i], 0, isNumber)
+			if totalLabel.MatchString(label) || summed > 0 && unlike || summed >= manyTerms && slices.ContainsFunc(row.Values, isWord) {
+				return i
+			}
+		}
 	}
-	before := at.Pos.File.At(int(at.Pos.Line)-1, 0).Text()
-	return above[0].numbers == above[0].filled || strings.Trim(before, ",;|\t ") == ""
+	return -1
+}
+
+// findNote returns the first of the last rows that have a word in their first cell alone,
+// and are under numbers or an empty row. Any other such row is data with gaps.
+func findNote(rows []gn.TableRow) int {
+	note := -1
+	for i := len(rows) - 1; i > 1 && isWord(rows[i].Values[0]) && !slices.ContainsFunc(rows[i].Values[1:], isFilled); i-- {
+		above := rows[i].Pos.File.At(int(rows[i].Pos.Line)-1, 0).Text()
+		if strings.Trim(above, ",;|\t ") == "" || isNumber(rows[i-1].Values[0]) && every(rows[:i], 0, isNumber) {
+			note = i
+		}
+	}
+	return note
+}
+
+// startsWithUnits reports whether the first row has only words, and one of them over a column of numbers.
+func startsWithUnits(rows []gn.TableRow) (found bool) {
+	for j, v := range rows[0].Values {
+		if isFilled(v) && !isWord(v) {
+			return false
+		}
+		found = found || isFilled(v) && len(rows) > 2 && every(rows[1:], j, isNumber)
+	}
+	return found
 }

@@ -1,7 +1,6 @@
 package sheet
 
 import (
-	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -14,16 +13,13 @@ import (
 )
 
 // A number is written with a decimal point or a decimal comma. The other mark, or a space, may group its digits.
-const (
-	point = iota
-	comma
-)
+const point, comma = 0, 1
 
 var (
 	markOf    = [2]string{point: ".", comma: ","}
 	spellings = [2]*regexp.Regexp{
-		point: regexp.MustCompile(`^[-+]?(\d*|[1-9]\d{0,2}([, ]\d{3})+)(\.\d*)?([eE][-+]?\d+)?$`),
-		comma: regexp.MustCompile(`^[-+]?(\d*|[1-9]\d{0,2}([. ]\d{3})+)(,\d*)?([eE][-+]?\d+)?$`),
+		point: regexp.MustCompile(`^[-+]?(\d*|[1-9]\d{0,2}([, ]\d{3})+)(\.\d*)?([eE][-+]?\d+)? *$`),
+		comma: regexp.MustCompile(`^[-+]?(\d*|[1-9]\d{0,2}([. ]\d{3})+)(,\d*)?([eE][-+]?\d+)? *$`),
 	}
 	plain = [2]*strings.Replacer{point: strings.NewReplacer(",", "", " ", ""), comma: strings.NewReplacer(".", "", " ", "", ",", ".")}
 	signs = strings.NewReplacer("−", "-", "–", "-", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "'", " ", "’", " ")
@@ -31,13 +27,11 @@ var (
 
 // readings returns what a cell is with a decimal point, and with a decimal comma.
 func readings(cell string) (x [2]float64, ok [2]bool) {
-	// Most numbers are as programs write them, and need no pattern.
+	// Most numbers are as programs write them, and need no pattern unless they look like 1.234.
 	if !strings.ContainsFunc(cell, func(c rune) bool { return (c < '0' || c > '9') && c != '.' && c != '-' }) {
 		number, err := strconv.ParseFloat(cell, 64)
-		digits, fraction, marked := strings.Cut(strings.TrimPrefix(cell, "-"), ".")
-		if err == nil && len(fraction) == 3 && len(digits) >= 1 && len(digits) <= 3 && digits[0] != '0' {
-			return [2]float64{number, math.Round(number * 1000)}, [2]bool{true, true}
-		} else if err == nil {
+		digits, fraction, marked := strings.Cut(cell, ".")
+		if err == nil && (len(fraction) != 3 || digits == "0") {
 			return [2]float64{number, number}, [2]bool{true, !marked}
 		}
 	}
@@ -45,22 +39,15 @@ func readings(cell string) (x [2]float64, ok [2]bool) {
 		return x, ok // and most other cells are words
 	}
 	cell, percent := strings.CutSuffix(signs.Replace(width.Fold.String(cell)), "%")
-	cell = strings.TrimSpace(cell)
 	for mark, spelling := range spellings {
-		if spelling.MatchString(cell) {
-			number, err := strconv.ParseFloat(plain[mark].Replace(cell), 64)
-			if percent {
-				number /= 100
-			}
-			x[mark], ok[mark] = number, err == nil
+		if number, err := strconv.ParseFloat(plain[mark].Replace(cell), 64); err == nil && spelling.MatchString(cell) {
+			x[mark], ok[mark] = number, true
+		}
+		if percent {
+			x[mark] /= 100
 		}
 	}
 	return x, ok
-}
-
-func isNumber(cell string) bool {
-	_, ok := readings(cell)
-	return ok[point] || ok[comma]
 }
 
 // marks says what the numbers that have only one reading show.
@@ -99,10 +86,7 @@ func (r *Reader) Value(column int) (expr.Value, error) {
 	case !ok[point]:
 		return expr.Number(x[comma]), nil
 	}
-	mark := point
-	if strings.Contains(cell, ",") {
-		mark = comma
-	}
+	mark := strings.Count(cell, ",") // the cell has one mark: a point or a comma
 	// A point is decimal by default, but spreadsheets separate with semicolons where the comma is.
 	shown, other := r.marks.decimal[mark], r.marks.decimal[1-mark]
 	if !other && (shown || mark == point && r.csv.Comma != ';') || shown && mark == point && r.csv.Comma == ',' {
@@ -120,9 +104,6 @@ func (r *Reader) Number(column int) (float64, error) {
 	v, err := r.Value(column)
 	if x, ok := v.Number(); ok {
 		return x, err
-	}
-	if v == expr.Missing {
-		return 0, diag.Errorf(r.Pos(column), "got an empty cell for %s, want a number", r.Columns[column]).Remedy("fill it in, or remove the row")
 	}
 	return 0, diag.Errorf(r.Pos(column), "got %s for %s, want a number", v.Short(), r.Columns[column]).Under(r.Text(column)).
 		Remedy("write it like 1234.5, with no unit")

@@ -8,10 +8,10 @@ package sheet
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -29,22 +29,28 @@ type Reader struct {
 	// Columns are the names in the header, as Match gives them.
 	Columns []string
 	Header  diag.Pos
-	// Skipped has the lines of a whole file, up to the current row, that are titles, comments or the header again.
+	// Skipped has the lines, up to the current row, that are titles, comments or the header again.
 	Skipped []int
 
 	file   *diag.File
 	stream bool
 	lines  *bufio.Scanner
-	ahead  []string // lines that the search for the header has taken from lines
-	line   int      // the number of the latest line
-	first  int      // and of the current row's first
+	line   int   // the number of the latest of them
+	ahead  []row // what the search for the header has taken from lines
 
-	row    strings.Reader // what csv reads: one row at a time, so that a stray quote spoils no more
+	row    row
+	text   strings.Reader // what csv reads: one row at a time, so that a stray quote spoils no more
 	csv    *csv.Reader
 	header []string // as written, with the unnamed columns
 	fields []int    // where each of Columns is in a record
 	record []string
 	marks  marks
+}
+
+// A row is the text of a record, and the line on which it starts.
+type row struct {
+	text string
+	line int
 }
 
 // NewReader starts on a stream, whose header must name at least one of the known columns.
@@ -61,17 +67,15 @@ func Parse(name string, data []byte, known ...string) (*Reader, error) {
 		return nil, err
 	}
 	file := diag.NewFile(name, text)
-	survey, err := open(file, strings.NewReader(text), known, false)
+	r, err := open(file, strings.NewReader(text), known, false)
 	if err != nil {
 		return nil, err
 	}
+	survey, _ := open(file, strings.NewReader(text), known, false)
 	for survey.Next() == nil {
 	}
-	r, err := open(file, strings.NewReader(text), known, false)
-	if err == nil {
-		r.marks = survey.marks
-	}
-	return r, err
+	r.marks = survey.marks
+	return r, nil
 }
 
 func open(file *diag.File, in io.Reader, known []string, stream bool) (*Reader, error) {
@@ -80,7 +84,7 @@ func open(file *diag.File, in io.Reader, known []string, stream bool) (*Reader, 
 	if err != nil {
 		return nil, err
 	}
-	r.csv = newCSV(&r.row, separator)
+	r.csv = newCSV(&r.text, separator)
 	if err := r.read(); err != nil {
 		return nil, err
 	}
@@ -111,7 +115,7 @@ func scanLines(in io.Reader) *bufio.Scanner {
 	lines.Buffer(nil, MaxRowBytes)
 	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
 		start := 0
-		if afterCR && len(data) > 0 && data[0] == '\n' {
+		if afterCR && bytes.HasPrefix(data, []byte("\n")) {
 			start = 1
 		}
 		if n := bytes.IndexAny(data[start:], "\r\n"); n >= 0 {
@@ -126,67 +130,58 @@ func scanLines(in io.Reader) *bufio.Scanner {
 	return lines
 }
 
-func (r *Reader) nextLine() (line string, err error) {
-	switch {
-	case len(r.ahead) > 0:
-		line, r.ahead = r.ahead[0], r.ahead[1:]
-	case r.lines == nil:
-		return "", io.EOF
-	case r.lines.Scan():
-		line = r.lines.Text()
-	default:
-		err, r.lines = r.lines.Err(), nil
+// nextRow returns a line, and in a whole file those that its open quote takes in.
+func (r *Reader) nextRow() (row, error) {
+	if len(r.ahead) > 0 {
+		next := r.ahead[0]
+		r.ahead = r.ahead[1:]
+		return next, nil
+	}
+	if !r.lines.Scan() {
+		err := r.lines.Err()
+		r.lines = bufio.NewScanner(strings.NewReader("")) // a fault ends the table
 		if errors.Is(err, bufio.ErrTooLong) {
-			return "", diag.Errorf(r.file.At(0, 0), "a row is longer than the limit of %d MB", MaxRowBytes>>20)
+			return row{}, diag.Errorf(r.file.At(0, 0), "a row is longer than the limit of %d MB", MaxRowBytes>>20)
 		} else if err != nil {
-			return "", infile.Fault(r.file.Name, err)
+			return row{}, infile.Fault(r.file.Name, err)
 		}
-		return "", io.EOF
+		return row{}, io.EOF
 	}
 	r.line++
-	if r.stream && !infile.IsText(line) {
-		return "", infile.NotText(r.file.At(r.line, 0))
+	next := row{r.lines.Text(), r.line}
+	if r.stream && !infile.IsText(next.text) {
+		return row{}, infile.NotText(r.file.At(r.line, 0))
 	}
-	return line, nil
-}
-
-var opensCell = regexp.MustCompile(`(^|[^\pL\pN])"`)
-
-// nextRow returns a line, and in a whole file those that its open quote takes in.
-func (r *Reader) nextRow() (string, error) {
-	line, err := r.nextLine()
-	r.first = r.line
-	quotes := strings.Count(line, `"`)
-	if quotes%2 == 0 || r.stream || !opensCell.MatchString(line) {
-		return line, err
+	if quotes := strings.Count(next.text, `"`); quotes%2 == 1 && !r.stream && opensCell.MatchString(next.text) {
+		text := []byte(next.text)
+		for quotes%2 == 1 && len(text) < MaxRowBytes && r.lines.Scan() {
+			r.line++
+			text = append(append(text, '\n'), r.lines.Bytes()...)
+			quotes += bytes.Count(r.lines.Bytes(), []byte(`"`))
+		}
+		next.text = string(text) // if the quote is still open, parsing says so
 	}
-	row := []byte(line)
-	for quotes%2 == 1 && len(row) < MaxRowBytes && err == nil {
-		line, err = r.nextLine()
-		row = append(append(row, '\n'), line...)
-		quotes += strings.Count(line, `"`)
-	}
-	return string(row), nil // if the quote is still open, parsing says so
+	return next, nil
 }
 
 // read moves to the next record that is not empty, and trims its cells.
-func (r *Reader) read() error {
+func (r *Reader) read() (err error) {
 	for {
-		row, err := r.nextRow()
+		r.row, err = r.nextRow()
 		if err != nil {
 			return err
 		}
-		r.row.Reset(row)
+		r.text.Reset(r.row.text)
 		r.record, err = r.csv.Read()
 		if err != nil && err != io.EOF {
-			r.csv = newCSV(&r.row, r.csv.Comma) // the old one may hold the rest of the row
-			return diag.Errorf(r.file.At(r.first, 0), "a quote in this row is not closed, or is in the middle of a cell").
+			r.csv = newCSV(&r.text, r.csv.Comma) // the old one may hold the rest of the row
+			return diag.Errorf(r.file.At(r.row.line, 0), "a quote in this row is not closed, or is in the middle of a cell").
 				Remedy(`put "quotes" round the whole cell, and write each quote in it twice`)
 		}
 		for i, cell := range r.record {
 			r.record[i] = trim(cell)
 		}
-		if slices.ContainsFunc(r.record, func(cell string) bool { return cell != "" }) {
+		if cmp.Or(r.record...) != "" {
 			return nil
 		}
 	}
@@ -201,9 +196,7 @@ func trim(cell string) string {
 func (r *Reader) Next() error {
 	err := r.read()
 	for ; err == nil && r.isAside(); err = r.read() {
-		if !r.stream {
-			r.Skipped = append(r.Skipped, r.first)
-		}
+		r.Skipped = append(r.Skipped, r.row.line)
 	}
 	if err != nil {
 		return err
@@ -211,28 +204,20 @@ func (r *Reader) Next() error {
 	for i, cell := range r.record {
 		// An unnamed first column holds the row numbers that R and pandas write.
 		if cell != "" && i > 0 && (i >= len(r.header) || r.header[i] == "") {
-			d := diag.Errorf(r.position(i), "the header has no name for the cell %q", cell).Under(cell)
-			if r.csv.Comma == ',' {
-				return d.Remedy(`name its column; write numbers with a decimal point, and put "quotes" round text with a comma`)
-			}
-			return d.Remedy("name its column")
+			return diag.Errorf(r.position(i), "the header has no name for the cell %q", cell).Under(cell).
+				Remedy(`name its column, or put "quotes" round text that has the separator; between commas, write numbers with a decimal point`)
 		}
 		r.marks.note(cell)
 	}
 	return nil
 }
 
-// isAside reports whether the record is a comment, or the header again where files were joined
-// end to end. In a table of one column, either may be a value.
+// isAside reports whether the record is a comment, or the header again where files were joined end to end.
+// A cell such as #12, or #red with a separator after it, is data.
 func (r *Reader) isAside() bool {
-	return len(r.header) > 1 && (isComment(r.record, len(r.header)) || slices.Equal(r.record, r.header))
-}
-
-// isComment tells a comment from a row that starts with a cell such as #12 or #red.
-func isComment(record []string, columns int) bool {
-	rest, marked := strings.CutPrefix(record[0], "#")
-	next, _ := utf8.DecodeRuneInString(rest)
-	return marked && len(record) < columns && (next == ' ' || len(record) == 1 && !unicode.IsDigit(next))
+	first, short := r.record[0], len(r.record) < len(r.header)
+	return strings.HasPrefix(first, "# ") && (short || cmp.Or(r.record[1:]...) == "") ||
+		short && len(r.record) == 1 && hashWord.MatchString(first) || len(r.header) > 1 && slices.Equal(r.record, r.header)
 }
 
 // Column returns the index of the column with this name, or -1.
@@ -256,9 +241,6 @@ func (r *Reader) Pos(column int) diag.Pos { return r.position(min(r.fields[colum
 func (r *Reader) position(field int) diag.Pos {
 	top, _ := r.csv.FieldPos(0)
 	line, offset := r.csv.FieldPos(field)
-	pos := r.file.At(r.first+line-top, offset)
-	if field > 0 && offset <= len(pos.Text()) {
-		pos.Col = int32(utf8.RuneCountInString(pos.Text()[:offset-1]) + 1)
-	}
-	return pos
+	before := strings.Split(r.row.text, "\n")[line-top][:offset-1]
+	return r.file.At(r.row.line+line-top, utf8.RuneCountInString(before)+1)
 }

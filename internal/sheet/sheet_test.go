@@ -82,6 +82,9 @@ func TestTables(t *testing.T) {
 		"x,y\nNaN,1.2.2024\n":               "x y / 'NaN' '1.2.2024'",
 		"kind\na\nx\nb\n":                   "kind / 'a' / 'x' / 'b'",
 		"a,b\nu,v\nx,w\nu,u\n":              "a b / 'u' 'v' / 'x' 'w' / 'u' 'u'",
+		"x,y\n1,2\n# noon,\n3,4\n":          "x y / 1 2 / 3 4",
+		"Year,2024\nid,x\n1,2\n":            "id x / 1 2",
+		"Arrivals, May\nid,x\na,08:30\n":    "id x / 'a' '08:30'",
 		"a,b\nu,1\nx,w\nu,2\n":              "a b / 'u' 1 / 'x' 'w' / 'u' 2",
 		"x\nid,x\n1,2\n":                    "id x / 1 2",
 		"# made today\nkind\na\n":           "kind / 'a'",
@@ -186,10 +189,14 @@ func TestStamps(t *testing.T) {
 		"2026-02-20 13:05:00":   {"2026-02-20T13:05", "2026-02-20 13:05:00Z", "2026-02-20T15:35:00+02:30", "2026-02-20T09:35-0330", "20 Feb 2026, 1:05 pm"},
 		"1970-01-01 08:30:01.5": {"8:30:01.5", "08:30:01,500", "8:30:01.5 a.m."},
 		"1970-01-02 01:10:00":   {"25:10"},
-		"0001-01-01 00:00:00":   {"02/20/2026", "30.02.2026", "12.5", "8:61", "13:00 pm", "soon", ""},
+		"0001-01-01 00:00:00":   {"02/20/2026", "30.02.2026", "12.5", "8:61", "13:00 pm", "soon", "", "26-02-20", "08:30-09:00"},
 	} {
 		for _, cell := range cells {
-			if s, _ := ReadStamp(cell); s.DayFirst.Format("2006-01-02 15:04:05.999") != want {
+			s, ok := ReadStamp(cell)
+			if !ok {
+				s = Stamp{}
+			}
+			if s.DayFirst.Format("2006-01-02 15:04:05.999") != want {
 				t.Errorf("%q: got %v, want %s", cell, s.DayFirst, want)
 			}
 		}
