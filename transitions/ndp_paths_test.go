@@ -77,6 +77,16 @@ next: {s: s + order*q - demand}
 horizon: {stages: 12}
 minimize: {running: charge*order + s + order*q - demand}
 constraints: [s >= 0]`, 864, 1e-5},
+		{"the same with a cost that jumps", `
+states: {s: 0}
+controls: {q: [0, 400]}
+let:
+  demand: "[69, 29, 36, 61, 61, 26, 34, 67, 45, 67, 79, 56][stage]"
+  charge: "[85, 102, 102, 101, 98, 114, 105, 86, 119, 110, 98, 114][stage]"
+next: {s: s + q - demand}
+horizon: {stages: 12}
+minimize: {running: "if(q > 0, charge, 0) + s + q - demand"}
+constraints: [s >= 0]`, 864, 1e-5},
 		// An order for n stages costs 100 + 15·n·(n − 1), which is least per stage for 3.
 		{"a fixed charge", `
 states: {s: 0}
@@ -171,6 +181,21 @@ func TestGoFunctionsStateAllThatAFileCan(t *testing.T) {
 		},
 	}, 1)
 	within(t, "the objective", s.Objective, 4.0225005, 2e-5) // IPOPT's
+}
+
+// A path that rests in corners cannot be moved back within a limit that it breaks by a hair. The optimum
+// is that of the linear program with a variable for each segment, in SciPy.
+func TestALimitIsKeptAtTheCornersOfATable(t *testing.T) {
+	for seed := range uint64(4) {
+		s := solveWithSeed(t, problemOf(t, `
+states: {e: 5}
+controls: {p: [-4, 4]}
+next: {e: "e + interp(p, [-4, -2, 0, 2, 4], [-5, -2.2, 0, 1.9, 3.4])"}
+horizon: {stages: 24}
+minimize: {running: p*(30 + 20*sin(stage/3.82))}
+constraints: [0 <= e <= 20]`), seed)
+		within(t, "the objective", s.Objective, -327.1386, 0.03)
+	}
 }
 
 // A Go function hides its corners, so none can be rounded. The optimum is that of the same battery in a file.

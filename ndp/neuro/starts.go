@@ -245,14 +245,7 @@ func (t *Task) hop(o *ddp.Optimiser, best *ddp.Path, r *rand.Rand) *ddp.Path {
 	path.Noise = tube.UsualNoise(&t.rounded().Problem)
 	length := 1 + int(float64(m.Stages)*math.Pow(r.Float64(), 2)/2)
 	first := r.IntN(m.Stages - length + 1)
-	if next := first + length; t.rugged() && next < m.Stages && r.IntN(2) == 0 {
-		// One stage's choice is made a stage sooner or later.
-		n := len(m.Controls)
-		for at := (next - 1) * n; at < next*n; at++ {
-			path.Controls[at], path.Controls[at+n] = path.Controls[at+n], path.Controls[at]
-		}
-		path.OpenLoop(0, m.Stages)
-	} else if r.IntN(3) == 0 {
+	if r.IntN(3) == 0 {
 		// What follows comes sooner or later.
 		path.Shift(first, length*(1-2*r.IntN(2)))
 	} else {
