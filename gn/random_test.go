@@ -177,7 +177,7 @@ func (m maker) net(transitions int) string {
 			e["when"] = fmt.Sprintf("count(%s) == 0", e["place"])
 		}
 		if e["rate"] != nil {
-			m.maybe(e, 5, "when", "chance(0.5)", "time % 9 < 4", "count(l0) > 0 and chance(0.5)")
+			m.maybe(e, 5, "when", "chance(0.5)", "Coin", "time % 9 < 4", "count(l0) > 0 and chance(0.5)")
 		}
 		m.maybe(e, 4, "priority", 1, 2)
 		m.maybe(e, 4, "name", "x", "y")

@@ -69,3 +69,20 @@ func TestSnapshotOfAnEarlierFormResumes(t *testing.T) {
 	got := must(must(must(netfile.CompileFS(files, "net.yaml", gn.Options{}, "most=7")).Resume(&saved, gn.RunOptions{})).Finish(t.Context()))
 	same(t, "{n: 1013, all: 2}", gn.Record(got.Report...).String())
 }
+
+// Long lists are saved in pieces of 65,536 items.
+func TestLongListsAreSavedWhole(t *testing.T) {
+	p := compile(t, `
+places: {a: {delay: 5}}
+transitions: {Z: {matrix: {a: {b: true}}}}
+tokens: [{place: a, count: 4, set: {n: "[0, 65535, 65536, 140000][index]", xs: "[1..n, text(n)]"}}]
+report: {whole: "all([t.xs == [1..t.n, text(t.n)] for t in tokens(b)])", n: count(b)}`, gn.Options{})
+	run := must(p.Start(gn.RunOptions{Until: new(1.0)}))
+	must(run.Finish(t.Context()))
+	var saved bytes.Buffer
+	if err := run.Snapshot(&saved); err != nil {
+		t.Fatal(err)
+	}
+	got := must(must(p.Resume(&saved, gn.RunOptions{})).Finish(t.Context()))
+	same(t, "{whole: true, n: 4}", gn.Record(got.Report...).String())
+}

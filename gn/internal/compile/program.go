@@ -194,7 +194,7 @@ type Entry struct {
 	Rate     *Rate
 	Together *Quantity
 	When     *Condition
-	Punctual bool // its arrivals are random, and it is an error if one must wait for room
+	Punctual bool       // its arrivals are random, and it is an error if one must wait for room
 	Rows     []EntryRow // from a table, by time
 	// Columns has an assignment, without Eval, for each column of the table; its ID is None for `at`.
 	Columns []Assignment
@@ -207,7 +207,7 @@ type Rate struct {
 	Bounds  expr.Bounds // if it flows with the clock
 	Stream  int
 	Watched []int32
-	Pauses bool // it draws no events while the entry's when is false
+	Pauses  bool // it draws no events while the entry's when is false
 }
 
 // An EntryRow is a row of a table, and the moment at which it is due.

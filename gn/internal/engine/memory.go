@@ -44,6 +44,10 @@ func (r *Run) checkMemory(work int64) {
 	runtime.GC()
 	live := heapSize(objects)
 	m.short = live >= most
+	if m.short && r.options.MaxMemory == 0 {
+		// Otherwise the garbage of writing a checkpoint may grow as large as the run and its index together.
+		debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), 2*most))
+	}
 	m.next = live + most/2
 	r.overLimit = r.overLimit || m.short
 }

@@ -99,6 +99,7 @@ func (s savedIndex) value() expr.Value {
 }
 
 // A savedBatch has some of one place's tokens, in order, and the values that they are first to use.
+// Large values come ahead, in batches with no tokens.
 type savedBatch struct {
 	Place  string
 	Values []savedValue
@@ -153,14 +154,15 @@ func (r *Run) Snapshot(w io.Writer) error {
 	for id, c := range r.prog.Chars {
 		owners[c.HistoryID] = id
 	}
-	view, values := r.view(r.prog.Layout), valueSaver{numbers: map[any]int{}}
+	view, values := r.view(r.prog.Layout), valueSaver{values: map[expr.Value]int{}, links: map[*history]int{}}
 	for i := range r.places {
 		for tokens := range slices.Chunk(view.contents(&r.places[i]), batchSize) {
 			batch := savedBatch{Place: r.places[i].Def.Name}
+			values.write = func(some []savedValue) error { return out.Encode(savedBatch{Place: batch.Place, Values: some}) }
 			for _, t := range tokens {
 				batch.Tokens = append(batch.Tokens, r.savedToken(t, owners, &values))
 			}
-			batch.Values, values.pending = values.pending, nil
+			batch.Values = values.take()
 			if values.err != nil {
 				return fmt.Errorf("a token in %s cannot be saved: %w", batch.Place, values.err)
 			}

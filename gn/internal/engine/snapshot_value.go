@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 
 	"gnrun/gn/internal/netdef"
 	"gnrun/internal/expr"
@@ -15,7 +16,7 @@ type savedRef struct {
 }
 
 type savedValue struct {
-	Kind  string // truth, text, list, record, opaque, or past (value, first and before)
+	Kind  string // truth, text, list, longer (a list, and more items for it), record, opaque, or past (value, first and before)
 	Truth bool
 	Text  string // also the kind of an opaque value
 	Names []string
@@ -24,15 +25,32 @@ type savedValue struct {
 }
 
 type valueSaver struct {
-	numbers map[any]int // by Value or *past
+	values  map[expr.Value]int // the positions of those that have been saved
+	links   map[*history]int
+	count   int
 	pending []savedValue
+	size    int // of pending, in items and bytes
+	write   func([]savedValue) error
 	err     error
 }
 
-func (s *valueSaver) add(key any, v savedValue) savedRef {
+// maxPending keeps the saver's copy of large values small, as a run may be saved for want of memory.
+const maxPending = 1 << 16
+
+func (s *valueSaver) take() []savedValue {
+	values := s.pending
+	s.pending, s.size = nil, 0
+	return values
+}
+
+func (s *valueSaver) add(v savedValue) savedRef {
 	s.pending = append(s.pending, v)
-	s.numbers[key] = len(s.numbers) + 1
-	return savedRef{Value: len(s.numbers)}
+	s.size += 1 + len(v.Items) + len(v.Text) + len(v.Data)
+	if s.size > maxPending && s.err == nil {
+		s.err = s.write(s.take())
+	}
+	s.count++
+	return savedRef{Value: s.count}
 }
 
 func (s *valueSaver) ref(v expr.Value) savedRef {
@@ -42,7 +60,7 @@ func (s *valueSaver) ref(v expr.Value) savedRef {
 	if h, ok := v.Opaque().(*history); ok {
 		return s.history(h)
 	}
-	if n, ok := s.numbers[v]; ok {
+	if n, ok := s.values[v]; ok {
 		return savedRef{Value: n}
 	}
 	var saved savedValue
@@ -54,11 +72,7 @@ func (s *valueSaver) ref(v expr.Value) savedRef {
 		saved.Kind = "text"
 		saved.Text, _ = v.Text()
 	case expr.KindList:
-		saved.Kind = "list"
-		items, _ := v.List()
-		for _, item := range items {
-			saved.Items = append(saved.Items, s.ref(item))
-		}
+		saved = s.list(v)
 	case expr.KindRecord:
 		saved.Kind = "record"
 		fields, _ := v.Fields()
@@ -74,20 +88,46 @@ func (s *valueSaver) ref(v expr.Value) savedRef {
 			saved.Text, saved.Data, s.err = saver.Save()
 		}
 	}
-	return s.add(v, saved)
+	ref := s.add(saved)
+	s.values[v] = ref.Value
+	return ref
+}
+
+// list saves a long list piece by piece, and returns the last, which stands for it all.
+func (s *valueSaver) list(v expr.Value) savedValue {
+	saved := savedValue{Kind: "list"}
+	for from := 0; ; from += maxPending {
+		items, _ := v.Slice(from, from+maxPending).List()
+		saved.Items = slices.Grow(saved.Items, len(items))
+		for _, item := range items {
+			saved.Items = append(saved.Items, s.ref(item))
+		}
+		if len(items) < maxPending {
+			return saved
+		}
+		saved = savedValue{Kind: "longer", Items: []savedRef{s.add(saved)}}
+	}
 }
 
 // history saves a history from its oldest unsaved link on, without recursion, as it may be millions long.
+// To spare memory it remembers few links of a long chain, so a branch may have some saved again.
 func (s *valueSaver) history(latest *history) savedRef {
-	var chain []*history
-	for h := latest; h != nil && s.numbers[h] == 0; h = h.before {
+	unsaved, known := 0, latest
+	for ; known != nil && s.links[known] == 0; known = known.before {
+		unsaved++
+	}
+	chain := make([]*history, 0, unsaved)
+	for h := latest; h != known; h = h.before {
 		chain = append(chain, h)
 	}
-	for i := len(chain) - 1; i >= 0; i-- {
-		h := chain[i]
-		s.add(h, savedValue{Kind: "past", Truth: h.cut, Items: []savedRef{s.ref(h.value), s.ref(h.first), {Value: s.numbers[h.before]}}})
+	ref := savedRef{Value: s.links[known]}
+	for _, h := range slices.Backward(chain) {
+		ref = s.add(savedValue{Kind: "past", Truth: h.cut, Items: []savedRef{s.ref(h.value), s.ref(h.first), ref}})
+		if h == latest || h.length%listEvery == 0 {
+			s.links[h] = ref.Value
+		}
 	}
-	return savedRef{Value: s.numbers[latest]}
+	return ref
 }
 
 type valueLoader struct {
@@ -129,6 +169,8 @@ func (l *valueLoader) value(s savedValue, items []expr.Value) (expr.Value, error
 		return expr.Text(s.Text), nil
 	case s.Kind == "list":
 		return expr.List(items...), nil
+	case s.Kind == "longer" && len(items) > 0 && items[0].Kind() == expr.KindList:
+		return expr.Concat(items[0], expr.List(items[1:]...)), nil
 	case s.Kind == "record" && len(s.Names) == len(items):
 		fields := make([]expr.Field, len(items))
 		for i := range items {

@@ -65,4 +65,3 @@ func stillStalled(stalls []*stall) (tokens []*token, why string) {
 	}
 	return tokens, some(reasons, ", or ")
 }
-

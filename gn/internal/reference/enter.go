@@ -42,7 +42,7 @@ func (s *step) enter(i int) {
 		if e.When.Given() && !e.Rate.Given() && !s.truth(e.When, at.sub("when")) {
 			return
 		}
-		random := e.Rate.Given() || e.Every.Given() && !e.When.Given() && s.mayDraw(e.Every, at.sub("every"))
+		random := e.Rate.Given() || e.Every.Given() && !e.When.Given() && s.mayDraw(e.Every)
 		if random && s.Exact() && state.Due < s.Time {
 			fail("the net must say how a random arrival waits for room in %s", p.Name)
 		}
@@ -110,7 +110,7 @@ func (s *step) admit(p netdef.Place, token Token) {
 func (s *step) arrives(e netdef.Entry, state *Entry, at site) bool {
 	term, env := s.bind(e.Rate, at.sub("rate")), s.env(at.sub("rate"))
 	closed := func() bool { return e.When.Given() && !s.truth(e.When, at.sub("when")) }
-	pauses := s.Exact() && e.When.Given() && !s.mayDraw(e.When, at.sub("when"))
+	pauses := s.Exact() && e.When.Given() && !s.mayDraw(e.When)
 	flows := term.Uses&expr.UsesFlow != 0
 	for {
 		rate := term.Number()(env)
@@ -146,7 +146,21 @@ func (s *step) arrives(e netdef.Entry, state *Entry, at site) bool {
 	}
 }
 
-func (s *step) mayDraw(src expr.Source, at site) bool { return s.bind(src, at).Uses&expr.UsesDraw != 0 }
+// mayDraw reports whether an expression, or a predicate that it names, has a draw or a question in it.
+func (n *Stepper) mayDraw(src expr.Source) bool {
+	tree, _ := expr.Parse(src)
+	for node := range tree.All() {
+		if node.Op == expr.OpCall && expr.Builtin(node.Name) != nil && expr.Builtin(node.Name).Draws {
+			return true
+		}
+		for _, p := range n.Net.Predicates {
+			if node.Op == expr.OpName && node.Name == p.Name && (!p.When.Given() || n.mayDraw(p.When)) {
+				return true
+			}
+		}
+	}
+	return false
+}
 
 // count returns how many tokens an entry brings in all.
 func (n *Stepper) count(e netdef.Entry) float64 {
