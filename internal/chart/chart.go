@@ -143,6 +143,13 @@ func List(charts ...Chart) expr.Value { return listOf(charts, Chart.Value) }
 
 // From returns the charts in v, which may be a chart or a list of them. Any other value has none.
 func From(v expr.Value) []Chart {
+	if v.Kind() == expr.KindList {
+		// Reading a long list whole copies it, so its first item is asked first.
+		first, _ := v.Slice(0, 1).List()
+		if len(first) == 0 || first[0].Kind() != expr.KindRecord {
+			return nil
+		}
+	}
 	items, ok := v.List()
 	if !ok {
 		items = []expr.Value{v}

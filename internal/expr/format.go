@@ -36,18 +36,19 @@ func (v Value) appendText(b []byte, digits, room int) []byte {
 		brackets = "{}"
 	}
 	b = append(b, brackets[0])
-	for i, item := range v.box.flat().items {
+	length := v.box.length()
+	for i := range length { // by position, so that the start of a long list needs no copy of it all
 		if i > 0 {
 			b = append(b, ", "...)
 		}
 		if len(b) >= room {
-			b = append(strconv.AppendInt(append(b, "… "...), int64(len(v.box.flat().items)-i), 10), " more"...)
+			b = append(strconv.AppendInt(append(b, "… "...), int64(length-i), 10), " more"...)
 			break
 		}
 		if names != nil {
 			b = append(append(b, Quote(names[i])...), ": "...)
 		}
-		b = item.appendText(b, digits, room)
+		b = v.box.at(i).appendText(b, digits, room)
 	}
 	return append(b, brackets[1])
 }
