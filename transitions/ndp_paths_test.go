@@ -95,6 +95,18 @@ next: {s: s + q - 30}
 horizon: {stages: 9}
 minimize: {running: "if(q > 0, 100, 0) + s + q - 30"}
 constraints: [s >= 0]`, 3 * 190, 1e-5},
+		// Garrard and Jordan's F-8 aircraft. The best known time is 3.78 (Sager's collection), which stages of
+		// equal length miss by 0.2%. Most starts come to a local optimum of 5.82.
+		{"a free time with a narrow best valley", `
+states: {a: 0.4655, b: 0, c: 0}
+controls: {w: [-0.05236, 0.05236]}
+ode:
+  a: -0.877*a + c - 0.088*a*c + 0.47*a^2 - 0.019*b^2 - a^2*c + 3.846*a^3 - 0.215*w + 0.28*a^2*w + 0.47*a*w^2 + 0.63*w^3
+  b: c
+  c: -4.208*a - 0.396*c - 0.47*a^2 - 3.564*a^3 - 20.967*w + 6.265*a^2*w + 46*a*w^2 + 61.4*w^3
+horizon: {time: [1, 10], stages: 30}
+minimize: {final: time}
+finally: [a == 0, b == 0, c == 0]`, 3.78, 0.01},
 		// IPOPT's. Any fixed profile costs over 10²⁸.
 		{"a very unstable process with limits", `
 states: {x: 0.2, v: 0}

@@ -19,7 +19,7 @@ const (
 	ruggedChoices = 24
 	// hopShare of the later starts are changed copies of the best path.
 	hopShare = 0.5
-	// Sampled backups that seek a start end by this update, which leaves the search some of the net's usual 60.
+	// Sampled backups that seek a start end by this update, which leaves the search the rest of the net's.
 	lastSampledUpdate = 40
 
 	// searchingTolerance is the integrator's, and the share of the objective at which a start is at rest.

@@ -56,7 +56,11 @@ func (t *Task) nextStarts(s *Search) int {
 	case s.Starts >= mostStarts:
 		return 0
 	case s.evidence().Agreeing < 2 || s.Sampled:
-	case s.Starts >= enoughStarts || s.exhausted():
+	case s.Starts >= enoughStarts:
+		return 0
+	case t.Model.FreeTime():
+		// Runs of different durations lie far apart, so a few starts that agree say little.
+	case s.exhausted():
 		return 0
 	}
 	return startsPerUpdate
