@@ -13,6 +13,7 @@ import (
 
 const (
 	maxPoints  = 400  // of a curve
+	maxDrawn   = 5000 // that a curve is made from: a picture of them all would cost more than a sweep
 	maxCells   = 40   // along a side of a grid
 	maxChoices = 8    // the actions whose chances are drawn as curves
 	leastShown = 0.05 // the smallest chance that a cell names
@@ -66,12 +67,13 @@ func (m *Model) draw(values []float64, policy func() []chart.Chart, label labell
 
 // series charts a figure over the one state variable, where the state has a value and the figure is not NaN.
 func (m *Model) series(values []float64, figure func(state int) float64) (curve chart.Series) {
-	for s, x := range m.states[0].Values {
+	v := &m.states[0]
+	for _, s := range chart.Spread(m.n, maxDrawn) {
 		if !finite(values[s]) {
 			continue
 		}
 		if y := figure(s); !math.IsNaN(y) {
-			curve.X, curve.Y = append(curve.X, m.states[0].coordinate(s, x)), append(curve.Y, y)
+			curve.X, curve.Y = append(curve.X, v.coordinate(s, v.Values[s])), append(curve.Y, y)
 		}
 	}
 	return curve.Thinned(maxPoints)
@@ -91,7 +93,11 @@ func (m *Model) overStates(kind chart.Kind, title, yLabel string, series ...char
 	if len(v.Labels) > 0 {
 		kind = chart.Scatter
 	}
-	return chart.Chart{Kind: kind, Title: title, XLabel: v.name, XNames: v.Labels, YLabel: yLabel, Series: series}
+	c := chart.Chart{Kind: kind, Title: title, XLabel: v.name, XNames: v.Labels, YLabel: yLabel, Series: series}
+	if m.n > maxDrawn {
+		c.Note = fmt.Sprintf("%d of the %d states, evenly spaced", maxDrawn, m.n)
+	}
+	return c
 }
 
 func (m *Model) controlCharts(values []float64, choice []int32) (charts []chart.Chart) {
