@@ -160,7 +160,7 @@ func (s *Space) Tighten(ctx context.Context, plan *Plan) (*Choice, error) {
 			break
 		}
 	}
-	if s.noisy() || c.Outcome.Broken > 0 || c.Compared[0].Excess < cliff {
+	if first := c.Compared[0]; s.noisy() || c.Outcome.Broken > 0 || first.Broken == 0 || first.Excess < cliff {
 		return c, nil
 	}
 	// A plant has run away. That a few others just did not is too little to go by, so the plan keeps more in hand.

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"gnrun/ndp"
@@ -196,6 +197,25 @@ func TestALimitThatCanBeKeptIsNotTradedForTheObjective(t *testing.T) {
 		plant.States[0].Initial = x
 		if slack := run(t, plant, policy, 0, 1).Tightest[0]; slack < -0.006 {
 			t.Errorf("from x = %v the limit is broken by %g", x, -slack)
+		}
+	}
+}
+
+func TestAMissedEndConditionTightensNoLimit(t *testing.T) {
+	s := solve(t, `
+params: {push: 1}
+states: {x: 100, v: 0}
+controls: {a: [-1, 1]}
+ode: {x: v, v: push*a}
+horizon: {time: 21, stages: 10}
+minimize: {running: a^2}
+finally: [x == 0, v == 0]`)
+	if s.Compared[0].Excess < 0.1 {
+		t.Fatalf("the plants end only %g off, which shows nothing", s.Compared[0].Excess)
+	}
+	for _, o := range s.Compared {
+		if strings.Contains(o.Name, "tightened") {
+			t.Errorf("%q was tried, though there is no limit", o.Name)
 		}
 	}
 }
