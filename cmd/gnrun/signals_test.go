@@ -4,8 +4,10 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,9 +22,15 @@ import (
 // has grown. It returns the files that are left.
 func signalled(t *testing.T, line, pattern string, signals ...os.Signal) (files []string, output string, status int) {
 	t.Helper()
+	// If the tests run under nohup, a child would ignore SIGHUP too. It inherits a caught signal as the default.
+	caught := make(chan os.Signal, 1)
+	signal.Notify(caught, syscall.SIGHUP)
+	defer signal.Stop(caught)
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute) // an endless run would fill the disk
+	defer cancel()
 	words := strings.Fields(line)
 	var out bytes.Buffer
-	cmd := exec.CommandContext(t.Context(), words[0], words[1:]...)
+	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = t.TempDir(), &out, &out
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
