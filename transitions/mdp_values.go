@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 	"sync"
 
 	"gnrun/gn"
@@ -143,7 +144,7 @@ func figure(figures map[string]any, name string) (gn.Value, bool) {
 	case bool:
 		return gn.Truth(x), true
 	case float64:
-		return gn.Number(x), x-x == 0 // a value is never NaN or infinite
+		return gn.Number(x), math.Abs(x) <= math.MaxFloat64 // a value is never NaN or infinite
 	}
 	return gn.Value{}, false
 }

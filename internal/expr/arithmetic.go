@@ -43,7 +43,7 @@ func (s site) notNumber(slot *Slot) *Fault {
 
 // checked passes a finite number.
 func (s site) checked(x float64) float64 {
-	if x-x != 0 {
+	if !finite(x) {
 		panic(s.notFinite(x))
 	}
 	return x

@@ -117,7 +117,8 @@ func AppendJSONString(b []byte, s string) []byte {
 	return append(append(append(b, '"'), s...), '"')
 }
 
-func finite(x float64) bool { return x-x == 0 }
+// finite is not x-x == 0: arm64 fuses that with a product that gave x, and then finds its rounding error.
+func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
 // AppendJSONFields appends fields as a JSON object.
 func AppendJSONFields(b []byte, fields []Field) []byte {

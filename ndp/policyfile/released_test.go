@@ -91,8 +91,12 @@ func checkDecision(t *testing.T, policy ndp.Controller, want releasedDecision) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	// Processors round differently, and a search magnifies that a little.
+	// Processors round differently, and a search magnifies that a little. A value that comes from
+	// an ODE also depends on the integrator's steps, within a part of its tolerance.
 	within := 1e-6
+	if problem.Step > 0 {
+		within = ndp.Fast / 10
+	}
 	// A decision is a search, and is now made with finer scenarios and without a relaxed constraint's term.
 	if strings.HasSuffix(want.Policy, ".relaxed") || slices.ContainsFunc(problem.Noise, func(n ndp.Noise) bool { return !n.Discrete() }) {
 		within = 0.01
